@@ -1,0 +1,10 @@
+//go:build !purego
+
+package cpu
+
+import "github.com/klauspost/cpuid/v2"
+
+// HasAVX2 reports whether this build and this processor can run the AVX2 kernels.
+func HasAVX2() bool {
+	return cpuid.CPU.Supports(cpuid.AVX2, cpuid.BMI1, cpuid.BMI2, cpuid.LZCNT, cpuid.MOVBE, cpuid.POPCNT)
+}

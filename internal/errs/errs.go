@@ -1,0 +1,36 @@
+// Package errs defines the kinds of error that bad input can cause. It lies
+// below every decoder, so that all of them report the same three kinds.
+package errs
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The kinds, for errors.Is. Package reader exports and documents them.
+var (
+	ErrCorrupt     = errors.New("corrupt Parquet data")
+	ErrUnsupported = errors.New("unsupported Parquet feature")
+	ErrLimit       = errors.New("limit exceeded")
+)
+
+// Corrupt formats an error that matches ErrCorrupt.
+func Corrupt(format string, args ...any) error {
+	return &kindError{ErrCorrupt, fmt.Errorf(format, args...)}
+}
+
+// Unsupported formats an error that matches ErrUnsupported.
+func Unsupported(format string, args ...any) error {
+	return &kindError{ErrUnsupported, fmt.Errorf(format, args...)}
+}
+
+// Limit formats an error that matches ErrLimit.
+func Limit(format string, args ...any) error {
+	return &kindError{ErrLimit, fmt.Errorf(format, args...)}
+}
+
+// kindError matches its kind without printing it: the cause says more.
+type kindError struct{ kind, cause error }
+
+func (e *kindError) Error() string   { return e.cause.Error() }
+func (e *kindError) Unwrap() []error { return []error{e.kind, e.cause} }

@@ -1,0 +1,28 @@
+// Package mem holds the project's unsafe code: views of memory as another
+// type, and a pool of buffers.
+package mem
+
+import "unsafe"
+
+// Cast views b as values of T, which must hold no pointers. The view has the
+// length and capacity of b, rounded down to whole values.
+//
+// It is safe because it covers no byte outside b, and any bytes are a valid T.
+func Cast[T any](b []byte) []T {
+	size := SizeOf[T]()
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), cap(b)/size)[:len(b)/size]
+}
+
+// Bytes views values, which must hold no pointers, as their bytes in memory.
+//
+// It is safe because it covers exactly the memory of values.
+func Bytes[T any](values []T) []byte {
+	size := SizeOf[T]()
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), cap(values)*size)[:len(values)*size]
+}
+
+// SizeOf returns the size of a T in bytes.
+func SizeOf[T any]() int {
+	var zero T
+	return int(unsafe.Sizeof(zero))
+}
