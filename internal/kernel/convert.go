@@ -1,0 +1,54 @@
+package kernel
+
+import "encoding/binary"
+
+// Narrow fills dst with the low bits of the first len(dst) values of src.
+func Narrow[T int8 | int16](dst []T, src []int32) {
+	src = prefix(src, len(dst))
+	for i, value := range src {
+		dst[i] = T(value)
+	}
+}
+
+// Widen fills dst with the first len(dst) values of src, keeping their sign.
+func Widen(dst []int64, src []int32) {
+	src = prefix(src, len(dst))
+	for i, value := range src {
+		dst[i] = int64(value)
+	}
+}
+
+// BigEndian64 fills dst from src, which holds big-endian two's complement
+// integers of width bytes each, for a width from 1 to 8.
+func BigEndian64(dst []int64, src []byte, width int) {
+	i, excess := 0, uint(64-8*width)%64
+	for at := 0; i < len(dst) && at+8 <= len(src); i, at = i+1, at+width {
+		dst[i] = int64(binary.BigEndian.Uint64(src[at:at+8])) >> excess
+	}
+	for ; i < len(dst); i++ {
+		value := int64(int8(src[i*width]))
+		for _, b := range prefix(src[i*width+1:], width-1) {
+			value = value<<8 | int64(b)
+		}
+		dst[i] = value
+	}
+}
+
+// Int96Micros fills dst with microseconds since 1970 from INT96 timestamps:
+// eight bytes of nanoseconds in the day, then four of the Julian day. As in
+// Spark, both parts are signed and unchecked, and the sum wraps.
+func Int96Micros(dst []int64, src []byte) {
+	const (
+		width         = 12
+		julianDay1970 = 2_440_588
+		microsPerDay  = 86_400_000_000
+		nanosPerMicro = 1000
+	)
+	src = prefix(src, len(dst)*width)
+	for i := range dst {
+		value := (*[width]byte)(src[i*width:])
+		nanos := int64(binary.LittleEndian.Uint64(value[:]))
+		day := int64(int32(binary.LittleEndian.Uint32(value[8:])))
+		dst[i] = (day-julianDay1970)*microsPerDay + nanos/nanosPerMicro
+	}
+}
