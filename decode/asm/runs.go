@@ -1,0 +1,20 @@
+package asm
+
+// Runs is a place in a stream of the RLE and bit-packed hybrid, which the
+// kernels and their portable twins take turns to advance.
+type Runs struct {
+	Src   []byte
+	Width int // bits in a value
+
+	// The current run, if Left is not 0.
+	Left   int  // values not yet read
+	At     int  // offset in Src of the repeated value, or of the next value's group of eight
+	Lane   int  // values already read from that group; 0 in a repeated run
+	Packed bool // bit-packed, not repeated
+
+	Next int // offset in Src of the next run's header
+	End  int // offset in Src, perhaps negative, up to which the kernels may take runs
+}
+
+// RunsSlack is how many bytes past Runs.End the kernels may load.
+const RunsSlack = 64

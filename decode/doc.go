@@ -1,0 +1,21 @@
+// Package decode reads the encodings of Parquet: bytes in, typed slices out.
+// It knows nothing of files or pages, and can be used by itself.
+//
+// A decoder is a small value. Its zero value is ready for Reset, a copy goes on
+// from the same place by itself, and goroutines must not share one. It borrows
+// the bytes given to Reset until the next Reset. A read fills its whole
+// destination or fails with an error that matches [ErrCorrupt]; after that the
+// destination holds nothing of use, and the decoder needs a Reset.
+//
+// Any slice is safe to pass. Nothing is written past the length of a
+// destination. The spare capacity of a source may be read, though it never
+// changes a result: with 64 bytes of it, the vector kernels run to the very end
+// of the data.
+//
+// A bitmap is a []uint64 in which bit i is bit i%64 of word i/64.
+package decode
+
+import "github.com/parqvec/parqvec/internal/errs"
+
+// ErrCorrupt is matched, through errors.Is, by every error that bad bytes cause.
+var ErrCorrupt = errs.ErrCorrupt

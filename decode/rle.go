@@ -1,0 +1,183 @@
+package decode
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/parqvec/parqvec/decode/asm"
+	"github.com/parqvec/parqvec/internal/errs"
+)
+
+// RLE decodes the RLE and bit-packed hybrid, which holds levels, dictionary
+// indices and some booleans. It is a series of runs, each behind a varint whose
+// lowest bit tells its kind:
+//
+//	repeated:    count<<1        the value, little-endian, in as few bytes as its width needs
+//	bit-packed:  groups<<1 | 1   8*groups values, laid out as for [Unpack]
+//
+// At a width of 3, the bytes 08 05 03 88 C6 FA are 5 5 5 5 and then 0 1 2 3 4 5 6 7.
+//
+// The stream does not say how many values it holds, so nothing after the last
+// value asked for can cause an error. Runs may be empty, the last may stop short
+// of the groups it promises, and bits of a repeated value above the width are dropped.
+type RLE struct{ runs asm.Runs }
+
+// runGroup is the number of values that are packed together into whole bytes.
+const runGroup = 8
+
+// Reset starts on src, which has no length or width in front of its first run.
+// The width is 0 to 32.
+func (d *RLE) Reset(src []byte, bitWidth int) error {
+	d.runs = asm.Runs{}
+	if err := checkPackedWidth(bitWidth, 32); err != nil {
+		return err
+	}
+	d.runs.Src, d.runs.Width = src, bitWidth
+	d.runs.End = min(len(src), cap(src)-asm.RunsSlack)
+	return nil
+}
+
+// Read decodes the next len(dst) values.
+func (d *RLE) Read(dst []uint32) error {
+	for len(dst) > 0 {
+		if err := d.openRun(); err != nil {
+			return err
+		}
+		dst = dst[readFromRun(d, dst):]
+	}
+	return nil
+}
+
+// ReadLevels is like Read, for widths up to 16.
+func (d *RLE) ReadLevels(dst []uint16) error {
+	if err := checkPackedWidth(d.runs.Width, 16); err != nil {
+		return err
+	}
+	for len(dst) > 0 {
+		if err := d.openRun(); err != nil {
+			return err
+		}
+		dst = dst[readFromRun(d, dst):]
+	}
+	return nil
+}
+
+// ReadBits decodes the next n values, of width 1, into bits [at, at+n) of a
+// bitmap that has room for them, and counts the ones among them. It keeps the
+// bits below at, and zeroes the rest of the last word.
+func (d *RLE) ReadBits(dst []uint64, at, n int) (ones int, err error) {
+	r := &d.runs
+	if r.Width != 1 {
+		return 0, errs.Corrupt("values of bit width %d do not make a bitmap", r.Width)
+	}
+	truncateBitmap(dst, at)
+	for end := at + n; at < end; {
+		if err := d.openRun(); err != nil {
+			return 0, err
+		}
+		count := min(end-at, r.Left)
+		if r.Packed {
+			ones += appendPackedBits(dst, at, count, r.Src[r.At:], r.Lane)
+		} else {
+			ones += appendRepeatedBit(dst, at, count, d.repeated())
+		}
+		d.advance(count)
+		at += count
+	}
+	return ones, nil
+}
+
+// Skip passes over the next n values without unpacking them.
+func (d *RLE) Skip(n int) error {
+	for n > 0 {
+		if err := d.openRun(); err != nil {
+			return err
+		}
+		count := min(n, d.runs.Left)
+		d.advance(count)
+		n -= count
+	}
+	return nil
+}
+
+// readFromRun decodes values of the current run, and returns how many.
+func readFromRun[T uint16 | uint32](d *RLE, dst []T) int {
+	r := &d.runs
+	dst = dst[:min(len(dst), r.Left)]
+	if r.Packed {
+		unpackFrom(dst, r.Src[r.At:], r.Lane, r.Width)
+	} else {
+		fillRun(dst, T(d.repeated()))
+	}
+	d.advance(len(dst))
+	return len(dst)
+}
+
+// repeated returns the value of the current run, which is a repeated one.
+func (d *RLE) repeated() uint32 {
+	r := &d.runs
+	return uint32(packedWord(r.Src[r.At:]) & (1<<(r.Width&63) - 1))
+}
+
+// advance passes over n values of the current run.
+func (d *RLE) advance(n int) {
+	r := &d.runs
+	r.Left -= n
+	if r.Packed {
+		lanes := uint(r.Lane + n)
+		r.At += int(lanes/runGroup) * r.Width
+		r.Lane = int(lanes % runGroup)
+	}
+}
+
+// openRun makes sure that the current run has a value left.
+func (d *RLE) openRun() error {
+	if d.runs.Left > 0 {
+		return nil
+	}
+	return d.nextRun()
+}
+
+// nextRun moves to the next run that is not empty.
+func (d *RLE) nextRun() error {
+	r := &d.runs
+	for {
+		header, headerSize := binary.Uvarint(r.Src[r.Next:])
+		if headerSize == 0 {
+			return errs.Corrupt("RLE data ends early, after %d bytes", len(r.Src))
+		}
+		if headerSize < 0 || header > math.MaxUint32 {
+			return errs.Corrupt("RLE run header at byte %d overflows 32 bits", r.Next)
+		}
+		at, packed := r.Next+headerSize, header&1 == 1
+		count, size := header>>1, uint64(r.Width+7)/8
+		if packed {
+			count, size = count*runGroup, count*uint64(r.Width)
+		}
+		if rest := uint64(len(r.Src) - at); size > rest {
+			// fastparquet stops at the last value, not at the end of its group.
+			count, size = 0, rest
+			if packed {
+				count = rest * 8 / uint64(r.Width)
+			}
+		}
+		if count > math.MaxInt32 {
+			return errs.Corrupt("RLE run at byte %d is too long: %d values", r.Next, count)
+		}
+		r.Left, r.At, r.Lane, r.Packed, r.Next = int(count), at, 0, packed, at+int(size)
+		if count > 0 {
+			return nil
+		}
+	}
+}
+
+// fillRun sets all of dst to value.
+func fillRun[T any](dst []T, value T) {
+	const byHand = 32 // below this, a call to copy costs more than it saves
+	for i := range dst[:min(len(dst), byHand)] {
+		dst[i] = value
+	}
+	for done := byHand; done < len(dst); done *= 2 {
+		copy(dst[done:], dst[:done])
+	}
+}

@@ -1,0 +1,79 @@
+package decode
+
+import (
+	"encoding/binary"
+
+	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/mem"
+)
+
+// Unpack fills dst with values of bitWidth bits, 0 to 32, that lie end to end
+// in src, lowest bit first. At a width of 3, the values 0 to 7 are 88 C6 FA:
+//
+//	byte    10 001 000    1 100 011 0    111 110 10
+//	value    2   1   0    5   4   3 2      7   6  5
+func Unpack(dst []uint32, src []byte, bitWidth int) error {
+	var d RLE
+	if err := d.Reset(src, bitWidth); err != nil {
+		return err
+	}
+	if err := checkPackedSize(len(dst), bitWidth, 8*int64(len(src))); err != nil {
+		return err
+	}
+	if bitWidth == 32 {
+		copy(mem.Bytes(dst), src)
+		return nil
+	}
+	// This is one bit-packed run without its header.
+	d.runs.Packed, d.runs.Left, d.runs.Next = true, len(dst), len(src)
+	return d.Read(dst)
+}
+
+func checkPackedWidth(bitWidth, most int) error {
+	if bitWidth < 0 || bitWidth > most {
+		return errs.Corrupt("bit width %d is not between 0 and %d", bitWidth, most)
+	}
+	return nil
+}
+
+func checkPackedSize(n, bitWidth int, bitsLeft int64) error {
+	if int64(n)*int64(bitWidth) > bitsLeft {
+		return errs.Corrupt("bit-packed data ends early: %d values wanted, %d left", n, bitsLeft/int64(bitWidth))
+	}
+	return nil
+}
+
+// unpackFrom fills dst with the packed values of src that follow the first skip.
+func unpackFrom[T uint16 | uint32](dst []T, src []byte, skip, bitWidth int) {
+	width := uint64(bitWidth) & 63 // the mask spares each shift a range check
+	mask, bit := uint64(1)<<width-1, uint64(skip)*width
+	// A word that starts inside a byte has 57 bits or more: four values of 14 bits, or two of 28.
+	if width <= 14 {
+		for ; len(dst) >= 4; dst, bit = dst[4:], bit+4*width {
+			a := packedWord(src[bit/8:]) >> (bit % 8)
+			b := a >> width
+			c := b >> width
+			dst[0], dst[1], dst[2], dst[3] = T(a&mask), T(b&mask), T(c&mask), T(c>>width&mask)
+		}
+	} else if width <= 28 {
+		for ; len(dst) >= 2; dst, bit = dst[2:], bit+2*width {
+			a := packedWord(src[bit/8:]) >> (bit % 8)
+			dst[0], dst[1] = T(a&mask), T(a>>width&mask)
+		}
+	}
+	for i := range dst {
+		dst[i] = T(packedWord(src[bit/8:]) >> (bit % 8) & mask)
+		bit += width
+	}
+}
+
+// packedWord returns the first 64 bits of src, with zeros for those that it lacks.
+func packedWord(src []byte) (word uint64) {
+	if len(src) >= 8 {
+		return binary.LittleEndian.Uint64(src)
+	}
+	for i, b := range src {
+		word |= uint64(b) << (8 * i & 63)
+	}
+	return word
+}
