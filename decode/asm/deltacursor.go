@@ -1,0 +1,19 @@
+package asm
+
+// A DeltaCursor is a place in DELTA_BINARY_PACKED data. The kernels and their
+// portable twin take turns at advancing it. Positions count bytes from the
+// start of the data, and none lies past its end.
+type DeltaCursor struct {
+	Miniblocks    int // in a block; at least 1
+	MiniblockSize int // in values; a positive multiple of 8
+
+	MinDelta  int64 // of the current block
+	NextWidth int   // position of the next miniblock's bit width
+	WidthsEnd int   // position after the block's bit widths
+
+	BitWidth int // of the current miniblock; at most 64
+	Left     int // values left in the current miniblock
+	Pos      int // position of the group of 8 values that holds the next one
+
+	Last int64 // the value before the next one; only its low half counts for INT32
+}
