@@ -5,24 +5,27 @@ import "encoding/binary"
 // Narrow fills dst with the low bits of the first len(dst) values of src.
 func Narrow[T int8 | int16](dst []T, src []int32) {
 	src = prefix(src, len(dst))
-	for i, value := range src {
-		dst[i] = T(value)
+	for i := uint(narrowFast(dst, src)); i < uint(len(dst)); i++ {
+		dst[i] = T(src[i])
 	}
 }
 
 // Widen fills dst with the first len(dst) values of src, keeping their sign.
 func Widen(dst []int64, src []int32) {
 	src = prefix(src, len(dst))
-	for i, value := range src {
-		dst[i] = int64(value)
+	for i := uint(widenFast(dst, src)); i < uint(len(dst)); i++ {
+		dst[i] = int64(src[i])
 	}
 }
 
 // BigEndian64 fills dst from src, which holds big-endian two's complement
 // integers of width bytes each, for a width from 1 to 8.
 func BigEndian64(dst []int64, src []byte, width int) {
-	i, excess := 0, uint(64-8*width)%64
-	for at := 0; i < len(dst) && at+8 <= len(src); i, at = i+1, at+width {
+	if width < 1 || width > 8 || len(src) < len(dst)*width {
+		panic("kernel: big-endian values do not fit")
+	}
+	i, excess := bigEndian64Fast(dst, src, width), uint(64-8*width)%64
+	for at := i * width; i < len(dst) && at+8 <= len(src); i, at = i+1, at+width {
 		dst[i] = int64(binary.BigEndian.Uint64(src[at:at+8])) >> excess
 	}
 	for ; i < len(dst); i++ {

@@ -97,3 +97,32 @@ func expect[T comparable](f *fixture, got, want []T, format string, args ...any)
 		}
 	}
 }
+
+func TestNothingAllocates(t *testing.T) {
+	const n = 200
+	valid := pack(randomFlags(rand.New(rand.NewPCG(1, 2)), n, 0.5))
+	dense, bitmap := Count(valid), make([]uint64, Words(n))
+	raw, levels := make([]byte, 32*n), make([]uint16, n)
+	int8s, int16s, int32s, int64s := make([]int8, n), make([]int16, n), make([]int32, n), make([]int64, n)
+	kerneltest.Each(t, func(t *testing.T) {
+		allocs := testing.AllocsPerRun(10, func() {
+			for width := range 33 {
+				Spread(raw[:n*width], width, valid, dense)
+			}
+			Fill(bitmap, 0, 3)
+			AppendBits(bitmap, 3, valid, 5, n-5)
+			SpreadBits(bitmap, valid, CompactBits(bitmap, bitmap, valid))
+			AtLeast(bitmap, levels, 1)
+			Below(bitmap, levels, 1)
+			Ranks(int32s[:dense], valid, valid)
+			Narrow(int8s, int32s)
+			Narrow(int16s, int32s)
+			Widen(int64s, int32s)
+			BigEndian64(int64s, raw, 7)
+			Int96Micros(int64s, raw)
+		})
+		if allocs != 0 {
+			t.Errorf("got %v allocations, want none", allocs)
+		}
+	})
+}

@@ -18,7 +18,7 @@ func Below(dst []uint64, levels []uint16, level uint16) { compareLevels(dst, lev
 // compareLevels is AtLeast with each word XORed with flip.
 func compareLevels(dst []uint64, levels []uint16, level uint16, flip uint64) {
 	whole := len(levels) / wordBits
-	for i := 0; i < whole; i++ {
+	for i := compareLevelsFast(dst, levels, level, flip); i < whole; i++ {
 		dst[i] = atLeastWord(levels[i*wordBits:][:wordBits], level) ^ flip
 	}
 	if tail := levels[whole*wordBits:]; len(tail) > 0 {
@@ -58,9 +58,9 @@ func atLeastWord(levels []uint16, level uint16) uint64 {
 //	dst       0   2 2
 func Ranks(dst []int32, starts, elements []uint64) {
 	elements = prefix(elements, len(starts))
-	j, rank := 0, 0
-	for i, word := range starts {
-		for ; word != 0; word &= word - 1 {
+	i, j, rank := ranksFast(dst, starts, elements)
+	for ; i < len(starts); i++ {
+		for word := starts[i]; word != 0; word &= word - 1 {
 			dst[j] = int32(rank + bits.OnesCount64(elements[i]&(word-1)&^word))
 			j++
 		}

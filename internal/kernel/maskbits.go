@@ -7,6 +7,9 @@ import "math/bits"
 // values has at least as many words as valid.
 func SpreadBits(values, valid []uint64, dense int) {
 	values = prefix(values, len(valid))
+	if spreadBitsFast(values, valid, dense) {
+		return
+	}
 	for i := len(valid) - 1; i >= 0; i-- {
 		n := bits.OnesCount64(valid[i])
 		dense -= n
@@ -19,6 +22,9 @@ func SpreadBits(values, valid []uint64, dense int) {
 // those after the first Words(n) are scratch space.
 func CompactBits(dst, src, mask []uint64) int {
 	dst, src = prefix(dst, len(mask)), prefix(src, len(mask))
+	if n, done := compactBitsFast(dst, src, mask); done {
+		return n
+	}
 	var n uint
 	var pending uint64 // the bits of the unfinished word
 	for i, keep := range mask {

@@ -38,6 +38,9 @@ func Spread(values []byte, width int, valid []uint64, dense int) {
 // overwritten before it has moved, and stops when the rest is in place.
 func spread[T any](values []T, valid []uint64, dense int) {
 	for end := len(values); dense < end; {
+		if end%wordBits == 0 && spreadFast(values[:end], valid, dense) {
+			return
+		}
 		start := (end - 1) &^ (wordBits - 1)
 		dense = spreadWord(values[:end], start, valid[start/wordBits], dense)
 		end = start

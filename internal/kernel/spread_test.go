@@ -22,3 +22,25 @@ func TestSpread(t *testing.T) {
 		}
 	})
 }
+
+// A wrong count is a bug in the caller. It may panic, but must not take a
+// kernel past a guard page, which would end the test.
+func TestWrongCountStaysInBounds(t *testing.T) {
+	eachLength(t, func(f *fixture, n int) {
+		for _, density := range densities {
+			valid := guarded(f, 0, pack(randomFlags(f.Rand, n, density)))
+			for _, dense := range []int{-1, 0, n / 2, n - 1, n + 100} {
+				for _, width := range []int{4, 8} {
+					survive(func() { Spread(guarded(f, 1, make([]byte, n*width)), width, valid, dense) })
+				}
+				survive(func() { SpreadBits(guarded(f, 1, valid), valid, dense) })
+				survive(func() { Ranks(guarded(f, 1, make([]int32, max(dense, 0))), valid, valid) })
+			}
+		}
+	})
+}
+
+func survive(call func()) {
+	defer func() { _ = recover() }()
+	call()
+}
