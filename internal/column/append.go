@@ -1,0 +1,134 @@
+package column
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/parqvec/parqvec/decode"
+	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/mem"
+)
+
+// The methods here build a column a slot at a time. They need a Data that owns
+// its buffers, and they keep Valid up to date even while there is no null.
+
+// MaxBytes and MaxElements bound one column of a batch, whose offsets have 32 bits.
+const (
+	MaxBytes    = math.MaxUint32 & math.MaxInt
+	MaxElements = math.MaxInt32
+)
+
+// New returns an empty column.
+func New(layout Layout, width int, children ...*Data) *Data {
+	d := &Data{Layout: layout, Width: width, Children: children}
+	if layout == List {
+		d.Offsets = []int32{0}
+	}
+	return d
+}
+
+// AppendNull adds a null slot.
+func (d *Data) AppendNull() {
+	switch d.Layout {
+	case Fixed, Spans:
+		d.Values = append(d.Values, make([]byte, d.Width)...)
+	case Bits:
+		d.Bits = appendBit(d.Bits, d.Len, false)
+	case List:
+		d.Offsets = append(d.Offsets, d.Offsets[d.Len])
+	case Struct:
+		for _, child := range d.Children {
+			child.AppendNull()
+		}
+	}
+	d.Nulls++
+	d.addSlot(false)
+}
+
+// AppendBit adds a boolean.
+func (d *Data) AppendBit(value bool) {
+	d.Bits = appendBit(d.Bits, d.Len, value)
+	d.addSlot(true)
+}
+
+// AppendFixed adds a value of Width bytes.
+func (d *Data) AppendFixed(value []byte) {
+	d.Values = append(d.Values, value...)
+	d.addSlot(true)
+}
+
+// Append adds a value whose size is d.Width.
+func Append[T any](d *Data, value T) {
+	d.AppendFixed(mem.Bytes([]T{value}))
+}
+
+// AppendSpan adds a copy of a byte array.
+func AppendSpan[T string | []byte](d *Data, value T) error {
+	if len(value) > MaxBytes-len(d.Bytes) {
+		return errs.Limit("a column of one batch cannot hold over %d bytes", MaxBytes)
+	}
+	Append(d, decode.Span{Offset: uint32(len(d.Bytes)), Length: uint32(len(value))})
+	d.Bytes = append(d.Bytes, value...)
+	return nil
+}
+
+// EndList adds a list of the slots that the children gained since the last one.
+func (d *Data) EndList() error {
+	end := d.Children[0].Len
+	if end > MaxElements {
+		return errs.Limit("a column of one batch cannot hold over %d elements", MaxElements)
+	}
+	d.Offsets = append(d.Offsets, int32(end))
+	d.addSlot(true)
+	return nil
+}
+
+// EndStruct adds a struct of the slot that each child has just gained.
+func (d *Data) EndStruct() { d.addSlot(true) }
+
+func (d *Data) addSlot(valid bool) {
+	d.Valid = appendBit(d.Valid, d.Len, valid)
+	d.Len++
+}
+
+// Truncate drops all but the first n slots, and any unfinished one.
+func (d *Data) Truncate(n int) {
+	d.Len, d.Nulls = n, n
+	d.Valid = truncateBits(d.Valid, n)
+	for _, word := range d.Valid {
+		d.Nulls -= bits.OnesCount64(word)
+	}
+	switch d.Layout {
+	case Fixed, Spans:
+		d.Values = d.Values[:n*d.Width]
+		if n == 0 {
+			d.Bytes = d.Bytes[:0]
+		}
+	case Bits:
+		d.Bits = truncateBits(d.Bits, n)
+	case List:
+		d.Offsets = d.Offsets[:n+1]
+		n = int(d.Offsets[n])
+	}
+	for _, child := range d.Children {
+		child.Truncate(n)
+	}
+}
+
+func appendBit(words []uint64, i int, value bool) []uint64 {
+	if i&63 == 0 {
+		words = append(words, 0)
+	}
+	if value {
+		words[i>>6] |= 1 << (i & 63)
+	}
+	return words
+}
+
+func truncateBits(words []uint64, n int) []uint64 {
+	words = words[:(n+63)>>6]
+	if n&63 != 0 {
+		words[n>>6] &= 1<<(n&63) - 1
+	}
+	return words
+}

@@ -1,0 +1,85 @@
+package mem
+
+import (
+	"math/bits"
+	"sync"
+	"unsafe"
+)
+
+// Slack is the spare capacity, in bytes, behind every buffer from this package.
+// It lets kernels run past the end of the data, so that they need no tail code.
+const Slack = 256
+
+// Touching fresh memory is as slow as Snappy, so buffers outlive their scan in
+// pools. Sizes step by a quarter of a power of two, which wastes a fifth at most.
+const (
+	minPooledLog = 9
+	maxPooledLog = 28
+	stepsLog     = 2
+	steps        = 1 << stepsLog
+)
+
+// A pool holds the first byte of each buffer: a slice would cost an allocation.
+var pools [(maxPooledLog - minPooledLog) * steps]sync.Pool
+
+func classSize(class int) int {
+	return (steps + class%steps) << (class/steps + minPooledLog - stepsLog)
+}
+
+// classWithin returns the largest class of at most size bytes, which may be outside pools.
+func classWithin(size int) int {
+	log := bits.Len(uint(size)) - 1
+	if log < minPooledLog {
+		return -1
+	}
+	return (log-minPooledLog)*steps + size>>(log-stepsLog) - steps
+}
+
+// Get returns n values with arbitrary contents, followed by Slack. T must hold no pointers.
+func Get[T any](n int) []T {
+	size := n*SizeOf[T]() + Slack
+	class := classWithin(size-1) + 1
+	if class >= len(pools) {
+		return Cast[T](make([]byte, size))[:n]
+	}
+	if first, ok := pools[class].Get().(*byte); ok {
+		// This is safe because Put files a buffer only under a class that it can hold.
+		return Cast[T](unsafe.Slice(first, classSize(class)))[:n]
+	}
+	return Cast[T](make([]byte, classSize(class)))[:n]
+}
+
+// Put gives *s to the pool and sets it to nil. Nothing else may refer to its memory.
+func Put[T any](s *[]T) {
+	b := Bytes(*s)
+	*s = nil
+	if class := classWithin(cap(b)); class >= 0 && class < len(pools) {
+		pools[class].Put(unsafe.SliceData(b))
+	}
+}
+
+// Reuse makes *s n values long, with arbitrary contents, followed by Slack.
+func Reuse[T any](s *[]T, n int) {
+	if !fits(*s, n) {
+		Put(s)
+		*s = Get[T](n)
+	}
+	*s = (*s)[:n]
+}
+
+// Extend lengthens *s by n values with arbitrary contents, followed by Slack, and returns those values.
+func Extend[T any](s *[]T, n int) []T {
+	old := len(*s)
+	if !fits(*s, old+n) {
+		grown := Get[T](max(old+n, old+old/2))
+		copy(grown, *s)
+		Put(s)
+		*s = grown
+	}
+	*s = (*s)[:old+n]
+	return (*s)[old:]
+}
+
+func fits[T any](s []T, n int) bool {
+	return (cap(s)-n)*SizeOf[T]() >= Slack
+}

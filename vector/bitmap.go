@@ -1,0 +1,23 @@
+package vector
+
+import (
+	"math/bits"
+
+	"github.com/parqvec/parqvec/internal/column"
+)
+
+// A Bitmap holds a bit for each slot: slot i is bit i%64 of word i/64. Bits
+// past the last slot are zero.
+type Bitmap []uint64
+
+// Get returns the bit of slot i.
+func (b Bitmap) Get(i int) bool { return column.Bit(b, i) }
+
+// Count returns the number of set bits.
+func (b Bitmap) Count() int {
+	n := 0
+	for _, word := range b {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}

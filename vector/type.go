@@ -1,0 +1,173 @@
+package vector
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Kind is the family of a [Type]. Later releases may add kinds.
+type Kind uint8
+
+// The kinds.
+const (
+	KindBool Kind = iota + 1
+	KindInt8
+	KindInt16
+	KindInt32
+	KindInt64
+	KindUint8
+	KindUint16
+	KindUint32
+	KindUint64
+	KindFloat16
+	KindFloat32
+	KindFloat64
+	KindDecimal
+	KindString
+	KindBinary
+	KindFixedBinary
+	KindUUID
+	KindDate
+	KindTime
+	KindTimestamp
+	KindInterval
+	KindList
+	KindMap
+	KindStruct
+)
+
+var kindNames = [...]string{
+	KindBool: "bool",
+	KindInt8: "int8", KindInt16: "int16", KindInt32: "int32", KindInt64: "int64",
+	KindUint8: "uint8", KindUint16: "uint16", KindUint32: "uint32", KindUint64: "uint64",
+	KindFloat16: "float16", KindFloat32: "float32", KindFloat64: "float64", KindDecimal: "decimal",
+	KindString: "string", KindBinary: "binary", KindFixedBinary: "fixed_binary", KindUUID: "uuid",
+	KindDate: "date", KindTime: "time", KindTimestamp: "timestamp", KindInterval: "interval",
+	KindList: "list", KindMap: "map", KindStruct: "struct",
+}
+
+func (k Kind) String() string {
+	if !k.known() {
+		return "Kind(" + strconv.Itoa(int(k)) + ")"
+	}
+	return kindNames[k]
+}
+
+func (k Kind) known() bool { return k >= KindBool && int(k) < len(kindNames) }
+
+// Content says what the bytes of a string or binary column are, where the
+// writer said so. It is empty otherwise. Later releases may add values.
+type Content string
+
+// The known contents.
+const (
+	ContentEnum Content = "enum" // of a string
+	ContentJSON Content = "json" // of a string
+	ContentBSON Content = "bson" // of a binary
+)
+
+// A Type is a logical type. Fields that do not apply to its Kind are zero.
+type Type struct {
+	Kind Kind
+
+	// UTC marks a time or timestamp as adjusted to UTC. Without it the value
+	// is a reading of a clock in no particular zone.
+	UTC bool
+	// Unit is the tick of a time or timestamp: a millisecond, a microsecond or a nanosecond.
+	Unit time.Duration
+
+	// Precision and Scale count a decimal's digits: in all, and after the point.
+	Precision, Scale int
+
+	// Size is the length of a fixed binary in bytes.
+	Size int
+
+	Content Content
+
+	// Fields holds a struct's fields, a list's element, or a map's key and value.
+	Fields []Field
+}
+
+// A Field is a column, or a part of a nested one.
+type Field struct {
+	Name     string
+	Type     Type
+	Nullable bool
+
+	// ID is the field id that table formats identify a column by, if HasID.
+	HasID bool
+	ID    int32
+}
+
+// A Schema lists the columns of a batch. One that a file, a scan or a batch
+// returns is shared, and must not be changed.
+type Schema struct {
+	Fields []Field
+}
+
+// Index returns the position of the first column with exactly that name, or -1.
+func (s *Schema) Index(name string) int {
+	for i := range s.Fields {
+		if s.Fields[i].Name == name {
+			return i
+		}
+	}
+	return -1
+}
+
+// String prints a column a line.
+func (s *Schema) String() string { return joinFields(s.Fields, "\n") }
+
+// String prints the name and the type, as in "price: decimal(15,2) not null".
+// A name that holds unprintable characters is quoted.
+func (f Field) String() string {
+	name := f.Name
+	if quoted := strconv.Quote(name); name == "" || quoted[1:len(quoted)-1] != name {
+		name = quoted
+	}
+	return name + ": " + f.typeText()
+}
+
+func (f *Field) typeText() string {
+	if f.Nullable {
+		return f.Type.String()
+	}
+	return f.Type.String() + " not null"
+}
+
+// String prints the type with its parameters, as in "list<timestamp(us, UTC)>".
+func (t Type) String() string {
+	switch {
+	case t.Content != "":
+		return fmt.Sprintf("%v(%s)", t.Kind, t.Content)
+	case t.Kind == KindDecimal:
+		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
+	case t.Kind == KindFixedBinary:
+		return fmt.Sprintf("fixed_binary(%d)", t.Size)
+	case t.Kind == KindTime || t.Kind == KindTimestamp:
+		if t.UTC {
+			return fmt.Sprintf("%v(%s, UTC)", t.Kind, unitNames[t.Unit])
+		}
+		return fmt.Sprintf("%v(%s)", t.Kind, unitNames[t.Unit])
+	case t.Kind == KindList && len(t.Fields) == 1:
+		return "list<" + t.Fields[0].typeText() + ">"
+	case t.Kind == KindMap && len(t.Fields) == 2:
+		return "map<" + t.Fields[0].Type.String() + ", " + t.Fields[1].typeText() + ">"
+	case t.Kind == KindStruct:
+		return "struct<" + joinFields(t.Fields, ", ") + ">"
+	default:
+		return t.Kind.String()
+	}
+}
+
+var unitNames = map[time.Duration]string{time.Millisecond: "ms", time.Microsecond: "us", time.Nanosecond: "ns"}
+
+func joinFields(fields []Field, separator string) string {
+	texts := make([]string, len(fields))
+	for i := range fields {
+		texts[i] = fields[i].String()
+	}
+	return strings.Join(texts, separator)
+}

@@ -1,0 +1,156 @@
+package vector
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/mem"
+)
+
+// A Vector is a read-only view of one column of a [Batch], or of a part of a
+// nested one. It is small, so pass it by value.
+type Vector struct {
+	field *Field
+	data  *column.Data
+}
+
+// Name returns the name of the column or field.
+func (v Vector) Name() string { return v.field.Name }
+
+// Type returns the logical type.
+func (v Vector) Type() Type { return v.field.Type }
+
+// Len returns the number of slots.
+func (v Vector) Len() int { return v.data.Len }
+
+// NullCount returns the number of null slots.
+func (v Vector) NullCount() int { return v.data.Nulls }
+
+// IsNull reports whether slot i is null.
+func (v Vector) IsNull(i int) bool { return v.data.IsNull(i) }
+
+// Validity returns a set bit for each slot that is not null, or nil if none is null.
+func (v Vector) Validity() Bitmap {
+	if v.data.Nulls == 0 {
+		return nil
+	}
+	return slices.Clip(v.data.Valid)
+}
+
+// Element lists the Go types that [Values] can give.
+type Element interface {
+	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 |
+		Float16 | float32 | float64 | Int128 | Int256 | Interval
+}
+
+// Values lends the slots of a vector of numbers, dates, times or intervals.
+// T must be the one that the package's table gives: nothing is converted.
+func Values[T Element](v Vector) ([]T, error) {
+	if want := elementOf[T](); v.field.Type.element() != want || v.data.Indexed {
+		return nil, v.wrongAccessor(valuesAccessor(want))
+	}
+	return slices.Clip(mem.Cast[T](v.data.Values)), nil
+}
+
+// Bools lends the slots of a boolean vector.
+func (v Vector) Bools() (Bitmap, error) {
+	if v.field.Type.Kind != KindBool {
+		return nil, v.wrongAccessor("Bools")
+	}
+	return slices.Clip(v.data.Bits), nil
+}
+
+// Strings lends the slots of a string or binary vector.
+func (v Vector) Strings() (Strings, error) {
+	if v.data.Layout != column.Spans || v.data.Indexed {
+		return Strings{}, v.wrongAccessor("Strings")
+	}
+	return Strings{v.data.Spans(), v.data.Bytes}, nil
+}
+
+// Fixed lends the slots of a fixed binary or UUID vector.
+func (v Vector) Fixed() (Fixed, error) {
+	if kind := v.field.Type.Kind; kind != KindFixedBinary && kind != KindUUID || v.data.Indexed {
+		return Fixed{}, v.wrongAccessor("Fixed")
+	}
+	return Fixed{v.data.Width, slices.Clip(v.data.Values)}, nil
+}
+
+// List lends the parts of a list vector. List i is the elements from
+// offsets[i] up to offsets[i+1].
+func (v Vector) List() (offsets []int32, elements Vector, err error) {
+	if v.field.Type.Kind != KindList {
+		return nil, Vector{}, v.wrongAccessor("List")
+	}
+	return slices.Clip(v.data.Offsets), v.child(0), nil
+}
+
+// Map lends the parts of a map vector. Map i is the keys and values from
+// offsets[i] up to offsets[i+1], in the order of the file.
+func (v Vector) Map() (offsets []int32, keys, values Vector, err error) {
+	if v.field.Type.Kind != KindMap {
+		return nil, Vector{}, Vector{}, v.wrongAccessor("Map")
+	}
+	return slices.Clip(v.data.Offsets), v.child(0), v.child(1), nil
+}
+
+// Field lends field i of a struct vector. It has as many slots as the struct.
+func (v Vector) Field(i int) (Vector, error) {
+	if v.field.Type.Kind != KindStruct {
+		return Vector{}, v.wrongAccessor("Field")
+	}
+	if i < 0 || i >= len(v.data.Children) {
+		return Vector{}, fmt.Errorf("column %q is %v, which has no field %d", v.field.Name, v.field.Type, i)
+	}
+	return v.child(i), nil
+}
+
+// IsDictionary reports whether the vector holds indices into a dictionary. Only
+// a scan that keeps dictionaries gives such vectors, and it may give others too.
+func (v Vector) IsDictionary() bool { return v.data.Indexed }
+
+// Dictionary lends the parts of a vector for which IsDictionary is true. Slot
+// i, unless it is null, is slot indices[i] of values.
+func (v Vector) Dictionary() (indices []uint32, values Vector, err error) {
+	if !v.data.Indexed {
+		return nil, Vector{}, v.wrongAccessor("Dictionary")
+	}
+	return slices.Clip(v.data.Indices()), Vector{v.field, v.data.Dictionary}, nil
+}
+
+func (v Vector) child(i int) Vector {
+	return Vector{&v.field.Type.Fields[i], v.data.Children[i]}
+}
+
+func (v Vector) wrongAccessor(used string) error {
+	form := v.field.Type.String()
+	if v.data.Indexed {
+		form = "a dictionary of " + form
+	}
+	return fmt.Errorf("column %q is %s: read it with %s, not %s", v.field.Name, form, v.accessor(), used)
+}
+
+func (v Vector) accessor() string {
+	if v.data.Indexed {
+		return "Dictionary"
+	}
+	switch v.field.Type.Kind {
+	case KindBool:
+		return "Bools"
+	case KindString, KindBinary:
+		return "Strings"
+	case KindFixedBinary, KindUUID:
+		return "Fixed"
+	case KindList:
+		return "List"
+	case KindMap:
+		return "Map"
+	case KindStruct:
+		return "Field"
+	default:
+		return valuesAccessor(v.field.Type.element())
+	}
+}
+
+func valuesAccessor(e element) string { return "Values[" + elements[e].name + "]" }
