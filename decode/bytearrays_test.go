@@ -9,7 +9,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/kerneltest"
 )
 
@@ -171,7 +170,7 @@ func TestDeltaBytesLimit(t *testing.T) {
 	if err := d.Reset(src); err != nil {
 		t.Fatal(err)
 	}
-	if buf, err := d.Read(make([]Span, n), nil); !errors.Is(err, errs.ErrLimit) || cap(buf) != 0 {
+	if buf, err := d.Read(make([]Span, n), nil); !errors.Is(err, ErrLimit) || cap(buf) != 0 {
 		t.Fatalf("got a buffer of %d bytes and error %v, want none and a limit", cap(buf), err)
 	}
 	if err := errors.Join(d.Reset(src), d.Skip(n-1)); err != nil {

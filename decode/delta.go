@@ -78,14 +78,16 @@ func (d *Delta[T]) Read(dst []T) error {
 		return err
 	}
 	d.left -= len(dst)
-	for len(dst) > 0 {
+	for {
+		if dst = dst[d.readGroups(dst):]; len(dst) == 0 {
+			return nil
+		}
 		n, err := d.readRun(dst)
 		if err != nil {
 			return err
 		}
 		dst = dst[n:]
 	}
-	return nil
 }
 
 // Skip passes over the next n values. It decodes them, as later ones are their sum.

@@ -4,14 +4,20 @@ import (
 	"math"
 	"slices"
 
+	"github.com/parqvec/parqvec/decode/asm"
 	"github.com/parqvec/parqvec/internal/errs"
 )
+
+// ErrLimit is matched, through errors.Is, by the error for values too large to hold.
+var ErrLimit = errs.ErrLimit
 
 // DeltaBytes decodes DELTA_BYTE_ARRAY, in which a value is a prefix of the one
 // before it and a suffix of its own. The lengths of all prefixes come first, as
 // [Delta] reads them, and then the suffixes, as [DeltaLengthBytes] does.
 //
 //	Delta(0, 2, 3) Delta(4, 2, 0) "axisle"    "axis", "axle" and "axl"
+//
+// It owns memory, which it keeps across Resets, so it must not be copied.
 type DeltaBytes struct {
 	prefixes deltaLengths
 	suffixes DeltaLengthBytes
@@ -38,8 +44,8 @@ func (d *DeltaBytes) Reset(src []byte) error {
 
 // Read appends the next len(dst) values to buf, back to back, and fills dst
 // with their places in the buffer that it returns. It keeps no hold on buf, but
-// may write to all of its spare capacity. A buffer that would pass
-// math.MaxInt32 bytes is refused as over a limit.
+// may write to its spare capacity, and grows it unless 64 bytes stay spare. A
+// buffer that would pass math.MaxInt32 bytes is refused with [ErrLimit].
 func (d *DeltaBytes) Read(dst []Span, buf []byte) ([]byte, error) {
 	if len(dst) == 0 {
 		return buf, nil
@@ -52,8 +58,11 @@ func (d *DeltaBytes) Read(dst []Span, buf []byte) ([]byte, error) {
 	if uint64(start)+run.size > math.MaxInt32 {
 		return buf, errs.Limit("%d DELTA_BYTE_ARRAY values need a buffer of %d bytes, over the limit of %d", len(dst), uint64(start)+run.size, math.MaxInt32)
 	}
-	buf = slices.Grow(buf, int(run.size))[:start+int(run.size)]
-	joinPrefixes(buf[start:], d.previous, d.suffixes.src[run.pos:], run.prefixLengths, run.suffixLengths)
+	buf = slices.Grow(buf, int(min(run.size+asm.PrefixSlack, math.MaxInt32)))[:start+int(run.size)]
+	d.previous = slices.Grow(d.previous, asm.PrefixSlack)
+	if !d.joinPrefixesFast(buf[start:], run) {
+		joinPrefixes(buf[start:], d.previous, d.suffixes.src[run.pos:], run.prefixLengths, run.suffixLengths)
+	}
 	d.previous = append(d.previous[:0], buf[dst[len(dst)-1].Offset:]...)
 	return buf, nil
 }

@@ -34,7 +34,9 @@ func (d *ByteStreamSplit) Read(dst []byte) error {
 	if err := d.Skip(n); err != nil || n == 0 {
 		return err
 	}
-	joinStreams(dst, d.src[first:], n, d.width, d.stride)
+	if !joinStreamsFast(dst, d.src[first:], n, d.width, d.stride) {
+		joinStreams(dst, d.src[first:], n, d.width, d.stride)
+	}
 	return nil
 }
 

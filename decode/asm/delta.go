@@ -17,3 +17,9 @@ type DeltaCursor struct {
 
 	Last int64 // the value before the next one; only its low half counts for INT32
 }
+
+// DeltaSlack is how many bytes past their source the DELTA_BINARY_PACKED kernels may load.
+const DeltaSlack = 32
+
+// PrefixSlack is how many bytes past a value the DELTA_BYTE_ARRAY kernel may load and store.
+const PrefixSlack = 64

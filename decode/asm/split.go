@@ -1,0 +1,4 @@
+package asm
+
+// StreamsStep is how many values the BYTE_STREAM_SPLIT kernels join at a time.
+const StreamsStep = 32
