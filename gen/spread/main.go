@@ -4,8 +4,8 @@ package main
 //go:generate go run . -out ../../internal/kernel/asm/spread_amd64.s -stubs ../../internal/kernel/asm/spread_amd64.go -pkg asm
 
 import (
+	"encoding/binary"
 	"fmt"
-	"math/bits"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -13,7 +13,10 @@ import (
 	"github.com/parqvec/parqvec/gen/internal/emit"
 )
 
-const vectorBytes = 32
+const (
+	vectorShift = 5
+	vectorBytes = 1 << vectorShift
+)
 
 func main() {
 	emit.File(func() {
@@ -22,21 +25,21 @@ func main() {
 	})
 }
 
-// permutations has a row of eight VPERMD indexes, a byte each, for every mask
-// of a vector's slots. An index is 0 in a null slot and has 8 added elsewhere:
+// permutations has a vector of VPERMD indexes for every mask of a vector's
+// slots. An index is 0 in a null slot and has 8 added elsewhere:
 // VPERMD ignores that bit, and VPSIGND with the same row then zeroes the nulls.
 func permutations(width int) []byte {
 	slots, lanesPerSlot := vectorBytes/width, width/4
 	var table []byte
 	for mask := range 1 << slots {
-		next := byte(8)
+		next := uint32(8)
 		for lane := range 8 {
-			if mask>>(lane/lanesPerSlot)&1 == 0 {
-				table = append(table, 0)
-				continue
+			var index uint32
+			if mask>>(lane/lanesPerSlot)&1 != 0 {
+				index = next
+				next++
 			}
-			table = append(table, next)
-			next++
+			table = binary.LittleEndian.AppendUint32(table, index)
 		}
 	}
 	return table
@@ -68,7 +71,7 @@ func spread(width int) {
 	word, count, src, dst := GP64(), GP64(), GP64(), GP64()
 	MOVQ(Mem{Base: valid, Index: words, Scale: 8}, word)
 	POPCNTQ(word, count)
-	LEAQ(Mem{Base: values, Index: dense, Scale: uint8(width)}, src)
+	MOVQ(dense, src)
 	LEAQ(Mem{Base: values, Index: end, Scale: uint8(width)}, dst)
 	SUBQ(count, dense)
 	CMPQ(dense, end)
@@ -76,13 +79,13 @@ func spread(width int) {
 
 	for slot := 64 - slots; slot >= 0; slot -= slots {
 		mask, row, vector := GP64(), YMM(), YMM()
-		RORXQ(U8(slot), word, mask)
-		ANDL(U32(1<<slots-1), mask.As32())
-		VPMOVZXBD(Mem{Base: rows, Index: mask, Scale: 8}, row)
+		// The mask is cut out already multiplied by the size of a row.
+		RORXQ(U8((slot-vectorShift)&63), word, mask)
+		ANDL(U32((1<<slots-1)<<vectorShift), mask.As32())
+		VMOVDQU(Mem{Base: rows, Index: mask, Scale: 1}, row)
 		POPCNTL(mask.As32(), mask.As32())
-		SHLL(U8(bits.TrailingZeros(uint(width))), mask.As32())
 		SUBQ(mask, src)
-		VPERMD(Mem{Base: src}, row, vector)
+		VPERMD(Mem{Base: values, Index: src, Scale: uint8(width)}, row, vector)
 		VPSIGND(row, vector, vector)
 		VMOVDQU(vector, Mem{Base: dst, Disp: slot * width})
 	}

@@ -25,8 +25,8 @@ func BigEndian64(dst []int64, src []byte, width int) {
 		panic("kernel: big-endian values do not fit")
 	}
 	i, excess := bigEndian64Fast(dst, src, width), uint(64-8*width)%64
-	for at := i * width; i < len(dst) && at+8 <= len(src); i, at = i+1, at+width {
-		dst[i] = int64(binary.BigEndian.Uint64(src[at:at+8])) >> excess
+	for rest := src[i*width:]; i < len(dst) && len(rest) > 8; i, rest = i+1, rest[width:] {
+		dst[i] = int64(binary.BigEndian.Uint64(rest)) >> excess
 	}
 	for ; i < len(dst); i++ {
 		value := int64(int8(src[i*width]))

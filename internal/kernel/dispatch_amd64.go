@@ -62,7 +62,9 @@ func compareLevelsFast(dst []uint64, levels []uint16, level uint16, flip uint64)
 }
 
 func ranksFast(dst []int32, starts, elements []uint64) (words, written, rank int) {
-	if !cpu.AVX2 {
+	// The assembly pays for each word and the portable loop for each list, so
+	// that one wins on lists longer than a word.
+	if !cpu.AVX2 || len(dst) < len(starts) {
 		return 0, 0, 0
 	}
 	return asm.Ranks(dst, starts, elements)
