@@ -1,0 +1,41 @@
+package codec
+
+import (
+	"errors"
+	"math"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// maxZstdWindow is the most that libzstd writes. The destination serves as the
+// window, so a frame that asks for a large one costs nothing.
+const maxZstdWindow = min(1<<31, math.MaxInt)
+
+// One shared zstd.Decoder would cap the number of threads, and would hand its
+// states out in turn, each with its tables gone from the cache.
+var zstdDecoders freeList[zstd.Decoder]
+
+func decompressZstd(dst, src []byte) (int, error) {
+	decoder := zstdDecoders.take()
+	if decoder == nil {
+		var err error
+		decoder, err = zstd.NewReader(nil,
+			zstd.WithDecoderConcurrency(1),
+			zstd.WithDecoderLowmem(false), // buffers get their full size once, and never grow
+			zstd.WithDecoderMaxWindow(maxZstdWindow),
+			zstd.WithDecodeAllCapLimit(true))
+		if err != nil {
+			return 0, err
+		}
+	}
+	defer zstdDecoders.put(decoder)
+
+	out, err := decoder.DecodeAll(src, dst[:0])
+	if errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return 0, errTooLong
+	}
+	if len(out) > 0 && len(dst) > 0 && &out[0] != &dst[0] {
+		copy(dst, out) // DecodeAll appends, and is free to move
+	}
+	return len(out), err
+}
