@@ -161,6 +161,37 @@ func TestByteArraysBadLengths(t *testing.T) {
 	}
 }
 
+func TestByteArraysDamagedMatchTwin(t *testing.T) {
+	rng := rand.New(rand.NewPCG(23, 24))
+	in := kerneltest.NewGuard(t, 1<<16)
+	for _, c := range byteArrayCodecs() {
+		for range 500 {
+			values := prefixedValues(rng, 1+rng.IntN(150), rng.IntN(100))
+			damaged := c.encode(arrowDelta32, values)
+			damaged[rng.IntN(1+rng.IntN(len(damaged)))] ^= 1 << rng.IntN(8)
+			outcome := func(src []byte) string {
+				spans := make([]Span, len(values))
+				indexed, err := c.readPage(spans, nil, src)
+				if err != nil {
+					return err.Error()
+				}
+				var got [][]byte
+				for _, span := range spans {
+					got = append(got, indexed[span.Offset:span.Offset+span.Length:len(indexed)])
+				}
+				return string(encodePlainBytes(got))
+			}
+			var want string
+			kerneltest.Portable(func() { want = outcome(damaged) })
+			eachGuardedPage(in, rng, damaged, func(src []byte) {
+				if got := outcome(src); got != want {
+					t.Fatalf("%s, % x:\n got %q\nwant %q", c.name, src, got, want)
+				}
+			})
+		}
+	}
+}
+
 func TestDeltaBytesLimit(t *testing.T) {
 	const n, length = 4096, 1 << 20 // a megabyte that stands for 4 GiB
 	prefixes, suffixes := slices.Repeat([]int32{length}, n), make([]int32, n)

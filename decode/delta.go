@@ -159,16 +159,9 @@ func sumDeltas[T int32 | int64](dst []T, packed []byte, bit, bitWidth uint64, mi
 func (d *Delta[T]) nextMiniblock() error {
 	c := &d.cursor
 	if c.NextWidth == c.WidthsEnd {
-		minDelta, err := d.uvarint()
-		if err != nil {
+		if err := d.nextBlock(); err != nil {
 			return err
 		}
-		if c.Miniblocks > len(d.src)-c.Pos {
-			return d.endsEarly()
-		}
-		c.MinDelta = deltaUnzigzag(minDelta)
-		c.NextWidth, c.WidthsEnd = c.Pos, c.Pos+c.Miniblocks
-		c.Pos = c.WidthsEnd
 	}
 	// INT32 may be wider than 32 bits too: some writers subtract in 64.
 	bitWidth := int(d.src[c.NextWidth])
@@ -180,23 +173,39 @@ func (d *Delta[T]) nextMiniblock() error {
 	return nil
 }
 
+// nextBlock reads the header of the block at the cursor.
+func (d *Delta[T]) nextBlock() error {
+	minDelta, err := d.uvarint()
+	if err != nil {
+		return err
+	}
+	c := &d.cursor
+	if c.Miniblocks > len(d.src)-c.Pos {
+		return d.endsEarly()
+	}
+	c.MinDelta = deltaUnzigzag(minDelta)
+	c.NextWidth, c.WidthsEnd = c.Pos, c.Pos+c.Miniblocks
+	c.Pos = c.WidthsEnd
+	return nil
+}
+
 // size returns the number of bytes that the values take, with as much of their
 // padding as src holds. No value may have been read yet.
 func (d *Delta[T]) size() (int, error) {
 	walk := *d
 	c := &walk.cursor
-	for left := d.left - 1; left > 0; left -= c.MiniblockSize {
-		if err := walk.nextMiniblock(); err != nil {
+	for left := d.left - 1; left > 0; {
+		if err := walk.nextBlock(); err != nil {
 			return 0, err
 		}
-		size, room := int64(c.MiniblockSize/deltaGroup)*int64(c.BitWidth), int64(len(d.src)-c.Pos)
-		if size > room {
-			if left > c.MiniblockSize {
-				return 0, d.endsEarly()
+		var bitWidths int64
+		for _, bitWidth := range d.src[c.NextWidth:c.WidthsEnd] {
+			bitWidths += int64(bitWidth)
+			if left -= c.MiniblockSize; left <= 0 {
+				break
 			}
-			return len(d.src), nil
 		}
-		c.Pos += int(size)
+		c.Pos += int(min(bitWidths*int64(c.MiniblockSize/deltaGroup), int64(len(d.src)-c.Pos)))
 	}
 	return c.Pos, nil
 }

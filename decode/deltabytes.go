@@ -29,7 +29,7 @@ type frontCoded struct {
 	prefixLengths []int32
 	suffixLengths []int32
 	pos           int    // of the first suffix in the suffixes' src
-	size          uint64 // of all values together
+	end           uint64 // offset after the last value
 }
 
 // Reset starts on src and finds the end of the lengths. An empty src holds no values.
@@ -55,10 +55,10 @@ func (d *DeltaBytes) Read(dst []Span, buf []byte) ([]byte, error) {
 	if err != nil {
 		return buf, err
 	}
-	if uint64(start)+run.size > math.MaxInt32 {
-		return buf, errs.Limit("%d DELTA_BYTE_ARRAY values need a buffer of %d bytes, over the limit of %d", len(dst), uint64(start)+run.size, math.MaxInt32)
+	if run.end > math.MaxInt32 {
+		return buf, errs.Limit("%d DELTA_BYTE_ARRAY values need a buffer of %d bytes, over the limit of %d", len(dst), run.end, math.MaxInt32)
 	}
-	buf = slices.Grow(buf, int(min(run.size+asm.PrefixSlack, math.MaxInt32)))[:start+int(run.size)]
+	buf = slices.Grow(buf, int(min(run.end+asm.PrefixSlack, math.MaxInt32))-start)[:run.end]
 	d.previous = slices.Grow(d.previous, asm.PrefixSlack)
 	if !d.joinPrefixesFast(buf[start:], run) {
 		joinPrefixes(buf[start:], d.previous, d.suffixes.src[run.pos:], run.prefixLengths, run.suffixLengths)
@@ -99,7 +99,7 @@ func (d *DeltaBytes) next(dst []Span, start uint64) (frontCoded, error) {
 	if err != nil {
 		return frontCoded{}, err
 	}
-	run := frontCoded{prefixes, suffixes, d.suffixes.pos, end - start}
+	run := frontCoded{prefixes, suffixes, d.suffixes.pos, end}
 	return run, d.suffixes.advance(uint64(run.pos) + suffixBytes)
 }
 

@@ -63,28 +63,30 @@ func (d *PlainBytes) Read(dst []Span) error {
 	// Each length is found by way of the one before, so the loop runs at the
 	// latency of a load and an add. A value that overruns src is caught by the
 	// check on the next length, or else by the one in advance.
-	src, pos := d.src, d.pos
+	// Carrying start from turn to turn stops the compiler from adding its 4
+	// after the length, which would lengthen the chain.
+	src, pos, start := d.src, d.pos, d.pos+4
 	for i := range dst {
-		start := pos + 4
 		if start > uint64(len(src)) {
 			return d.advance(start)
 		}
-		length := binary.LittleEndian.Uint32(src[pos:start:start])
+		length := binary.LittleEndian.Uint32(src[pos : pos+4 : pos+4])
 		dst[i] = Span{uint32(start), length}
 		pos = start + uint64(length)
+		start = pos + 4
 	}
 	return d.advance(pos)
 }
 
 // Skip passes over the next n values.
 func (d *PlainBytes) Skip(n int) error {
-	src, pos := d.src, d.pos
+	src, pos, start := d.src, d.pos, d.pos+4
 	for range n {
-		start := pos + 4
 		if start > uint64(len(src)) {
 			return d.advance(start)
 		}
-		pos = start + uint64(binary.LittleEndian.Uint32(src[pos:start:start]))
+		pos = start + uint64(binary.LittleEndian.Uint32(src[pos:pos+4:pos+4]))
+		start = pos + 4
 	}
 	return d.advance(pos)
 }
