@@ -1,0 +1,88 @@
+package render
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+)
+
+// pieceSize is how much of a long value is printed between two spills. It is
+// a multiple of 3, so that base64 pads only the last piece.
+const pieceSize = 3 << 12
+
+// quote returns text as a JSON string.
+func quote(text string) string {
+	buf, _ := appendEscaped([]byte{'"'}, []byte(text), len(text))
+	return string(append(buf, '"'))
+}
+
+func (o *output) appendString(buf, text []byte) []byte {
+	buf = append(buf, '"')
+	for len(text) > 0 {
+		buf, text = appendEscaped(buf, text, min(len(text), pieceSize))
+		buf = o.spill(buf)
+	}
+	return append(buf, '"')
+}
+
+// verbatim marks the bytes that a JSON string holds as they are, whatever follows them.
+var verbatim = func() (table [256]bool) {
+	for c := ' '; c <= '~'; c++ {
+		table[c] = c != '"' && c != '\\'
+	}
+	return table
+}()
+
+// appendEscaped prints the characters that start in text[:n], and returns the rest of text.
+// It escapes DEL and the C1 controls, which JSON allows but terminals obey.
+func appendEscaped(buf, text []byte, n int) (_, rest []byte) {
+	start, i := 0, 0
+	for i < n {
+		if verbatim[text[i]] {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		if size == 1 || unicode.IsControl(r) {
+			buf = appendEscape(append(buf, text[start:i]...), r)
+			start = i + size
+		}
+		i += size
+	}
+	return append(buf, text[start:i]...), text[i:]
+}
+
+func appendEscape(buf []byte, r rune) []byte {
+	switch r {
+	case utf8.RuneError:
+		return utf8.AppendRune(buf, r)
+	case '"', '\\':
+		return append(buf, '\\', byte(r))
+	case '\n':
+		return append(buf, `\n`...)
+	case '\r':
+		return append(buf, `\r`...)
+	case '\t':
+		return append(buf, `\t`...)
+	default:
+		return hex.AppendEncode(append(buf, `\u00`...), []byte{byte(r)})
+	}
+}
+
+func (o *output) appendBase64(buf, value []byte) []byte {
+	buf = append(buf, '"')
+	for piece := range slices.Chunk(value, pieceSize) {
+		buf = o.spill(base64.StdEncoding.AppendEncode(buf, piece))
+	}
+	return append(buf, '"')
+}
+
+func appendUUID(buf, id []byte) []byte {
+	buf = hex.AppendEncode(append(buf, '"'), id[:4])
+	for _, group := range [...][]byte{id[4:6], id[6:8], id[8:10], id[10:]} {
+		buf = hex.AppendEncode(append(buf, '-'), group)
+	}
+	return append(buf, '"')
+}
