@@ -1,0 +1,85 @@
+package colpath
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A Finder looks names up among sibling fields.
+type Finder struct {
+	Fields []vector.Field
+
+	numLookups int
+	byFolded   map[string][]int
+}
+
+// linearLookups is how many names are searched for before an index pays.
+const linearLookups = 16
+
+// Find returns the position of the field that path[depth] names. An exact name
+// wins; otherwise case is ignored, if that leaves one match.
+func (f *Finder) Find(path Path, depth int) (int, error) {
+	name := path[depth]
+	matches := f.ignoringCase(name)
+	inexact := func(i int) bool { return f.Fields[i].Name != name }
+	if exact := slices.DeleteFunc(slices.Clone(matches), inexact); len(exact) > 0 {
+		matches = exact
+	}
+	switch len(matches) {
+	case 1:
+		return matches[0], nil
+	case 0:
+		return 0, f.notFound(path, depth)
+	default:
+		return 0, fmt.Errorf("column name %q is ambiguous: it matches %q and %q",
+			path.plain(), f.Fields[matches[0]].Name, f.Fields[matches[1]].Name)
+	}
+}
+
+func (f *Finder) ignoringCase(name string) (matches []int) {
+	if f.numLookups++; f.numLookups <= linearLookups {
+		for i := range f.Fields {
+			if strings.EqualFold(f.Fields[i].Name, name) {
+				matches = append(matches, i)
+			}
+		}
+		return matches
+	}
+	if f.byFolded == nil {
+		f.byFolded = make(map[string][]int, len(f.Fields))
+		for i := range f.Fields {
+			key := Fold(f.Fields[i].Name)
+			f.byFolded[key] = append(f.byFolded[key], i)
+		}
+	}
+	return f.byFolded[Fold(name)]
+}
+
+// Fold returns the same key for exactly the names that strings.EqualFold takes as equal.
+func Fold(name string) string {
+	return strings.Map(func(c rune) rune {
+		least := c
+		for other := unicode.SimpleFold(c); other != c; other = unicode.SimpleFold(other) {
+			least = min(least, other)
+		}
+		return least
+	}, name)
+}
+
+func (f *Finder) notFound(path Path, depth int) error {
+	dotted := path[depth:].plain()
+	if len(f.ignoringCase(dotted)) > 0 {
+		return fmt.Errorf("column %q does not exist: a name with a dot needs backquotes, as in %v",
+			path.plain(), append(slices.Clone(path[:depth]), dotted))
+	}
+	if depth > 0 {
+		return fmt.Errorf("column %q does not exist: %q has no field %q", path.plain(), path[:depth].plain(), path[depth])
+	}
+	return fmt.Errorf("column %q does not exist", path.plain())
+}
+
+func (p Path) plain() string { return strings.Join(p, ".") }

@@ -1,0 +1,159 @@
+// Package colread decodes column chunks into reused column storage.
+//
+// A [Column] has a reader for each of its leaves. A batch is built by Begin,
+// any mix of Read and Skip, and Finish. Reading appends a leaf's non-null values
+// and its levels, across as many pages as it takes. Finish then spreads the
+// values over their slots, and derives the offsets and nulls of every list, map
+// and struct from the levels of its first leaf, a bitmap at a time.
+package colread
+
+import (
+	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/page"
+	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// An Error is a fault in one column chunk.
+type Error struct {
+	Column int
+	Offset int64 // of the page
+	Err    error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// A Column reads one top-level column, on one goroutine at a time. After an
+// error, which is always an *Error, it is good only for Release.
+type Column struct {
+	Data *column.Data // the batch, from Finish until the next Begin
+
+	leaves []*leaf
+	groups []group // children first
+}
+
+// A group is a list, map or struct.
+type group struct {
+	node   *schema.Node
+	data   *column.Data
+	leaves []*leaf // the first one under each child
+}
+
+// Init prepares c to read the column under node.
+func (c *Column) Init(node *schema.Node, scan *page.Scan, keepDictionaries bool) {
+	c.Data = c.add(node, scan, keepDictionaries)
+}
+
+func (c *Column) add(node *schema.Node, scan *page.Scan, keepDictionaries bool) *column.Data {
+	if node.IsLeaf() {
+		l := newLeaf(node, scan, keepDictionaries)
+		c.leaves = append(c.leaves, l)
+		return &l.values.out
+	}
+	g := group{node: node, data: &column.Data{Layout: column.List}}
+	if node.Field.Type.Kind == vector.KindStruct {
+		g.data.Layout = column.Struct
+	}
+	for i := range node.Children {
+		first := len(c.leaves)
+		g.data.Children = append(g.data.Children, c.add(&node.Children[i], scan, keepDictionaries))
+		g.leaves = append(g.leaves, c.leaves[first])
+	}
+	c.groups = append(c.groups, g)
+	return g.data
+}
+
+// Open starts on a row group. locate gives the chunk of each leaf.
+func (c *Column) Open(locate func(leaf *schema.Node) (page.Chunk, error)) error {
+	for _, l := range c.leaves {
+		chunk, err := locate(l.node)
+		if err != nil {
+			return &Error{Column: l.node.Column, Err: err}
+		}
+		l.open(chunk)
+	}
+	return nil
+}
+
+// Begin starts an empty batch.
+func (c *Column) Begin() {
+	for _, l := range c.leaves {
+		l.begin()
+	}
+}
+
+// Read appends the next rows to the batch.
+func (c *Column) Read(numRows int) error {
+	for _, l := range c.leaves {
+		if err := l.read(numRows); err != nil {
+			return l.fault(err)
+		}
+	}
+	return nil
+}
+
+// Skip passes over the next rows. It costs nothing unless a Read follows.
+func (c *Column) Skip(numRows int64) {
+	for _, l := range c.leaves {
+		l.rowsToSkip += numRows
+	}
+}
+
+// Finish completes the batch in Data.
+func (c *Column) Finish() error {
+	for _, l := range c.leaves {
+		if err := l.finish(); err != nil {
+			return l.fault(err)
+		}
+	}
+	for _, g := range c.groups {
+		if err := g.finish(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g group) finish() error {
+	guide := g.leaves[0]
+	guide.findSlots(g.data, g.node)
+	guide.findNulls(g.data, g.node)
+	numChildSlots := g.data.Len
+	if g.data.Layout == column.List {
+		if err := guide.findOffsets(g.data, g.node); err != nil {
+			return guide.fault(err)
+		}
+		numChildSlots = int(g.data.Offsets[g.data.Len])
+	}
+	for i, child := range g.data.Children {
+		if child.Len != numChildSlots {
+			return g.leaves[i].fault(errs.Corrupt("the fields of %q disagree: one has %d values where another has %d",
+				g.node.Field.Name, child.Len, numChildSlots))
+		}
+	}
+	return nil
+}
+
+// CheckEnd reports values beyond the row group's last row, which has just been read.
+func (c *Column) CheckEnd() error {
+	for _, l := range c.leaves {
+		if err := l.checkEnd(); err != nil {
+			return l.fault(err)
+		}
+	}
+	return nil
+}
+
+// Release gives the column's memory to the pool.
+func (c *Column) Release() {
+	for _, l := range c.leaves {
+		l.release()
+	}
+	for _, g := range c.groups {
+		mem.Put(&g.data.Valid)
+		mem.Put(&g.data.Offsets)
+	}
+}

@@ -1,0 +1,185 @@
+package colread
+
+import (
+	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/page"
+	"github.com/parqvec/parqvec/internal/schema"
+)
+
+// A leaf reads the chunks of one stored column. Their unit is the entry: a
+// value, or a null or empty ancestor. Outside lists an entry is a row.
+//
+// Skipping is lazy twice over, so that nothing is decoded for rows which no
+// read follows: rows are owed until a read comes, and then entries are owed
+// until a read comes in the same page.
+type leaf struct {
+	node  *schema.Node
+	scan  *page.Scan
+	pages page.Reader
+	page  dataPage
+
+	rowsToSkip int64
+	lists      *lists // nil outside lists
+
+	// The batch so far.
+	numEntries int
+	def        levels
+	values     values
+
+	scratch levels
+}
+
+func newLeaf(node *schema.Node, scan *page.Scan, keepDictionaries bool) *leaf {
+	l := &leaf{node: node, scan: scan}
+	l.def.max, l.scratch.max = node.Def, node.Def
+	l.values.init(node, keepDictionaries)
+	if node.Rep > 0 {
+		l.lists = newLists(node.Rep)
+	}
+	return l
+}
+
+func (l *leaf) fault(err error) error {
+	return &Error{Column: l.node.Column, Offset: l.pages.Offset, Err: err}
+}
+
+func (l *leaf) open(chunk page.Chunk) {
+	l.pages.Reset(l.scan, chunk)
+	l.page, l.rowsToSkip = dataPage{isFirst: true}, 0
+	l.values.hasDictionary = false
+	if l.lists != nil {
+		l.lists.open()
+	}
+}
+
+func (l *leaf) begin() {
+	l.numEntries = 0
+	l.def.clear()
+	l.values.begin()
+	if l.lists != nil {
+		l.lists.rep.clear()
+	}
+}
+
+func (l *leaf) read(numRows int) error {
+	if l.rowsToSkip > 0 {
+		if err := l.walk(l.rowsToSkip, false); err != nil {
+			return err
+		}
+		l.rowsToSkip = 0
+	}
+	return l.walk(int64(numRows), true)
+}
+
+// walk moves over rows, and appends them to the batch if keep is set.
+func (l *leaf) walk(numRows int64, keep bool) error {
+	if l.lists != nil {
+		return l.walkLists(numRows, keep)
+	}
+	for numRows > 0 {
+		if err := l.needPage(numRows, keep); err != nil {
+			return err
+		}
+		n := int(min(numRows, int64(l.page.left)))
+		if err := l.take(n, keep); err != nil {
+			return err
+		}
+		numRows -= int64(n)
+	}
+	return nil
+}
+
+// needPage makes sure that the current page has an entry left.
+func (l *leaf) needPage(rowsMissing int64, keep bool) error {
+	more, err := l.hasEntries(keep)
+	if !more && err == nil {
+		return errs.Corrupt("the column chunk has fewer rows than its row group: it ends at least %d early", rowsMissing)
+	}
+	return err
+}
+
+// take moves over n entries of the current page.
+func (l *leaf) take(n int, keep bool) error {
+	l.page.left -= n
+	if !keep || n == 0 {
+		l.page.toSkip += n
+		return nil
+	}
+	if err := l.catchUp(); err != nil {
+		return err
+	}
+	if n > column.MaxElements-l.numEntries {
+		return errs.Limit("one batch of this column has over %d values: lower BatchSize", column.MaxElements)
+	}
+	l.numEntries += n
+	numValues, err := l.def.decode(&l.page.def, n)
+	if err != nil || numValues == 0 {
+		return err
+	}
+	if err := l.openValues(); err != nil {
+		return err
+	}
+	return l.values.read(numValues)
+}
+
+// tileSize is the most levels that are decoded only to be looked at.
+const tileSize = 4096
+
+// catchUp opens the page, and moves its decoders past the entries that were skipped.
+func (l *leaf) catchUp() error {
+	if err := l.openLevels(); err != nil {
+		return err
+	}
+	numValues := 0
+	for l.page.toSkip > 0 {
+		n := min(l.page.toSkip, tileSize)
+		l.scratch.clear()
+		present, err := l.scratch.decode(&l.page.def, n)
+		if err != nil {
+			return err
+		}
+		l.page.toSkip -= n
+		numValues += present
+	}
+	if numValues == 0 {
+		return nil
+	}
+	if err := l.openValues(); err != nil {
+		return err
+	}
+	return l.values.decoder.Skip(numValues)
+}
+
+func (l *leaf) finish() error {
+	out := &l.values.out
+	l.findSlots(out, l.node)
+	out.Nulls = 0
+	if l.values.count < out.Len {
+		l.findNulls(out, l.node)
+	}
+	return l.values.finish()
+}
+
+func (l *leaf) checkEnd() error {
+	if l.rowsToSkip > 0 || l.page.left == 0 && (l.pages.Complete() || l.pages.Exhausted()) {
+		return nil
+	}
+	more, err := l.hasEntries(false)
+	if more {
+		return errs.Corrupt("the column chunk has more rows than its row group")
+	}
+	return err
+}
+
+func (l *leaf) release() {
+	l.pages.Release()
+	l.def.release()
+	l.scratch.release()
+	l.values.release()
+	if l.lists != nil {
+		l.lists.release()
+	}
+	mem.Put(&l.values.out.Valid)
+}

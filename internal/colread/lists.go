@@ -1,0 +1,98 @@
+package colread
+
+import (
+	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/kernel"
+	"github.com/parqvec/parqvec/internal/mem"
+)
+
+// lists is the extra state of a leaf inside a list. Only the start of the next
+// row shows where one ends, so repetition levels are decoded a tile ahead.
+type lists struct {
+	rep levels // of the batch so far
+
+	ahead     levels
+	rowStarts []uint64 // a bit for each level of ahead
+	numStarts int
+	at        int // levels of ahead that are taken
+	startsAt  int // row starts among those
+	inRow     bool
+
+	slots, elements, scratch []uint64 // for finishing a batch
+}
+
+func newLists(maxRep uint16) *lists {
+	return &lists{rep: levels{max: maxRep}, ahead: levels{max: maxRep}}
+}
+
+func (s *lists) open() {
+	s.ahead.clear()
+	s.at, s.inRow = 0, false
+}
+
+func (s *lists) release() {
+	s.rep.release()
+	s.ahead.release()
+	mem.Put(&s.rowStarts)
+	mem.Put(&s.slots)
+	mem.Put(&s.elements)
+	mem.Put(&s.scratch)
+}
+
+// walkLists takes entries until numRows rows have started and the last has
+// ended. A row may go on in the next page, whatever the version of the pages.
+func (l *leaf) walkLists(numRows int64, keep bool) error {
+	s := l.lists
+	for {
+		if s.at == s.ahead.len {
+			if more, err := l.lookAhead(numRows, keep); !more {
+				return err
+			}
+		}
+		end, started := s.ahead.len, s.numStarts-s.startsAt
+		if int64(started) > numRows {
+			started = int(numRows)
+			end = kernel.Select(s.rowStarts, s.startsAt+started)
+		}
+		if keep {
+			s.rep.append(&s.ahead, s.at, end-s.at)
+		}
+		if err := l.take(end-s.at, keep); err != nil {
+			return err
+		}
+		s.at, s.startsAt, numRows = end, s.startsAt+started, numRows-int64(started)
+		if end < s.ahead.len {
+			return nil
+		}
+	}
+}
+
+// lookAhead decodes the next tile. It reports false at the end of the chunk,
+// which is an error while rows are missing.
+func (l *leaf) lookAhead(rowsMissing int64, keep bool) (bool, error) {
+	if rowsMissing > 0 {
+		if err := l.needPage(rowsMissing, keep); err != nil {
+			return false, err
+		}
+	} else if l.page.left == 0 && l.pages.Complete() {
+		return false, nil
+	} else if more, err := l.hasEntries(keep); !more {
+		return false, err
+	}
+	if err := l.openLevels(); err != nil {
+		return false, err
+	}
+	s := l.lists
+	s.ahead.clear()
+	if _, err := s.ahead.decode(&l.page.rep, min(l.page.left, tileSize)); err != nil {
+		return false, err
+	}
+	s.ahead.atMost(&s.rowStarts, 0)
+	s.numStarts, s.at, s.startsAt = kernel.Count(s.rowStarts), 0, 0
+	if !s.inRow && !column.Bit(s.rowStarts, 0) {
+		return false, errs.Corrupt("the column chunk starts in the middle of a list")
+	}
+	s.inRow = true
+	return true, nil
+}

@@ -1,0 +1,53 @@
+// Package fetch brings the bytes of a row group's column chunks into memory.
+//
+// Small neighbouring ranges are merged into blocks, each fetched by one read
+// when it is first needed. Larger ranges stream through a window, so memory
+// follows the pages in flight and not the size of the row group.
+package fetch
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	// maxBlock is the largest merged read, and the largest read-ahead.
+	maxBlock = 1 << 20
+	// maxGap is the most unwanted bytes that are read to save a call.
+	maxGap = 4 << 10
+	// windowBudget is shared by the streams of a row group, down to minWindow each.
+	windowBudget = 64 << 20
+	minWindow    = 64 << 10
+)
+
+// A Range is the bytes of a file from Start up to End.
+type Range struct{ Start, End int64 }
+
+// Len returns the size of the range in bytes.
+func (r Range) Len() int64 { return r.End - r.Start }
+
+func (r Range) covers(offset int64, n int) bool { return r.Start <= offset && offset+int64(n) <= r.End }
+
+// windowFor returns the read-ahead of each of that many streams.
+func windowFor(numStreams int) int {
+	return min(max(windowBudget/max(numStreams, 1), minWindow), maxBlock)
+}
+
+// merge returns the blocks for the ranges of at most window bytes, in order. It reuses wanted.
+func merge(wanted []Range, window int) []Range {
+	slices.SortFunc(wanted, func(a, b Range) int { return cmp.Compare(a.Start, b.Start) })
+	blocks := wanted[:0]
+	for _, r := range wanted {
+		if r.Len() > int64(window) {
+			continue
+		}
+		if len(blocks) > 0 {
+			if last := &blocks[len(blocks)-1]; r.Start-last.End <= maxGap && r.End-last.Start <= maxBlock {
+				last.End = max(last.End, r.End)
+				continue
+			}
+		}
+		blocks = append(blocks, r)
+	}
+	return blocks
+}

@@ -1,0 +1,78 @@
+package fetch
+
+import "github.com/parqvec/parqvec/internal/mem"
+
+const (
+	// headerRoom is read beyond a page, or after a jump, to take in the next page header.
+	headerRoom = 1 << 10
+	// localWindow is the least that a local source is read ahead, for tiny pages.
+	localWindow = 32 << 10
+)
+
+// A Stream reads forwards through one column chunk.
+type Stream struct {
+	fetcher *Fetcher
+	end     int64 // reading ahead stops here
+
+	offset int64  // of window in the file
+	window []byte // a part of buffer, or of one of the fetcher's blocks
+	buffer []byte
+}
+
+// Reset starts on a range of the fetcher's current plan.
+func (s *Stream) Reset(f *Fetcher, r Range) {
+	s.fetcher, s.offset, s.end, s.window = f, r.Start, r.End, nil
+}
+
+// Bytes lends at least n bytes from offset, until the next call. They are followed by mem.Slack.
+func (s *Stream) Bytes(offset int64, n int) ([]byte, error) {
+	var held []byte
+	skipped := offset - s.offset
+	jumped := skipped < 0 || skipped > int64(len(s.window))
+	if !jumped {
+		if held = s.window[skipped:]; len(held) >= n {
+			return held, nil
+		}
+	}
+	window, err := s.fetcher.block(offset, n)
+	if window == nil && err == nil {
+		window, err = s.refill(held, offset, s.readSize(offset, n, jumped))
+	}
+	s.offset, s.window = offset, window
+	return window, err
+}
+
+func (s *Stream) readSize(offset int64, n int, jumped bool) int {
+	ahead := int64(n) + headerRoom
+	switch {
+	case jumped: // pages are being skipped, so the next one may be too
+	case s.fetcher.local:
+		ahead = max(ahead, localWindow)
+	default:
+		ahead = max(ahead, int64(s.fetcher.window))
+	}
+	return int(max(int64(n), min(ahead, s.end-offset)))
+}
+
+// refill makes the buffer the size bytes at offset, which start with held.
+func (s *Stream) refill(held []byte, offset int64, size int) ([]byte, error) {
+	if cap(s.buffer) < size+mem.Slack {
+		grown := mem.Get[byte](size)
+		copy(grown, held)
+		mem.Put(&s.buffer)
+		s.buffer = grown
+	} else {
+		s.buffer = s.buffer[:size]
+		copy(s.buffer, held)
+	}
+	if err := s.fetcher.Read(s.buffer[len(held):], offset+int64(len(held))); err != nil {
+		return nil, err
+	}
+	return s.buffer, nil
+}
+
+// Release gives the stream's memory to the pool.
+func (s *Stream) Release() {
+	mem.Put(&s.buffer)
+	s.window = nil
+}

@@ -1,0 +1,185 @@
+// Package page walks the pages of a column chunk: it parses their headers,
+// checks their checksums and decompresses them. A page that is passed over
+// costs its header alone.
+package page
+
+import (
+	"errors"
+	"hash/crc32"
+
+	"github.com/parqvec/parqvec/internal/codec"
+	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/fetch"
+	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/internal/mem"
+)
+
+// A Scan is what the page readers of one scan share.
+type Scan struct {
+	Fetcher       *fetch.Fetcher
+	SkipChecksums bool
+
+	// Barrier returns the offset of whatever follows a chunk of the current row group.
+	// Some writers understate a chunk's size, so pages may run on as far as that.
+	Barrier func(column int, chunk fetch.Range) int64
+
+	PagesRead, PagesSkipped int64 // data pages
+}
+
+// A Chunk says where a column chunk is and what it holds.
+type Chunk struct {
+	fetch.Range
+	Column    int
+	Codec     format.Codec
+	NumValues int64
+}
+
+// A Reader walks one chunk at a time.
+type Reader struct {
+	position
+	scan   *Scan
+	chunk  Chunk
+	stream fetch.Stream
+	buffer []byte
+}
+
+type position struct {
+	Header format.PageHeader // of the current page
+	Offset int64             // of the current page's header
+
+	body int64 // the offset of the current page's bytes
+	next int64 // the offset of the next header
+	seen int64 // values in the data pages so far
+}
+
+// Reset starts before the first page of a chunk.
+func (r *Reader) Reset(scan *Scan, chunk Chunk) {
+	r.scan, r.chunk = scan, chunk
+	r.rewind()
+	r.stream.Reset(scan.Fetcher, chunk.Range)
+}
+
+func (r *Reader) rewind() { r.position = position{Offset: r.chunk.Start, next: r.chunk.Start} }
+
+// VisitDictionary calls visit with the chunk's dictionary page as the current
+// one, if there is such a page, and then returns to where it was.
+func (r *Reader) VisitDictionary(visit func() error) error {
+	was := r.position
+	r.rewind()
+	found, err := r.Next()
+	if found && r.Header.Type == format.DictionaryPage {
+		err = visit()
+	}
+	if err == nil {
+		r.position = was
+	}
+	return err
+}
+
+// Release gives the reader's memory to the pool.
+func (r *Reader) Release() {
+	r.stream.Release()
+	mem.Put(&r.buffer)
+}
+
+// Complete reports whether the pages so far hold exactly the values that the chunk states.
+func (r *Reader) Complete() bool { return r.seen == r.chunk.NumValues }
+
+// Exhausted reports whether the pages so far fill the size that the chunk states.
+func (r *Reader) Exhausted() bool { return r.next >= r.chunk.End }
+
+// Next moves to the next dictionary or data page, and reports false at the end of the chunk.
+func (r *Reader) Next() (bool, error) {
+	for {
+		if r.Exhausted() && r.seen >= r.chunk.NumValues {
+			return false, nil
+		}
+		if !r.reaches(r.next + 1) {
+			return false, errs.Corrupt("the column chunk ends after %d of its %d values", r.seen, r.chunk.NumValues)
+		}
+		if err := r.readHeader(); err != nil {
+			return false, err
+		}
+		switch r.Header.Type {
+		case format.DataPage, format.DataPageV2:
+			r.seen += int64(r.Header.NumValues)
+			return true, nil
+		case format.DictionaryPage:
+			return true, nil
+		}
+	}
+}
+
+// reaches reports whether the chunk may extend to end.
+func (r *Reader) reaches(end int64) bool {
+	return end <= r.chunk.End || end <= r.scan.Barrier(r.chunk.Column, r.chunk.Range)
+}
+
+func (r *Reader) readHeader() error {
+	r.Offset = r.next
+	for need := 1; ; {
+		b, err := r.stream.Bytes(r.Offset, need)
+		if err != nil {
+			return err
+		}
+		size, err := format.ParsePageHeader(&r.Header, b)
+		if errors.Is(err, format.ErrTruncated) {
+			// Statistics can make a header any size.
+			room := r.chunk.End - r.Offset
+			if room <= int64(len(b)) {
+				room = r.scan.Barrier(r.chunk.Column, r.chunk.Range) - r.Offset
+			}
+			if need = int(min(room, 2*int64(len(b))+64, maxHeaderSize)); need > len(b) {
+				continue
+			}
+		}
+		if err != nil {
+			return err
+		}
+		r.body = r.Offset + int64(size)
+		r.next = r.body + int64(r.Header.CompressedSize)
+		if !r.reaches(r.next) {
+			return errs.Corrupt("a page of %d bytes runs past the end of its column chunk", r.Header.CompressedSize)
+		}
+		return nil
+	}
+}
+
+const maxHeaderSize = 1 << 30
+
+// Stored lends the current page's bytes as the file has them, until the next call of Next.
+func (r *Reader) Stored() ([]byte, error) {
+	size := int(r.Header.CompressedSize)
+	b, err := r.stream.Bytes(r.body, size)
+	if err != nil {
+		return nil, err
+	}
+	b = b[:size]
+	if r.Header.HasCRC && !r.scan.SkipChecksums {
+		if sum := crc32.ChecksumIEEE(b); sum != r.Header.CRC {
+			return nil, errs.Corrupt("checksum mismatch: the page's bytes give %08x, its header says %08x", sum, r.Header.CRC)
+		}
+	}
+	return b, nil
+}
+
+// Decompress lends the size bytes that stored expands to, until the next call of Next.
+func (r *Reader) Decompress(stored []byte, size int) ([]byte, error) {
+	if r.chunk.Codec == format.Uncompressed || !r.Header.Compressed {
+		return stored, nil
+	}
+	err := r.DecompressTo(&r.buffer, stored, size)
+	return r.buffer, err
+}
+
+// DecompressTo is like Decompress, but fills a pooled buffer that outlives the page.
+func (r *Reader) DecompressTo(dst *[]byte, stored []byte, size int) error {
+	if r.chunk.Codec == format.Uncompressed {
+		size = len(stored)
+	}
+	if err := codec.Check(r.chunk.Codec, len(stored), size); err != nil {
+		return err
+	}
+	mem.Reuse(dst, size)
+	return codec.Decompress(r.chunk.Codec, *dst, stored)
+}

@@ -1,0 +1,121 @@
+package schema
+
+import (
+	"math"
+	"time"
+
+	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// leafType returns a leaf's logical type. An annotation that is unknown, or
+// that does not suit the physical type, leaves the physical type.
+func leafType(e *format.SchemaElement, options Options) vector.Type {
+	if e.Logical.Kind == format.LogicalDecimal {
+		if t, ok := decimalType(e); ok {
+			return t
+		}
+	}
+	switch e.Type {
+	case format.Boolean:
+		return vector.Type{Kind: vector.KindBool}
+	case format.Int32, format.Int64:
+		return integerType(e.Type, &e.Logical)
+	case format.Int96:
+		return vector.Type{Kind: vector.KindTimestamp, Unit: time.Microsecond, UTC: true}
+	case format.Float:
+		return vector.Type{Kind: vector.KindFloat32}
+	case format.Double:
+		return vector.Type{Kind: vector.KindFloat64}
+	case format.ByteArray:
+		return byteArrayType(e.Logical.Kind, options)
+	default:
+		return fixedType(e.Logical.Kind, int(e.TypeLength))
+	}
+}
+
+var units = [...]time.Duration{format.Millis: time.Millisecond, format.Micros: time.Microsecond, format.Nanos: time.Nanosecond}
+
+func integerType(physical format.Type, l *format.Logical) vector.Type {
+	signed, unsigned := vector.KindInt32, vector.KindUint32
+	switch {
+	case l.Kind == format.LogicalTime:
+		return vector.Type{Kind: vector.KindTime, Unit: units[l.Unit], UTC: l.UTC}
+	case l.Kind == format.LogicalTimestamp && physical == format.Int64:
+		return vector.Type{Kind: vector.KindTimestamp, Unit: units[l.Unit], UTC: l.UTC}
+	case l.Kind == format.LogicalDate && physical == format.Int32:
+		return vector.Type{Kind: vector.KindDate}
+	case physical == format.Int64:
+		signed, unsigned = vector.KindInt64, vector.KindUint64
+	case l.Kind == format.LogicalInteger && l.BitWidth == 8:
+		signed, unsigned = vector.KindInt8, vector.KindUint8
+	case l.Kind == format.LogicalInteger && l.BitWidth == 16:
+		signed, unsigned = vector.KindInt16, vector.KindUint16
+	}
+	if l.Kind == format.LogicalInteger && !l.Signed {
+		return vector.Type{Kind: unsigned}
+	}
+	return vector.Type{Kind: signed}
+}
+
+func byteArrayType(logical format.LogicalKind, options Options) vector.Type {
+	switch {
+	case logical == format.LogicalString, logical == format.LogicalNone && options.BinaryAsString:
+		return vector.Type{Kind: vector.KindString}
+	case logical == format.LogicalEnum:
+		return vector.Type{Kind: vector.KindString, Content: vector.ContentEnum}
+	case logical == format.LogicalJSON:
+		return vector.Type{Kind: vector.KindString, Content: vector.ContentJSON}
+	case logical == format.LogicalBSON:
+		return vector.Type{Kind: vector.KindBinary, Content: vector.ContentBSON}
+	default:
+		return vector.Type{Kind: vector.KindBinary}
+	}
+}
+
+var fixedKinds = map[format.LogicalKind]vector.Kind{
+	format.LogicalUUID:     vector.KindUUID,
+	format.LogicalFloat16:  vector.KindFloat16,
+	format.LogicalInterval: vector.KindInterval,
+}
+
+func fixedType(logical format.LogicalKind, size int) vector.Type {
+	if t := (vector.Type{Kind: fixedKinds[logical]}); t.Width() == size {
+		return t
+	}
+	return vector.Type{Kind: vector.KindFixedBinary, Size: size}
+}
+
+const maxDigits = 76
+
+func decimalType(e *format.SchemaElement) (vector.Type, bool) {
+	if e.Type == format.Boolean || e.Type == format.Int96 || e.Type == format.Float || e.Type == format.Double {
+		return vector.Type{}, false
+	}
+	precision, scale := int(e.Logical.Precision), int(e.Logical.Scale)
+	if precision <= 0 {
+		// The scale alone says what the values mean, so take all that the storage can hold.
+		precision = maxDigits
+		if width := StoredWidth(e); width > 0 {
+			precision = min(precision, int((8*float64(width)-1)*math.Log10(2)))
+		}
+	}
+	precision = max(precision, scale)
+	return vector.Type{Kind: vector.KindDecimal, Precision: precision, Scale: scale}, scale >= 0 && precision <= maxDigits
+}
+
+// StoredWidth returns the bytes of a leaf's PLAIN value, or 0 for booleans and byte arrays.
+func StoredWidth(e *format.SchemaElement) int {
+	switch e.Type {
+	case format.Int32, format.Float:
+		return 4
+	case format.Int64, format.Double:
+		return 8
+	case format.Int96:
+		return 12
+	case format.FixedLenByteArray:
+		return int(e.TypeLength)
+	default:
+		return 0
+	}
+}

@@ -1,0 +1,133 @@
+package reader
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/fetch"
+	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// OpenOptions hold what a file needs before its schema is known. The zero value is the default.
+type OpenOptions struct {
+	// Name stands for the file in errors.
+	Name string
+
+	// Size is the file's size if that is known, as from a listing. The source's
+	// ReadTail is then never called.
+	Size int64
+
+	// BinaryAsString reads byte arrays without a logical type as strings, which
+	// is what Impala and old versions of Hive meant by them.
+	BinaryAsString bool
+}
+
+// A File is an open Parquet file. Goroutines may share it, each with its own scan.
+type File struct {
+	name      string
+	source    Source
+	size      int64
+	dataEnd   int64 // the offset of the footer
+	footer    *format.Footer
+	schema    *schema.Schema
+	firstRows []int64 // of each row group, and then the number of rows
+}
+
+// Open opens the local file at path.
+func Open(path string) (*File, error) {
+	return OpenFile(path, OpenOptions{})
+}
+
+// OpenFile is like Open, with options.
+func OpenFile(path string, opts OpenOptions) (*File, error) {
+	source, err := openLocal(path)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Name == "" {
+		opts.Name = path
+	}
+	opts.Size = source.Size
+	f, err := OpenSource(context.Background(), source, opts)
+	if err != nil {
+		source.Close()
+	}
+	return f, err
+}
+
+// New opens the file that is the first size bytes of r. [File.Close] does not close r.
+func New(r io.ReaderAt, size int64) (*File, error) {
+	if size < 0 {
+		return nil, fmt.Errorf("the size of a file cannot be %d", size)
+	}
+	return OpenSource(context.Background(), fetch.ReaderAt{R: r, Size: size}, OpenOptions{Size: size})
+}
+
+// OpenSource reads the footer from source. If it fails, the source stays open.
+func OpenSource(ctx context.Context, source Source, opts OpenOptions) (*File, error) {
+	f := &File{name: opts.Name, source: source}
+	if err := f.readFooter(ctx, opts); err != nil {
+		return nil, f.errorIn(err)
+	}
+	return f, nil
+}
+
+func (f *File) readFooter(ctx context.Context, opts OpenOptions) error {
+	encoded, size, err := fetch.Footer(ctx, f.source, opts.Size)
+	if err != nil {
+		return err
+	}
+	f.size, f.dataEnd = size, size-fetch.TailSize-int64(len(encoded))
+	if f.footer, err = format.ParseFooter(encoded); err != nil {
+		return err
+	}
+	if f.schema, err = schema.Build(f.footer.Schema, schema.Options{BinaryAsString: opts.BinaryAsString}); err != nil {
+		return err
+	}
+	return f.countRows()
+}
+
+// countRows trusts the row groups, not the footer's total, which some writers leave at 0.
+func (f *File) countRows() error {
+	f.firstRows = make([]int64, len(f.footer.RowGroups)+1)
+	for i := range f.footer.RowGroups {
+		group := &f.footer.RowGroups[i]
+		if group.NumRows < 0 || group.NumRows > math.MaxInt64-f.firstRows[i] {
+			return errs.Corrupt("row group %d states %d rows", i, group.NumRows)
+		}
+		if group.NumRows > 0 && group.NumChunks() != len(f.schema.Leaves) {
+			return errs.Corrupt("row group %d has %d columns, but the schema has %d", i, group.NumChunks(), len(f.schema.Leaves))
+		}
+		f.firstRows[i+1] = f.firstRows[i] + group.NumRows
+	}
+	return nil
+}
+
+// Close closes the file's source. End its scans first.
+func (f *File) Close() error {
+	if closer, ok := f.source.(io.Closer); ok {
+		return closer.Close()
+	}
+	return nil
+}
+
+// Schema returns the file's columns.
+func (f *File) Schema() *vector.Schema { return f.schema.Logical }
+
+// NumRows returns the number of rows in the file.
+func (f *File) NumRows() int64 { return f.firstRows[f.NumRowGroups()] }
+
+// NumRowGroups returns the number of row groups in the file.
+func (f *File) NumRowGroups() int { return len(f.footer.RowGroups) }
+
+func (f *File) checkRowGroup(i int) error {
+	if i < 0 || i >= f.NumRowGroups() {
+		return fmt.Errorf("row group %d does not exist: the file has %d", i, f.NumRowGroups())
+	}
+	return nil
+}

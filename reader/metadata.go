@@ -1,0 +1,115 @@
+package reader
+
+import (
+	"github.com/parqvec/parqvec/internal/colread"
+	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/fetch"
+	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// Metadata is what a footer says of the whole file.
+type Metadata struct {
+	Size, FooterSize int64 // in bytes
+	Version          int
+	CreatedBy        string
+	KeyValues        []KeyValue // in the order of the file
+}
+
+// A KeyValue is an entry of the metadata that a writer adds for its own ends.
+type KeyValue struct {
+	Key, Value string
+}
+
+// A RowGroup describes some consecutive rows, which are stored a column at a time.
+type RowGroup struct {
+	FirstRow, NumRows int64
+	Columns           []ColumnChunk // one for each leaf of the schema
+}
+
+// A ColumnChunk describes the values of one leaf in one row group.
+type ColumnChunk struct {
+	// Path holds the stored names down to the leaf, such as tags, list, element.
+	Path []string
+	Type vector.Type
+
+	// These have the names that the Parquet specification gives them.
+	PhysicalType, Codec string
+	Encodings           []string
+
+	// NumValues counts nulls and empty lists too.
+	NumValues int64
+
+	// The chunk's place in the file and its sizes, in bytes.
+	Offset, CompressedSize, UncompressedSize int64
+
+	HasBloomFilter, HasPageIndex bool
+	Statistics                   Statistics
+}
+
+// Statistics are a writer's claims about a column chunk.
+type Statistics struct {
+	// Min and Max bound the values other than NaN, in the form of
+	// [vector.Vector.Value]. They need not be values themselves, and are nil if unknown.
+	Min, Max any
+	// NullCount is -1 if unknown.
+	NullCount int64
+}
+
+// Metadata returns a copy of what the footer says of the whole file.
+func (f *File) Metadata() Metadata {
+	m := Metadata{
+		Size:       f.size,
+		FooterSize: f.size - fetch.TailSize - f.dataEnd,
+		Version:    int(f.footer.Version),
+		CreatedBy:  f.footer.CreatedBy,
+	}
+	for _, entry := range f.footer.KeyValues {
+		m.KeyValues = append(m.KeyValues, KeyValue(entry))
+	}
+	return m
+}
+
+// RowGroup decodes the metadata of row group i. It reads nothing from the source.
+func (f *File) RowGroup(i int) (RowGroup, error) {
+	if err := f.checkRowGroup(i); err != nil {
+		return RowGroup{}, f.errorIn(err)
+	}
+	stored := &f.footer.RowGroups[i]
+	group := RowGroup{FirstRow: f.firstRows[i], NumRows: stored.NumRows}
+	group.Columns = make([]ColumnChunk, min(stored.NumChunks(), len(f.schema.Leaves)))
+	for j := range group.Columns {
+		var chunk format.Chunk
+		if err := stored.Chunk(&chunk, j); err != nil {
+			return RowGroup{}, f.errorInChunk(i, j, err)
+		}
+		group.Columns[j] = f.describeChunk(f.schema.Leaves[j], &chunk)
+	}
+	return group, nil
+}
+
+func (f *File) describeChunk(leaf *schema.Node, chunk *format.Chunk) ColumnChunk {
+	described := ColumnChunk{
+		Path:             f.schema.LeafPath(leaf.Column),
+		Type:             leaf.Field.Type,
+		PhysicalType:     leaf.Element.Type.String(),
+		Codec:            chunk.Codec.String(),
+		NumValues:        chunk.NumValues,
+		Offset:           chunkStart(chunk),
+		CompressedSize:   chunk.CompressedSize,
+		UncompressedSize: chunk.UncompressedSize,
+		HasBloomFilter:   chunk.BloomFilter.Offset > 0,
+		HasPageIndex:     chunk.OffsetIndex.Offset > 0,
+		Statistics:       Statistics{NullCount: chunk.Statistics.NullCount},
+	}
+	for encoding := range chunk.Encodings.All() {
+		described.Encodings = append(described.Encodings, encoding.String())
+	}
+	if least, most := chunk.Statistics.Min, chunk.Statistics.Max; least != nil && most != nil {
+		data := &column.Batch{Rows: 2, Columns: []*column.Data{colread.DecodeBounds(leaf, least, most)}}
+		bounds := vector.View(&vector.Schema{Fields: []vector.Field{*leaf.Field}}, data).Column(0)
+		described.Statistics.Min, described.Statistics.Max = bounds.Value(0), bounds.Value(1)
+	}
+	return described
+}

@@ -1,0 +1,80 @@
+package reader
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Options say what one scan returns. The zero value returns every column of every row.
+//
+// Rows are chosen by RowGroups and RowRanges, and then by Offset and Limit.
+// Row groups and pages that hold no chosen row are not decoded.
+type Options struct {
+	// Columns names the output's columns, in order. Nil means all of them; an
+	// empty slice gives batches with a number of rows and no column.
+	//
+	// "a.b" is field b of struct a, which comes back with only the fields asked
+	// for; "`a.b`" is a column with a dot in its name. A path may pass through
+	// lists and map values, whose shape it keeps. Paths into one column merge
+	// at the place of the first. An exact name wins; otherwise case is
+	// ignored, if that leaves one match.
+	Columns []string
+
+	// RowGroups names the row groups to read, in that order. Nil means all of them.
+	RowGroups []int
+
+	// RowRanges names the rows to read. The ranges ascend and do not overlap,
+	// and may reach past the end of the file. Nil means all rows.
+	RowRanges []RowRange
+
+	// Offset is the number of rows to leave out before the first one returned.
+	Offset int64
+
+	// Limit is the most rows to return, as in new(int64(10)). Nil means no limit.
+	Limit *int64
+
+	// BatchSize is the most rows in a batch. 0 means 4096, or fewer where a row
+	// group's rows are so large that a batch would pass 64 MiB.
+	BatchSize int
+
+	// KeepDictionaries hands out dictionary-encoded values as indices and their
+	// dictionary: see [vector.Vector.Dictionary]. Any batch may still be plain.
+	KeepDictionaries bool
+
+	// RowIndexes makes batches carry each row's position in the file.
+	RowIndexes bool
+
+	// SkipChecksums turns off the check of the CRCs that some writers give their pages.
+	SkipChecksums bool
+}
+
+// A RowRange is the rows from Start up to End, counted from 0 in the whole file.
+type RowRange struct {
+	Start, End int64
+}
+
+// checked returns a copy of the options that the caller can no longer change, if they make sense for f.
+func (o Options) checked(f *File) (Options, error) {
+	switch {
+	case o.Offset < 0:
+		return o, fmt.Errorf("the offset %d is negative", o.Offset)
+	case o.Limit != nil && *o.Limit < 0:
+		return o, fmt.Errorf("the limit %d is negative", *o.Limit)
+	case o.BatchSize < 0:
+		return o, fmt.Errorf("the batch size %d is negative", o.BatchSize)
+	}
+	for _, i := range o.RowGroups {
+		if err := f.checkRowGroup(i); err != nil {
+			return o, err
+		}
+	}
+	var end int64
+	for _, r := range o.RowRanges {
+		if r.Start < end || r.End < r.Start {
+			return o, fmt.Errorf("row range [%d, %d) is negative, out of order or overlaps the one before it", r.Start, r.End)
+		}
+		end = r.End
+	}
+	o.RowGroups, o.RowRanges = slices.Clone(o.RowGroups), slices.Clone(o.RowRanges)
+	return o, nil
+}
