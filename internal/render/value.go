@@ -1,0 +1,58 @@
+package render
+
+import (
+	"encoding/base64"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/parqvec/parqvec/vector"
+)
+
+// Scalar returns the JSON form of one value of type t, which is not nested.
+// The value is in the form of vector.Vector.Value, and is not nil.
+func Scalar(t vector.Type, value any) string {
+	switch value := value.(type) {
+	case vector.Float16:
+		return string(appendFloat16(nil, value))
+	case float32:
+		return string(appendFloat32(nil, value))
+	case float64:
+		return string(appendFloat64(nil, value))
+	case string:
+		return quote(value)
+	case []byte:
+		return quote(base64.StdEncoding.EncodeToString(value))
+	case [16]byte:
+		return string(appendUUID(nil, value[:]))
+	case time.Duration:
+		return string(newClock(t).appendTime(nil, int64(value/t.Unit)))
+	case time.Time:
+		if t.Kind == vector.KindDate {
+			return string(appendDate(nil, int32(value.Unix()/secondsPerDay)))
+		}
+		return string(newClock(t).appendInstant(nil, value.UTC()))
+	case vector.Interval:
+		return string(appendInterval(nil, value))
+	default: // booleans, integers and decimals
+		return fmt.Sprint(value)
+	}
+}
+
+// Printable returns text as one line that is safe for a terminal: invalid
+// bytes and unprintable characters become Go's escapes.
+func Printable(text string) string {
+	var line strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		character := text[:size]
+		if r == utf8.RuneError || !strconv.IsGraphic(r) {
+			character = strings.Trim(strconv.Quote(character), `"`)
+		}
+		line.WriteString(character)
+		text = text[size:]
+	}
+	return line.String()
+}
