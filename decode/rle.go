@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/parqvec/parqvec/decode/asm"
+	"github.com/parqvec/parqvec/internal/cpu"
 	"github.com/parqvec/parqvec/internal/errs"
 )
 
@@ -22,8 +23,10 @@ import (
 // of the groups it promises, and bits of a repeated value above the width are dropped.
 type RLE struct{ runs asm.Runs }
 
-// runGroup is the number of values that are packed together into whole bytes.
-const runGroup = 8
+const (
+	runGroup      = 8  // values that are packed together into whole bytes
+	minKernelBits = 32 // fewer bits do not repay a call of their kernel
+)
 
 // Reset starts on src, which has no length or width in front of its first run.
 // The width is 0 to 32.
@@ -43,7 +46,14 @@ func (d *RLE) Read(dst []uint32) error {
 		if err := d.openRun(); err != nil {
 			return err
 		}
-		dst = dst[readFromRun(d, dst):]
+		n := 0
+		if room := d.kernelRoom(len(dst)); room > 0 {
+			n = asm.ReadValues(&d.runs, dst[:room])
+		}
+		if n == 0 {
+			n = readFromRun(d, dst[:d.portableRoom(len(dst))])
+		}
+		dst = dst[n:]
 	}
 	return nil
 }
@@ -57,7 +67,14 @@ func (d *RLE) ReadLevels(dst []uint16) error {
 		if err := d.openRun(); err != nil {
 			return err
 		}
-		dst = dst[readFromRun(d, dst):]
+		n := 0
+		if room := d.kernelRoom(len(dst)); room > 0 && d.runs.Width <= asm.MaxLevelWidth {
+			n = asm.ReadLevels(&d.runs, dst[:room])
+		}
+		if n == 0 {
+			n = readFromRun(d, dst[:d.portableRoom(len(dst))])
+		}
+		dst = dst[n:]
 	}
 	return nil
 }
@@ -72,6 +89,14 @@ func (d *RLE) ReadBits(dst []uint64, at, n int) (ones int, err error) {
 	}
 	truncateBitmap(dst, at)
 	for end := at + n; at < end; {
+		if cpu.AVX2 && r.Left == 0 && end-at >= minKernelBits {
+			words := dst[uint(at)/64 : uint(end-1)/64+1]
+			count, more := asm.ReadBits(r, words, at%64, end-at)
+			at, ones = at+count, ones+more
+			if count > 0 {
+				continue
+			}
+		}
 		if err := d.openRun(); err != nil {
 			return 0, err
 		}
@@ -100,10 +125,33 @@ func (d *RLE) Skip(n int) error {
 	return nil
 }
 
-// readFromRun decodes values of the current run, and returns how many.
+// kernelRoom returns how many of the next n values a kernel may be asked for,
+// perhaps none. Kernels start on a group, and check only the runs that they
+// open themselves against the end of the source.
+func (d *RLE) kernelRoom(n int) int {
+	r := &d.runs
+	if !cpu.AVX2 || n < runGroup || r.Lane != 0 || r.At >= r.End {
+		return 0
+	}
+	if r.Packed && r.Next > r.End && r.Width > 0 {
+		return min(n/runGroup, (r.End-r.At)/r.Width) * runGroup
+	}
+	return n
+}
+
+// portableRoom returns how many of the next n values to decode without a
+// kernel: values of the current run, up to the first that a kernel could start on.
+func (d *RLE) portableRoom(n int) int {
+	r := &d.runs
+	if r.Lane != 0 && n >= 2*runGroup {
+		n = runGroup - r.Lane
+	}
+	return min(n, r.Left)
+}
+
+// readFromRun fills dst from the current run, and returns len(dst).
 func readFromRun[T uint16 | uint32](d *RLE, dst []T) int {
 	r := &d.runs
-	dst = dst[:min(len(dst), r.Left)]
 	if r.Packed {
 		unpackFrom(dst, r.Src[r.At:], r.Lane, r.Width)
 	} else {
@@ -115,8 +163,7 @@ func readFromRun[T uint16 | uint32](d *RLE, dst []T) int {
 
 // repeated returns the value of the current run, which is a repeated one.
 func (d *RLE) repeated() uint32 {
-	r := &d.runs
-	return uint32(packedWord(r.Src[r.At:]) & (1<<(r.Width&63) - 1))
+	return packedValue(d.runs.Src[d.runs.At:], 0, uint64(d.runs.Width)&63)
 }
 
 // advance passes over n values of the current run.

@@ -62,9 +62,14 @@ func unpackFrom[T uint16 | uint32](dst []T, src []byte, skip, bitWidth int) {
 		}
 	}
 	for i := range dst {
-		dst[i] = T(packedWord(src[bit/8:]) >> (bit % 8) & mask)
+		dst[i] = T(packedValue(src, bit, width))
 		bit += width
 	}
+}
+
+// packedValue returns the value that starts at the given bit of src.
+func packedValue(src []byte, bit, width uint64) uint32 {
+	return uint32(packedWord(src[bit/8:]) >> (bit % 8) & (1<<width - 1))
 }
 
 // packedWord returns the first 64 bits of src, with zeros for those that it lacks.

@@ -18,3 +18,6 @@ type Runs struct {
 
 // RunsSlack is how many bytes past Runs.End the kernels may load.
 const RunsSlack = 64
+
+// MaxLevelWidth is the greatest width that ReadLevels takes: 16 levels fill one 16-byte load.
+const MaxLevelWidth = 8
