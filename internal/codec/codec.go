@@ -52,13 +52,16 @@ func Check(c format.Codec, compressedSize, uncompressedSize int) error {
 
 // Decompress fills dst with the data that src holds; any other amount of data
 // is an error. It may overwrite up to Slack bytes of dst's spare capacity. Once
-// warm, it allocates nothing for Snappy, zstd and LZ4 blocks.
+// warm, it allocates nothing for Snappy, gzip, zstd and LZ4 blocks.
 func Decompress(c format.Codec, dst, src []byte) error {
 	if len(src) == 0 && len(dst) == 0 {
 		return nil // writers skip the codec for a version 2 page without values
 	}
 	if err := Check(c, len(src), len(dst)); err != nil {
 		return err
+	}
+	if dst == nil {
+		dst = []byte{} // LZ4's assembly subtracts from the end address, which must not wrap
 	}
 	slack := min(cap(dst)-len(dst), Slack)
 	size, err := decompressors[c].decompress(dst[:len(dst):len(dst)+slack], src)

@@ -3,8 +3,8 @@ package codec
 import "sync"
 
 // A freeList keeps idle decoders, as many as were ever busy at once. Unlike a
-// sync.Pool it drops none, so a warm scan stays free of allocations across
-// garbage collections and under the race detector.
+// sync.Pool it drops none, whether at a garbage collection or, under the race
+// detector, at random.
 type freeList[T any] struct {
 	mu   sync.Mutex
 	idle []*T
