@@ -1,0 +1,71 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/tool"
+)
+
+// scanCommand returns a command with the flags that all scans share.
+func scanCommand(name, summary string, act func(*cobra.Command, tool.Scan) error) *cobra.Command {
+	var scan tool.Scan
+	var profiles tool.Profiles
+	cmd := fileCommand(name, summary, func(cmd *cobra.Command, paths []string) error {
+		scan.Paths = paths
+		return profiles.Around(func() error { return act(cmd, scan) })
+	})
+
+	flags, opts := cmd.Flags(), &scan.Options
+	flags.Func("columns", "read only this `LIST` of columns, as in a,b.c", func(list string) error {
+		opts.Columns = colpath.SplitList(list)
+		return nil
+	})
+	flags.Func("offset", "skip the first `N` rows", count(func(n int64) { opts.Offset = n }))
+	flags.Func("limit", "stop after `N` rows", count(func(n int64) { opts.Limit = &n }))
+	// One thread is within every bound.
+	flags.Func("threads", "decode on at most `N` threads; a scan uses one today", count(func(int64) {}))
+	flags.BoolVar(&opts.SkipChecksums, "no-checksums", false, "do not check the CRCs of pages")
+	flags.StringVar(&profiles.CPU, "cpuprofile", "", "write a CPU profile to `FILE`")
+	flags.StringVar(&profiles.Memory, "memprofile", "", "write a profile of allocations to `FILE`")
+	return cmd
+}
+
+// count returns the parser of a flag whose value is a decimal number that is not negative.
+func count(set func(int64)) func(string) error {
+	return func(text string) error {
+		n, err := strconv.ParseInt(text, 10, 64)
+		if err != nil || n < 0 {
+			return errors.New("want a whole number, 0 or more")
+		}
+		set(n)
+		return nil
+	}
+}
+
+func secondsInto(seconds *float64) func(string) error {
+	return func(text string) error {
+		s, err := strconv.ParseFloat(text, 64)
+		if err != nil || s < 0 || math.IsNaN(s) || math.IsInf(s, 0) {
+			return errors.New("want a number of seconds, 0 or more")
+		}
+		*seconds = s
+		return nil
+	}
+}
+
+func oneOf(choices ...string) func(string) error {
+	return func(text string) error {
+		if !slices.Contains(choices, text) {
+			return fmt.Errorf("want %s", strings.Join(choices, " or "))
+		}
+		return nil
+	}
+}

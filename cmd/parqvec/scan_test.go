@@ -1,0 +1,132 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/parqvec/parqvec/internal/cpu"
+	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// numbers returns a file whose column n holds 1 to 4, in two row groups.
+func numbers(opts testfile.Options) []byte {
+	opts.RowGroupRows = 2
+	schema := []testfile.Node{testfile.Leaf(testfile.Required, "n", vector.Type{Kind: vector.KindInt32})}
+	return testfile.WriteColumns(schema, []testfile.Column{{Values: []int32{1, 2, 3, 4}}}, opts)
+}
+
+func TestColumns(t *testing.T) {
+	for list, want := range map[string]string{
+		"price, ID":         `{"price":42.50,"id":1}`,
+		"address.city,`id`": `{"address":{"city":"Lyon"},"id":1}`,
+		"":                  `{}`,
+	} {
+		if got := succeed(t, "cat", "--columns", list, "--limit=1", "--threads=4", orders); got != want+"\n" {
+			t.Errorf("--columns %q: got %s, want %s", list, got, want)
+		}
+		if got := succeed(t, "count", "--columns", list, orders); got != "12\n" {
+			t.Errorf("count --columns %q: got %s", list, got)
+		}
+	}
+}
+
+func TestUnknownColumn(t *testing.T) {
+	for _, command := range []string{"cat", "count", "bench"} {
+		wantAll(t, fail(t, command, "--columns=id,colour", orders).stderr, `"colour"`, orders)
+		wantAll(t, fail(t, command, "--columns=colour", "--limit=0", orders).stderr, `"colour"`)
+	}
+}
+
+func TestOffsetAndLimitCountAcrossFiles(t *testing.T) {
+	var paths, rows []string
+	for _, name := range []string{"orders", "duckdb_no_rows", "polars_decimals", "orders"} {
+		paths = append(paths, filepath.Join(testdata, name+".parquet"))
+		rows = append(rows, linesOf(readText(t, filepath.Join(testdata, name+".expected.jsonl.gz")))...)
+	}
+	rng := rand.New(rand.NewPCG(1, 1))
+	// Positions crowd at both ends, where the seams are.
+	position := func() int { return []int{rng.IntN(16), max(0, len(rows)+2-rng.IntN(16))}[rng.IntN(2)] }
+	for range 100 {
+		offset := position()
+		args, want := append([]string{fmt.Sprint("--offset=", offset)}, paths...), rows[min(offset, len(rows)):]
+		if limit := position() - offset; limit >= 0 {
+			args, want = append(args, fmt.Sprint("--limit=", limit)), want[:min(limit, len(want))]
+		}
+		compareRows(t, succeed(t, slices.Insert(args, 0, "cat")...), strings.Join(want, "\n"))
+	}
+	for _, c := range []struct{ offset, limit, want int }{{0, 0, 0}, {11, 2, 2}, {13, 1 << 30, len(rows) - 13}, {len(rows), 1, 0}} {
+		args := append([]string{"count", fmt.Sprint("--offset=", c.offset), fmt.Sprint("--limit=", c.limit)}, paths...)
+		if got := succeed(t, args...); got != fmt.Sprintln(c.want) {
+			t.Errorf("%+v: counted %s", c, got)
+		}
+	}
+}
+
+func TestWrongPathAfterTheLimit(t *testing.T) {
+	wantAll(t, fail(t, "cat", "--limit=1", orders, "missing.parquet").stderr, "missing.parquet")
+}
+
+func TestWrongChecksumInTheSecondRowGroup(t *testing.T) {
+	path := tempFile(t, numbers(testfile.Options{BendPage: func(page *testfile.Page) {
+		if page.RowGroup == 1 {
+			page.Header[4] = int32(12345)
+		}
+	}}))
+	const firstGroup, secondGroup = "{\"n\":1}\n{\"n\":2}\n", "{\"n\":3}\n{\"n\":4}\n"
+
+	r := fail(t, "cat", path)
+	compareRows(t, r.stdout, firstGroup)
+	wantAll(t, r.stderr, path, "checksum")
+	wantAll(t, fail(t, "bench", path).stderr, "checksum")
+	compareRows(t, succeed(t, "cat", "--no-checksums", path), firstGroup+secondGroup)
+	if got := succeed(t, "count", "--columns=n", path); got != "4\n" {
+		t.Errorf("counted %s", got)
+	}
+}
+
+func TestCountOfAHugeRowGroup(t *testing.T) {
+	path := tempFile(t, numbers(testfile.Options{BendFooter: func(footer testfile.Struct) {
+		footer.At(4, 0)[3] = int64(1 << 50)
+	}}))
+	if got := succeed(t, "count", path); got != fmt.Sprintln(int64(1<<50+2)) {
+		t.Errorf("counted %s", got)
+	}
+}
+
+func TestBench(t *testing.T) {
+	var got map[string]any
+	line := succeed(t, "bench", "--json", "--threads=1", "--seconds=0.01", "--output=batches", "--offset=1", orders, orders)
+	if err := json.Unmarshal([]byte(line), &got); err != nil || len(linesOf(line)) != 1 {
+		t.Fatalf("%q is not a line of JSON: %v", line, err)
+	}
+	if got["rows"] != 23.0 || got["kernels"] != cpu.Kernels() {
+		t.Errorf("wrong rows or kernels in %s", line)
+	}
+	// A clock may be too coarse to see so short a scan.
+	for key, least := range map[string]float64{"cpu_ms": 0, "wall_ms": 0, "allocs": 1, "alloc_bytes": 1, "runs": 1} {
+		if value, ok := got[key].(float64); !ok || value < least {
+			t.Errorf("%s is %v", key, got[key])
+		}
+	}
+	wantAll(t, succeed(t, "bench", "--seconds=0", orders), "rows         12\n", "runs         1\n")
+}
+
+func TestProfiles(t *testing.T) {
+	cpuPath, memPath := filepath.Join(t.TempDir(), "cpu.gz"), filepath.Join(t.TempDir(), "mem.gz")
+	succeed(t, "count", "--cpuprofile", cpuPath, "--memprofile", memPath, orders)
+	wantAll(t, readText(t, cpuPath), "cpu", "nanoseconds")
+	wantAll(t, readText(t, memPath), "alloc_space")
+
+	nowhere := filepath.Join(t.TempDir(), "missing", "profile")
+	for _, flag := range []string{"--cpuprofile", "--memprofile"} {
+		if r := fail(t, "cat", flag, nowhere, orders); r.stdout != "" || !strings.Contains(r.stderr, nowhere) {
+			t.Errorf("%s: got %+v, want an error before any row", flag, r)
+		}
+	}
+}

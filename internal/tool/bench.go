@@ -1,0 +1,86 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"runtime"
+	"time"
+
+	"github.com/parqvec/parqvec/internal/cpu"
+	"github.com/parqvec/parqvec/reader"
+)
+
+// A Timing has the least of each measure over several runs of a scan. Noise
+// only ever adds to one, and the first run pays for filling the pools.
+type Timing struct {
+	Rows       int64   `json:"rows"`
+	CPUMillis  float64 `json:"cpu_ms"`
+	WallMillis float64 `json:"wall_ms"`
+	Allocs     uint64  `json:"allocs"`
+	AllocBytes uint64  `json:"alloc_bytes"`
+	Kernels    string  `json:"kernels"`
+	Runs       int     `json:"runs"`
+}
+
+// Bench opens, scans and closes the files again and again until that many
+// seconds have passed, and at least once.
+func (s Scan) Bench(ctx context.Context, seconds float64) (Timing, error) {
+	var best Timing
+	for start, runs := time.Now(), 1; ; runs++ {
+		run, err := s.timeOnce(ctx)
+		if err != nil {
+			return Timing{}, err
+		}
+		if runs == 1 {
+			best = run
+		}
+		best.CPUMillis, best.WallMillis = min(best.CPUMillis, run.CPUMillis), min(best.WallMillis, run.WallMillis)
+		best.Allocs, best.AllocBytes = min(best.Allocs, run.Allocs), min(best.AllocBytes, run.AllocBytes)
+		if time.Since(start).Seconds() >= seconds {
+			best.Runs = runs
+			return best, nil
+		}
+	}
+}
+
+func (s Scan) timeOnce(ctx context.Context) (Timing, error) {
+	// Reading these stops the world, so it stays outside both clocks.
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	cpuStart, startErr := processTime()
+	start := time.Now()
+	numRows, err := s.eachFile(func(f *reader.File, opts reader.Options) (int64, error) {
+		return eachBatch(ctx, f, opts, discard)
+	})
+	wall := time.Since(start)
+	cpuEnd, endErr := processTime()
+	runtime.ReadMemStats(&after)
+	return Timing{
+		Rows:       numRows,
+		CPUMillis:  millis(cpuEnd - cpuStart),
+		WallMillis: millis(wall),
+		Allocs:     after.Mallocs - before.Mallocs,
+		AllocBytes: after.TotalAlloc - before.TotalAlloc,
+		Kernels:    cpu.Kernels(),
+	}, cmp.Or(err, startErr, endErr)
+}
+
+func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
+
+// WriteJSON prints the timing as one line of JSON.
+func (t Timing) WriteJSON(w io.Writer) error { return json.NewEncoder(w).Encode(t) }
+
+// WriteText prints the timing for people.
+func (t Timing) WriteText(w io.Writer) error {
+	_, err := fmt.Fprintf(w, `rows         %d
+runs         %d
+wall time    %.3f ms
+CPU time     %.3f ms
+allocations  %d, of %d bytes in all
+kernels      %s
+`, t.Rows, t.Runs, t.WallMillis, t.CPUMillis, t.Allocs, t.AllocBytes, t.Kernels)
+	return err
+}

@@ -1,0 +1,79 @@
+package tool
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/parqvec/parqvec/internal/fetch"
+	"github.com/parqvec/parqvec/internal/render"
+	"github.com/parqvec/parqvec/internal/thriftdump"
+	"github.com/parqvec/parqvec/reader"
+)
+
+// Schema prints the columns of each file, one a line.
+func Schema(w io.Writer, paths []string) error {
+	return describeEach(w, paths, func(out *bufio.Writer, path string) error {
+		return withFile(path, func(f *reader.File) error {
+			for _, field := range f.Schema().Fields {
+				fmt.Fprintln(out, field)
+			}
+			return nil
+		})
+	})
+}
+
+// Meta prints what each file's footer says, for people.
+func Meta(w io.Writer, paths []string) error {
+	return describeEach(w, paths, func(out *bufio.Writer, path string) error {
+		return withFile(path, report{out}.file)
+	})
+}
+
+// RawMeta prints the Thrift fields of each file's footer, even if the reader refuses the file.
+func RawMeta(ctx context.Context, w io.Writer, paths []string) error {
+	return describeEach(w, paths, func(out *bufio.Writer, path string) error {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := dumpFooter(ctx, out, file); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		return nil
+	})
+}
+
+func dumpFooter(ctx context.Context, w io.Writer, file *os.File) error {
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	footer, _, err := fetch.Footer(ctx, fetch.ReaderAt{R: file, Size: info.Size()}, 0)
+	if err != nil {
+		return err
+	}
+	return thriftdump.Write(w, footer)
+}
+
+// describeEach puts a heading over each file if there are several. The buffer
+// that describe gets keeps a failed write, so describe need not check for one.
+func describeEach(w io.Writer, paths []string, describe func(out *bufio.Writer, path string) error) error {
+	out := bufio.NewWriter(w)
+	for i, path := range paths {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		if len(paths) > 1 {
+			fmt.Fprintf(out, "==> %s <==\n", render.Printable(path))
+		}
+		if err := cmp.Or(describe(out, path), out.Flush()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
