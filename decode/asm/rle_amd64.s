@@ -1053,7 +1053,7 @@ copy_done:
 
 // func ReadDictionary32(r *Runs, dst []uint32, dict []uint32) int
 // Requires: AVX, AVX2, BMI2, CMOV
-TEXT ·ReadDictionary32(SB), NOSPLIT, $32-64
+TEXT ·ReadDictionary32(SB), $2048-64
 	MOVQ         r+0(FP), SI
 	MOVQ         32(SI), AX
 	MOVBQZX      56(SI), DX
@@ -1486,8 +1486,73 @@ narrow_parsed:
 	MOVQ    R13, AX
 
 narrow_run:
-	TESTL   DX, DX
-	JEQ     narrow_repeated
+	TESTL DX, DX
+	JEQ   narrow_repeated
+
+narrow_tile_next:
+	MOVL    $0x00000200, R11
+	CMPQ    R11, AX
+	CMOVQHI AX, R11
+	CMPQ    R11, R10
+	CMOVQHI R10, R11
+	CMPQ    R11, $0x40
+	JCS     narrow_tile_done
+	ANDQ    $-8, R11
+	MOVQ    CX, R14
+	XORL    R13, R13
+	VMOVDQA Y0, Y4
+
+narrow_tile_unpack:
+	VBROADCASTI128 (R14), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPSRLVD        Y3, Y5, Y5
+	VPAND          Y1, Y5, Y5
+	VPMAXUD        Y5, Y4, Y4
+	VMOVDQU        Y5, (SP)(R13*4)
+	ADDQ           R8, R14
+	ADDQ           $0x08, R13
+	CMPQ           R13, R11
+	JCS            narrow_tile_unpack
+	VPMAXUD        Y0, Y4, Y4
+	VPTEST         Y4, Y0
+	JCC            narrow_tile_done
+	MOVQ           R14, CX
+	SUBQ           R11, AX
+	SUBQ           R11, R10
+	LEAQ           (SP), R13
+
+narrow_tile_fetch:
+	MOVL         (R13), R14
+	VPBROADCASTD (R12)(R14*4), Y4
+	MOVL         4(R13), R14
+	VPBROADCASTD (R12)(R14*4), Y5
+	VPBLENDD     $0x02, Y5, Y4, Y4
+	MOVL         8(R13), R14
+	VPBROADCASTD (R12)(R14*4), Y5
+	VPBLENDD     $0x04, Y5, Y4, Y4
+	MOVL         12(R13), R14
+	VPBROADCASTD (R12)(R14*4), Y5
+	VPBLENDD     $0x08, Y5, Y4, Y4
+	MOVL         16(R13), R14
+	VPBROADCASTD (R12)(R14*4), Y5
+	VPBLENDD     $0x10, Y5, Y4, Y4
+	MOVL         20(R13), R14
+	VPBROADCASTD (R12)(R14*4), Y5
+	VPBLENDD     $0x20, Y5, Y4, Y4
+	MOVL         24(R13), R14
+	VPBROADCASTD (R12)(R14*4), Y5
+	VPBLENDD     $0x40, Y5, Y4, Y4
+	MOVL         28(R13), R14
+	VPBROADCASTD (R12)(R14*4), Y5
+	VPBLENDD     $0x80, Y5, Y4, Y4
+	VMOVDQU      Y4, (R9)
+	ADDQ         $0x20, R13
+	ADDQ         $0x20, R9
+	SUBQ         $0x08, R11
+	JNE          narrow_tile_fetch
+	JMP          narrow_tile_next
+
+narrow_tile_done:
 	MOVQ    AX, R11
 	CMPQ    R11, R10
 	CMOVQHI R10, R11
@@ -1626,8 +1691,74 @@ wide_parsed:
 	MOVQ    R14, AX
 
 wide_run:
-	TESTL   DX, DX
-	JEQ     wide_repeated
+	TESTL DX, DX
+	JEQ   wide_repeated
+
+wide_tile_next:
+	MOVL    $0x00000200, R13
+	CMPQ    R13, AX
+	CMOVQHI AX, R13
+	CMPQ    R13, R10
+	CMOVQHI R10, R13
+	CMPQ    R13, $0x40
+	JCS     wide_tile_done
+	ANDQ    $-8, R13
+	MOVQ    CX, R15
+	XORL    R14, R14
+	VMOVDQA Y0, Y4
+
+wide_tile_unpack:
+	VMOVDQU     (R15), X5
+	VINSERTI128 $0x01, (R15)(R11*1), Y5, Y5
+	VPSHUFB     Y2, Y5, Y6
+	VPSRLVD     Y3, Y6, Y6
+	VPAND       Y1, Y6, Y6
+	VPMAXUD     Y6, Y4, Y4
+	VMOVDQU     Y6, (SP)(R14*4)
+	ADDQ        R8, R15
+	ADDQ        $0x08, R14
+	CMPQ        R14, R13
+	JCS         wide_tile_unpack
+	VPMAXUD     Y0, Y4, Y4
+	VPTEST      Y4, Y0
+	JCC         wide_tile_done
+	MOVQ        R15, CX
+	SUBQ        R13, AX
+	SUBQ        R13, R10
+	LEAQ        (SP), R14
+
+wide_tile_fetch:
+	MOVL         (R14), R15
+	VPBROADCASTD (R12)(R15*4), Y4
+	MOVL         4(R14), R15
+	VPBROADCASTD (R12)(R15*4), Y6
+	VPBLENDD     $0x02, Y6, Y4, Y4
+	MOVL         8(R14), R15
+	VPBROADCASTD (R12)(R15*4), Y6
+	VPBLENDD     $0x04, Y6, Y4, Y4
+	MOVL         12(R14), R15
+	VPBROADCASTD (R12)(R15*4), Y6
+	VPBLENDD     $0x08, Y6, Y4, Y4
+	MOVL         16(R14), R15
+	VPBROADCASTD (R12)(R15*4), Y6
+	VPBLENDD     $0x10, Y6, Y4, Y4
+	MOVL         20(R14), R15
+	VPBROADCASTD (R12)(R15*4), Y6
+	VPBLENDD     $0x20, Y6, Y4, Y4
+	MOVL         24(R14), R15
+	VPBROADCASTD (R12)(R15*4), Y6
+	VPBLENDD     $0x40, Y6, Y4, Y4
+	MOVL         28(R14), R15
+	VPBROADCASTD (R12)(R15*4), Y6
+	VPBLENDD     $0x80, Y6, Y4, Y4
+	VMOVDQU      Y4, (R9)
+	ADDQ         $0x20, R14
+	ADDQ         $0x20, R9
+	SUBQ         $0x08, R13
+	JNE          wide_tile_fetch
+	JMP          wide_tile_next
+
+wide_tile_done:
 	MOVQ    AX, R13
 	CMPQ    R13, R10
 	CMOVQHI R10, R13
@@ -1637,39 +1768,39 @@ wide_run:
 	SUBQ    R13, R10
 
 wide_group:
-	VMOVDQU      (CX), X4
-	VINSERTI128  $0x01, (CX)(R11*1), Y4, Y4
-	VPSHUFB      Y2, Y4, Y5
-	VPSRLVD      Y3, Y5, Y5
-	VPAND        Y1, Y5, Y5
-	VPMAXUD      Y0, Y5, Y6
+	VMOVDQU      (CX), X7
+	VINSERTI128  $0x01, (CX)(R11*1), Y7, Y7
+	VPSHUFB      Y2, Y7, Y4
+	VPSRLVD      Y3, Y4, Y4
+	VPAND        Y1, Y4, Y4
+	VPMAXUD      Y0, Y4, Y6
 	VPTEST       Y6, Y0
 	JCC          wide_bad_index
-	VMOVDQU      Y5, (SP)
+	VMOVDQU      Y4, (SP)
 	MOVL         (SP), R14
-	VPBROADCASTD (R12)(R14*4), Y5
+	VPBROADCASTD (R12)(R14*4), Y4
 	MOVL         4(SP), R14
 	VPBROADCASTD (R12)(R14*4), Y6
-	VPBLENDD     $0x02, Y6, Y5, Y5
+	VPBLENDD     $0x02, Y6, Y4, Y4
 	MOVL         8(SP), R14
 	VPBROADCASTD (R12)(R14*4), Y6
-	VPBLENDD     $0x04, Y6, Y5, Y5
+	VPBLENDD     $0x04, Y6, Y4, Y4
 	MOVL         12(SP), R14
 	VPBROADCASTD (R12)(R14*4), Y6
-	VPBLENDD     $0x08, Y6, Y5, Y5
+	VPBLENDD     $0x08, Y6, Y4, Y4
 	MOVL         16(SP), R14
 	VPBROADCASTD (R12)(R14*4), Y6
-	VPBLENDD     $0x10, Y6, Y5, Y5
+	VPBLENDD     $0x10, Y6, Y4, Y4
 	MOVL         20(SP), R14
 	VPBROADCASTD (R12)(R14*4), Y6
-	VPBLENDD     $0x20, Y6, Y5, Y5
+	VPBLENDD     $0x20, Y6, Y4, Y4
 	MOVL         24(SP), R14
 	VPBROADCASTD (R12)(R14*4), Y6
-	VPBLENDD     $0x40, Y6, Y5, Y5
+	VPBLENDD     $0x40, Y6, Y4, Y4
 	MOVL         28(SP), R14
 	VPBROADCASTD (R12)(R14*4), Y6
-	VPBLENDD     $0x80, Y6, Y5, Y5
-	VMOVDQU      Y5, (R9)
+	VPBLENDD     $0x80, Y6, Y4, Y4
+	VMOVDQU      Y4, (R9)
 	ADDQ         R8, CX
 	ADDQ         $0x20, R9
 	SUBQ         $0x08, R13
@@ -1688,15 +1819,15 @@ wide_repeated:
 	BZHIQ        R8, (CX), R13
 	CMPQ         R13, dict_len+40(FP)
 	JCC          done
-	VPBROADCASTD (R12)(R13*4), Y5
+	VPBROADCASTD (R12)(R13*4), Y4
 
 wide_32_values:
 	CMPQ    R10, $0x00000020
 	JCS     wide_32_too_many
-	VMOVDQU Y5, (R9)
-	VMOVDQU Y5, 32(R9)
-	VMOVDQU Y5, 64(R9)
-	VMOVDQU Y5, 96(R9)
+	VMOVDQU Y4, (R9)
+	VMOVDQU Y4, 32(R9)
+	VMOVDQU Y4, 64(R9)
+	VMOVDQU Y4, 96(R9)
 	MOVL    $0x00000020, R13
 	CMPQ    R13, AX
 	CMOVQHI AX, R13
@@ -1710,7 +1841,7 @@ wide_32_too_many:
 wide_8_values:
 	CMPQ    R10, $0x00000008
 	JCS     wide_8_too_many
-	VMOVDQU Y5, (R9)
+	VMOVDQU Y4, (R9)
 	MOVL    $0x00000008, R13
 	CMPQ    R13, AX
 	CMOVQHI AX, R13
@@ -1774,8 +1905,77 @@ widest_parsed:
 	MOVQ    R14, AX
 
 widest_run:
-	TESTL   DX, DX
-	JEQ     widest_repeated
+	TESTL DX, DX
+	JEQ   widest_repeated
+
+widest_tile_next:
+	MOVL    $0x00000200, R13
+	CMPQ    R13, AX
+	CMOVQHI AX, R13
+	CMPQ    R13, R10
+	CMOVQHI R10, R13
+	CMPQ    R13, $0x40
+	JCS     widest_tile_done
+	ANDQ    $-8, R13
+	MOVQ    CX, R15
+	XORL    R14, R14
+	VMOVDQA Y0, Y8
+
+widest_tile_unpack:
+	VMOVDQU     (R15), X6
+	VINSERTI128 $0x01, (R15)(R11*1), Y6, Y6
+	VPSHUFB     Y2, Y6, Y9
+	VPSRLVD     Y3, Y9, Y9
+	VPSHUFB     Y5, Y6, Y6
+	VPSLLVD     Y4, Y6, Y6
+	VPOR        Y6, Y9, Y9
+	VPAND       Y1, Y9, Y9
+	VPMAXUD     Y9, Y8, Y8
+	VMOVDQU     Y9, (SP)(R14*4)
+	ADDQ        R8, R15
+	ADDQ        $0x08, R14
+	CMPQ        R14, R13
+	JCS         widest_tile_unpack
+	VPMAXUD     Y0, Y8, Y8
+	VPTEST      Y8, Y0
+	JCC         widest_tile_done
+	MOVQ        R15, CX
+	SUBQ        R13, AX
+	SUBQ        R13, R10
+	LEAQ        (SP), R14
+
+widest_tile_fetch:
+	MOVL         (R14), R15
+	VPBROADCASTD (R12)(R15*4), Y8
+	MOVL         4(R14), R15
+	VPBROADCASTD (R12)(R15*4), Y9
+	VPBLENDD     $0x02, Y9, Y8, Y8
+	MOVL         8(R14), R15
+	VPBROADCASTD (R12)(R15*4), Y9
+	VPBLENDD     $0x04, Y9, Y8, Y8
+	MOVL         12(R14), R15
+	VPBROADCASTD (R12)(R15*4), Y9
+	VPBLENDD     $0x08, Y9, Y8, Y8
+	MOVL         16(R14), R15
+	VPBROADCASTD (R12)(R15*4), Y9
+	VPBLENDD     $0x10, Y9, Y8, Y8
+	MOVL         20(R14), R15
+	VPBROADCASTD (R12)(R15*4), Y9
+	VPBLENDD     $0x20, Y9, Y8, Y8
+	MOVL         24(R14), R15
+	VPBROADCASTD (R12)(R15*4), Y9
+	VPBLENDD     $0x40, Y9, Y8, Y8
+	MOVL         28(R14), R15
+	VPBROADCASTD (R12)(R15*4), Y9
+	VPBLENDD     $0x80, Y9, Y8, Y8
+	VMOVDQU      Y8, (R9)
+	ADDQ         $0x20, R14
+	ADDQ         $0x20, R9
+	SUBQ         $0x08, R13
+	JNE          widest_tile_fetch
+	JMP          widest_tile_next
+
+widest_tile_done:
 	MOVQ    AX, R13
 	CMPQ    R13, R10
 	CMOVQHI R10, R13
@@ -1785,42 +1985,42 @@ widest_run:
 	SUBQ    R13, R10
 
 widest_group:
-	VMOVDQU      (CX), X6
-	VINSERTI128  $0x01, (CX)(R11*1), Y6, Y6
-	VPSHUFB      Y2, Y6, Y7
-	VPSRLVD      Y3, Y7, Y7
-	VPSHUFB      Y5, Y6, Y6
-	VPSLLVD      Y4, Y6, Y6
-	VPOR         Y6, Y7, Y7
-	VPAND        Y1, Y7, Y7
-	VPMAXUD      Y0, Y7, Y8
-	VPTEST       Y8, Y0
+	VMOVDQU      (CX), X7
+	VINSERTI128  $0x01, (CX)(R11*1), Y7, Y7
+	VPSHUFB      Y2, Y7, Y8
+	VPSRLVD      Y3, Y8, Y8
+	VPSHUFB      Y5, Y7, Y7
+	VPSLLVD      Y4, Y7, Y7
+	VPOR         Y7, Y8, Y8
+	VPAND        Y1, Y8, Y8
+	VPMAXUD      Y0, Y8, Y9
+	VPTEST       Y9, Y0
 	JCC          widest_bad_index
-	VMOVDQU      Y7, (SP)
+	VMOVDQU      Y8, (SP)
 	MOVL         (SP), R14
-	VPBROADCASTD (R12)(R14*4), Y7
+	VPBROADCASTD (R12)(R14*4), Y8
 	MOVL         4(SP), R14
-	VPBROADCASTD (R12)(R14*4), Y8
-	VPBLENDD     $0x02, Y8, Y7, Y7
+	VPBROADCASTD (R12)(R14*4), Y9
+	VPBLENDD     $0x02, Y9, Y8, Y8
 	MOVL         8(SP), R14
-	VPBROADCASTD (R12)(R14*4), Y8
-	VPBLENDD     $0x04, Y8, Y7, Y7
+	VPBROADCASTD (R12)(R14*4), Y9
+	VPBLENDD     $0x04, Y9, Y8, Y8
 	MOVL         12(SP), R14
-	VPBROADCASTD (R12)(R14*4), Y8
-	VPBLENDD     $0x08, Y8, Y7, Y7
+	VPBROADCASTD (R12)(R14*4), Y9
+	VPBLENDD     $0x08, Y9, Y8, Y8
 	MOVL         16(SP), R14
-	VPBROADCASTD (R12)(R14*4), Y8
-	VPBLENDD     $0x10, Y8, Y7, Y7
+	VPBROADCASTD (R12)(R14*4), Y9
+	VPBLENDD     $0x10, Y9, Y8, Y8
 	MOVL         20(SP), R14
-	VPBROADCASTD (R12)(R14*4), Y8
-	VPBLENDD     $0x20, Y8, Y7, Y7
+	VPBROADCASTD (R12)(R14*4), Y9
+	VPBLENDD     $0x20, Y9, Y8, Y8
 	MOVL         24(SP), R14
-	VPBROADCASTD (R12)(R14*4), Y8
-	VPBLENDD     $0x40, Y8, Y7, Y7
+	VPBROADCASTD (R12)(R14*4), Y9
+	VPBLENDD     $0x40, Y9, Y8, Y8
 	MOVL         28(SP), R14
-	VPBROADCASTD (R12)(R14*4), Y8
-	VPBLENDD     $0x80, Y8, Y7, Y7
-	VMOVDQU      Y7, (R9)
+	VPBROADCASTD (R12)(R14*4), Y9
+	VPBLENDD     $0x80, Y9, Y8, Y8
+	VMOVDQU      Y8, (R9)
 	ADDQ         R8, CX
 	ADDQ         $0x20, R9
 	SUBQ         $0x08, R13
@@ -1839,15 +2039,15 @@ widest_repeated:
 	BZHIQ        R8, (CX), R13
 	CMPQ         R13, dict_len+40(FP)
 	JCC          done
-	VPBROADCASTD (R12)(R13*4), Y7
+	VPBROADCASTD (R12)(R13*4), Y8
 
 widest_32_values:
 	CMPQ    R10, $0x00000020
 	JCS     widest_32_too_many
-	VMOVDQU Y7, (R9)
-	VMOVDQU Y7, 32(R9)
-	VMOVDQU Y7, 64(R9)
-	VMOVDQU Y7, 96(R9)
+	VMOVDQU Y8, (R9)
+	VMOVDQU Y8, 32(R9)
+	VMOVDQU Y8, 64(R9)
+	VMOVDQU Y8, 96(R9)
 	MOVL    $0x00000020, R13
 	CMPQ    R13, AX
 	CMOVQHI AX, R13
@@ -1861,7 +2061,7 @@ widest_32_too_many:
 widest_8_values:
 	CMPQ    R10, $0x00000008
 	JCS     widest_8_too_many
-	VMOVDQU Y7, (R9)
+	VMOVDQU Y8, (R9)
 	MOVL    $0x00000008, R13
 	CMPQ    R13, AX
 	CMOVQHI AX, R13
@@ -2035,7 +2235,7 @@ done:
 
 // func ReadDictionary64(r *Runs, dst []uint64, dict []uint64) int
 // Requires: AVX, AVX2, BMI2, CMOV
-TEXT ·ReadDictionary64(SB), NOSPLIT, $32-64
+TEXT ·ReadDictionary64(SB), $2048-64
 	MOVQ         r+0(FP), SI
 	MOVQ         32(SI), AX
 	MOVBQZX      56(SI), DX
@@ -2381,8 +2581,73 @@ narrow_parsed:
 	MOVQ    R13, AX
 
 narrow_run:
-	TESTL   DX, DX
-	JEQ     narrow_repeated
+	TESTL DX, DX
+	JEQ   narrow_repeated
+
+narrow_tile_next:
+	MOVL    $0x00000200, R11
+	CMPQ    R11, AX
+	CMOVQHI AX, R11
+	CMPQ    R11, R10
+	CMOVQHI R10, R11
+	CMPQ    R11, $0x40
+	JCS     narrow_tile_done
+	ANDQ    $-8, R11
+	MOVQ    CX, R14
+	XORL    R13, R13
+	VMOVDQA Y0, Y4
+
+narrow_tile_unpack:
+	VBROADCASTI128 (R14), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPSRLVD        Y3, Y5, Y5
+	VPAND          Y1, Y5, Y5
+	VPMAXUD        Y5, Y4, Y4
+	VMOVDQU        Y5, (SP)(R13*4)
+	ADDQ           R8, R14
+	ADDQ           $0x08, R13
+	CMPQ           R13, R11
+	JCS            narrow_tile_unpack
+	VPMAXUD        Y0, Y4, Y4
+	VPTEST         Y4, Y0
+	JCC            narrow_tile_done
+	MOVQ           R14, CX
+	SUBQ           R11, AX
+	SUBQ           R11, R10
+	LEAQ           (SP), R13
+
+narrow_tile_fetch:
+	MOVL         (R13), R14
+	VPBROADCASTQ (R12)(R14*8), Y4
+	MOVL         4(R13), R14
+	VPBROADCASTQ (R12)(R14*8), Y5
+	VPBLENDD     $0x0c, Y5, Y4, Y4
+	MOVL         8(R13), R14
+	VPBROADCASTQ (R12)(R14*8), Y5
+	VPBLENDD     $0x30, Y5, Y4, Y4
+	MOVL         12(R13), R14
+	VPBROADCASTQ (R12)(R14*8), Y5
+	VPBLENDD     $0xc0, Y5, Y4, Y4
+	VMOVDQU      Y4, (R9)
+	MOVL         16(R13), R14
+	VPBROADCASTQ (R12)(R14*8), Y4
+	MOVL         20(R13), R14
+	VPBROADCASTQ (R12)(R14*8), Y5
+	VPBLENDD     $0x0c, Y5, Y4, Y4
+	MOVL         24(R13), R14
+	VPBROADCASTQ (R12)(R14*8), Y5
+	VPBLENDD     $0x30, Y5, Y4, Y4
+	MOVL         28(R13), R14
+	VPBROADCASTQ (R12)(R14*8), Y5
+	VPBLENDD     $0xc0, Y5, Y4, Y4
+	VMOVDQU      Y4, 32(R9)
+	ADDQ         $0x20, R13
+	ADDQ         $0x40, R9
+	SUBQ         $0x08, R11
+	JNE          narrow_tile_fetch
+	JMP          narrow_tile_next
+
+narrow_tile_done:
 	MOVQ    AX, R11
 	CMPQ    R11, R10
 	CMOVQHI R10, R11
@@ -2526,8 +2791,74 @@ wide_parsed:
 	MOVQ    R14, AX
 
 wide_run:
-	TESTL   DX, DX
-	JEQ     wide_repeated
+	TESTL DX, DX
+	JEQ   wide_repeated
+
+wide_tile_next:
+	MOVL    $0x00000200, R13
+	CMPQ    R13, AX
+	CMOVQHI AX, R13
+	CMPQ    R13, R10
+	CMOVQHI R10, R13
+	CMPQ    R13, $0x40
+	JCS     wide_tile_done
+	ANDQ    $-8, R13
+	MOVQ    CX, R15
+	XORL    R14, R14
+	VMOVDQA Y0, Y4
+
+wide_tile_unpack:
+	VMOVDQU     (R15), X5
+	VINSERTI128 $0x01, (R15)(R11*1), Y5, Y5
+	VPSHUFB     Y2, Y5, Y6
+	VPSRLVD     Y3, Y6, Y6
+	VPAND       Y1, Y6, Y6
+	VPMAXUD     Y6, Y4, Y4
+	VMOVDQU     Y6, (SP)(R14*4)
+	ADDQ        R8, R15
+	ADDQ        $0x08, R14
+	CMPQ        R14, R13
+	JCS         wide_tile_unpack
+	VPMAXUD     Y0, Y4, Y4
+	VPTEST      Y4, Y0
+	JCC         wide_tile_done
+	MOVQ        R15, CX
+	SUBQ        R13, AX
+	SUBQ        R13, R10
+	LEAQ        (SP), R14
+
+wide_tile_fetch:
+	MOVL         (R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y4
+	MOVL         4(R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y6
+	VPBLENDD     $0x0c, Y6, Y4, Y4
+	MOVL         8(R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y6
+	VPBLENDD     $0x30, Y6, Y4, Y4
+	MOVL         12(R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y6
+	VPBLENDD     $0xc0, Y6, Y4, Y4
+	VMOVDQU      Y4, (R9)
+	MOVL         16(R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y4
+	MOVL         20(R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y6
+	VPBLENDD     $0x0c, Y6, Y4, Y4
+	MOVL         24(R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y6
+	VPBLENDD     $0x30, Y6, Y4, Y4
+	MOVL         28(R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y6
+	VPBLENDD     $0xc0, Y6, Y4, Y4
+	VMOVDQU      Y4, 32(R9)
+	ADDQ         $0x20, R14
+	ADDQ         $0x40, R9
+	SUBQ         $0x08, R13
+	JNE          wide_tile_fetch
+	JMP          wide_tile_next
+
+wide_tile_done:
 	MOVQ    AX, R13
 	CMPQ    R13, R10
 	CMOVQHI R10, R13
@@ -2537,39 +2868,39 @@ wide_run:
 	SUBQ    R13, R10
 
 wide_group:
-	VMOVDQU      (CX), X4
-	VINSERTI128  $0x01, (CX)(R11*1), Y4, Y4
-	VPSHUFB      Y2, Y4, Y5
-	VPSRLVD      Y3, Y5, Y5
-	VPAND        Y1, Y5, Y5
-	VPMAXUD      Y0, Y5, Y6
+	VMOVDQU      (CX), X7
+	VINSERTI128  $0x01, (CX)(R11*1), Y7, Y7
+	VPSHUFB      Y2, Y7, Y4
+	VPSRLVD      Y3, Y4, Y4
+	VPAND        Y1, Y4, Y4
+	VPMAXUD      Y0, Y4, Y6
 	VPTEST       Y6, Y0
 	JCC          wide_bad_index
-	VMOVDQU      Y5, (SP)
+	VMOVDQU      Y4, (SP)
 	MOVL         (SP), R14
-	VPBROADCASTQ (R12)(R14*8), Y5
+	VPBROADCASTQ (R12)(R14*8), Y4
 	MOVL         4(SP), R14
 	VPBROADCASTQ (R12)(R14*8), Y6
-	VPBLENDD     $0x0c, Y6, Y5, Y5
+	VPBLENDD     $0x0c, Y6, Y4, Y4
 	MOVL         8(SP), R14
 	VPBROADCASTQ (R12)(R14*8), Y6
-	VPBLENDD     $0x30, Y6, Y5, Y5
+	VPBLENDD     $0x30, Y6, Y4, Y4
 	MOVL         12(SP), R14
 	VPBROADCASTQ (R12)(R14*8), Y6
-	VPBLENDD     $0xc0, Y6, Y5, Y5
-	VMOVDQU      Y5, (R9)
+	VPBLENDD     $0xc0, Y6, Y4, Y4
+	VMOVDQU      Y4, (R9)
 	MOVL         16(SP), R14
-	VPBROADCASTQ (R12)(R14*8), Y5
+	VPBROADCASTQ (R12)(R14*8), Y4
 	MOVL         20(SP), R14
 	VPBROADCASTQ (R12)(R14*8), Y6
-	VPBLENDD     $0x0c, Y6, Y5, Y5
+	VPBLENDD     $0x0c, Y6, Y4, Y4
 	MOVL         24(SP), R14
 	VPBROADCASTQ (R12)(R14*8), Y6
-	VPBLENDD     $0x30, Y6, Y5, Y5
+	VPBLENDD     $0x30, Y6, Y4, Y4
 	MOVL         28(SP), R14
 	VPBROADCASTQ (R12)(R14*8), Y6
-	VPBLENDD     $0xc0, Y6, Y5, Y5
-	VMOVDQU      Y5, 32(R9)
+	VPBLENDD     $0xc0, Y6, Y4, Y4
+	VMOVDQU      Y4, 32(R9)
 	ADDQ         R8, CX
 	ADDQ         $0x40, R9
 	SUBQ         $0x08, R13
@@ -2588,19 +2919,19 @@ wide_repeated:
 	BZHIQ        R8, (CX), R13
 	CMPQ         R13, dict_len+40(FP)
 	JCC          done
-	VPBROADCASTQ (R12)(R13*8), Y5
+	VPBROADCASTQ (R12)(R13*8), Y4
 
 wide_32_values:
 	CMPQ    R10, $0x00000020
 	JCS     wide_32_too_many
-	VMOVDQU Y5, (R9)
-	VMOVDQU Y5, 32(R9)
-	VMOVDQU Y5, 64(R9)
-	VMOVDQU Y5, 96(R9)
-	VMOVDQU Y5, 128(R9)
-	VMOVDQU Y5, 160(R9)
-	VMOVDQU Y5, 192(R9)
-	VMOVDQU Y5, 224(R9)
+	VMOVDQU Y4, (R9)
+	VMOVDQU Y4, 32(R9)
+	VMOVDQU Y4, 64(R9)
+	VMOVDQU Y4, 96(R9)
+	VMOVDQU Y4, 128(R9)
+	VMOVDQU Y4, 160(R9)
+	VMOVDQU Y4, 192(R9)
+	VMOVDQU Y4, 224(R9)
 	MOVL    $0x00000020, R13
 	CMPQ    R13, AX
 	CMOVQHI AX, R13
@@ -2614,8 +2945,8 @@ wide_32_too_many:
 wide_8_values:
 	CMPQ    R10, $0x00000008
 	JCS     wide_8_too_many
-	VMOVDQU Y5, (R9)
-	VMOVDQU Y5, 32(R9)
+	VMOVDQU Y4, (R9)
+	VMOVDQU Y4, 32(R9)
 	MOVL    $0x00000008, R13
 	CMPQ    R13, AX
 	CMOVQHI AX, R13
@@ -2679,8 +3010,77 @@ widest_parsed:
 	MOVQ    R14, AX
 
 widest_run:
-	TESTL   DX, DX
-	JEQ     widest_repeated
+	TESTL DX, DX
+	JEQ   widest_repeated
+
+widest_tile_next:
+	MOVL    $0x00000200, R13
+	CMPQ    R13, AX
+	CMOVQHI AX, R13
+	CMPQ    R13, R10
+	CMOVQHI R10, R13
+	CMPQ    R13, $0x40
+	JCS     widest_tile_done
+	ANDQ    $-8, R13
+	MOVQ    CX, R15
+	XORL    R14, R14
+	VMOVDQA Y0, Y8
+
+widest_tile_unpack:
+	VMOVDQU     (R15), X6
+	VINSERTI128 $0x01, (R15)(R11*1), Y6, Y6
+	VPSHUFB     Y2, Y6, Y9
+	VPSRLVD     Y3, Y9, Y9
+	VPSHUFB     Y5, Y6, Y6
+	VPSLLVD     Y4, Y6, Y6
+	VPOR        Y6, Y9, Y9
+	VPAND       Y1, Y9, Y9
+	VPMAXUD     Y9, Y8, Y8
+	VMOVDQU     Y9, (SP)(R14*4)
+	ADDQ        R8, R15
+	ADDQ        $0x08, R14
+	CMPQ        R14, R13
+	JCS         widest_tile_unpack
+	VPMAXUD     Y0, Y8, Y8
+	VPTEST      Y8, Y0
+	JCC         widest_tile_done
+	MOVQ        R15, CX
+	SUBQ        R13, AX
+	SUBQ        R13, R10
+	LEAQ        (SP), R14
+
+widest_tile_fetch:
+	MOVL         (R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y8
+	MOVL         4(R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y9
+	VPBLENDD     $0x0c, Y9, Y8, Y8
+	MOVL         8(R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y9
+	VPBLENDD     $0x30, Y9, Y8, Y8
+	MOVL         12(R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y9
+	VPBLENDD     $0xc0, Y9, Y8, Y8
+	VMOVDQU      Y8, (R9)
+	MOVL         16(R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y8
+	MOVL         20(R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y9
+	VPBLENDD     $0x0c, Y9, Y8, Y8
+	MOVL         24(R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y9
+	VPBLENDD     $0x30, Y9, Y8, Y8
+	MOVL         28(R14), R15
+	VPBROADCASTQ (R12)(R15*8), Y9
+	VPBLENDD     $0xc0, Y9, Y8, Y8
+	VMOVDQU      Y8, 32(R9)
+	ADDQ         $0x20, R14
+	ADDQ         $0x40, R9
+	SUBQ         $0x08, R13
+	JNE          widest_tile_fetch
+	JMP          widest_tile_next
+
+widest_tile_done:
 	MOVQ    AX, R13
 	CMPQ    R13, R10
 	CMOVQHI R10, R13
@@ -2690,42 +3090,42 @@ widest_run:
 	SUBQ    R13, R10
 
 widest_group:
-	VMOVDQU      (CX), X6
-	VINSERTI128  $0x01, (CX)(R11*1), Y6, Y6
-	VPSHUFB      Y2, Y6, Y7
-	VPSRLVD      Y3, Y7, Y7
-	VPSHUFB      Y5, Y6, Y6
-	VPSLLVD      Y4, Y6, Y6
-	VPOR         Y6, Y7, Y7
-	VPAND        Y1, Y7, Y7
-	VPMAXUD      Y0, Y7, Y8
-	VPTEST       Y8, Y0
+	VMOVDQU      (CX), X7
+	VINSERTI128  $0x01, (CX)(R11*1), Y7, Y7
+	VPSHUFB      Y2, Y7, Y8
+	VPSRLVD      Y3, Y8, Y8
+	VPSHUFB      Y5, Y7, Y7
+	VPSLLVD      Y4, Y7, Y7
+	VPOR         Y7, Y8, Y8
+	VPAND        Y1, Y8, Y8
+	VPMAXUD      Y0, Y8, Y9
+	VPTEST       Y9, Y0
 	JCC          widest_bad_index
-	VMOVDQU      Y7, (SP)
+	VMOVDQU      Y8, (SP)
 	MOVL         (SP), R14
-	VPBROADCASTQ (R12)(R14*8), Y7
+	VPBROADCASTQ (R12)(R14*8), Y8
 	MOVL         4(SP), R14
-	VPBROADCASTQ (R12)(R14*8), Y8
-	VPBLENDD     $0x0c, Y8, Y7, Y7
+	VPBROADCASTQ (R12)(R14*8), Y9
+	VPBLENDD     $0x0c, Y9, Y8, Y8
 	MOVL         8(SP), R14
-	VPBROADCASTQ (R12)(R14*8), Y8
-	VPBLENDD     $0x30, Y8, Y7, Y7
+	VPBROADCASTQ (R12)(R14*8), Y9
+	VPBLENDD     $0x30, Y9, Y8, Y8
 	MOVL         12(SP), R14
-	VPBROADCASTQ (R12)(R14*8), Y8
-	VPBLENDD     $0xc0, Y8, Y7, Y7
-	VMOVDQU      Y7, (R9)
+	VPBROADCASTQ (R12)(R14*8), Y9
+	VPBLENDD     $0xc0, Y9, Y8, Y8
+	VMOVDQU      Y8, (R9)
 	MOVL         16(SP), R14
-	VPBROADCASTQ (R12)(R14*8), Y7
+	VPBROADCASTQ (R12)(R14*8), Y8
 	MOVL         20(SP), R14
-	VPBROADCASTQ (R12)(R14*8), Y8
-	VPBLENDD     $0x0c, Y8, Y7, Y7
+	VPBROADCASTQ (R12)(R14*8), Y9
+	VPBLENDD     $0x0c, Y9, Y8, Y8
 	MOVL         24(SP), R14
-	VPBROADCASTQ (R12)(R14*8), Y8
-	VPBLENDD     $0x30, Y8, Y7, Y7
+	VPBROADCASTQ (R12)(R14*8), Y9
+	VPBLENDD     $0x30, Y9, Y8, Y8
 	MOVL         28(SP), R14
-	VPBROADCASTQ (R12)(R14*8), Y8
-	VPBLENDD     $0xc0, Y8, Y7, Y7
-	VMOVDQU      Y7, 32(R9)
+	VPBROADCASTQ (R12)(R14*8), Y9
+	VPBLENDD     $0xc0, Y9, Y8, Y8
+	VMOVDQU      Y8, 32(R9)
 	ADDQ         R8, CX
 	ADDQ         $0x40, R9
 	SUBQ         $0x08, R13
@@ -2744,19 +3144,19 @@ widest_repeated:
 	BZHIQ        R8, (CX), R13
 	CMPQ         R13, dict_len+40(FP)
 	JCC          done
-	VPBROADCASTQ (R12)(R13*8), Y7
+	VPBROADCASTQ (R12)(R13*8), Y8
 
 widest_32_values:
 	CMPQ    R10, $0x00000020
 	JCS     widest_32_too_many
-	VMOVDQU Y7, (R9)
-	VMOVDQU Y7, 32(R9)
-	VMOVDQU Y7, 64(R9)
-	VMOVDQU Y7, 96(R9)
-	VMOVDQU Y7, 128(R9)
-	VMOVDQU Y7, 160(R9)
-	VMOVDQU Y7, 192(R9)
-	VMOVDQU Y7, 224(R9)
+	VMOVDQU Y8, (R9)
+	VMOVDQU Y8, 32(R9)
+	VMOVDQU Y8, 64(R9)
+	VMOVDQU Y8, 96(R9)
+	VMOVDQU Y8, 128(R9)
+	VMOVDQU Y8, 160(R9)
+	VMOVDQU Y8, 192(R9)
+	VMOVDQU Y8, 224(R9)
 	MOVL    $0x00000020, R13
 	CMPQ    R13, AX
 	CMOVQHI AX, R13
@@ -2770,8 +3170,8 @@ widest_32_too_many:
 widest_8_values:
 	CMPQ    R10, $0x00000008
 	JCS     widest_8_too_many
-	VMOVDQU Y7, (R9)
-	VMOVDQU Y7, 32(R9)
+	VMOVDQU Y8, (R9)
+	VMOVDQU Y8, 32(R9)
 	MOVL    $0x00000008, R13
 	CMPQ    R13, AX
 	CMOVQHI AX, R13

@@ -22,13 +22,11 @@ func readBits() {
 	// Each count n below 8, and eight words on, 8-n.
 	shifts := table("bitShifts", []uint64{0, 1, 2, 3, 4, 5, 6, 7, 8, 7, 6, 5, 4, 3, 2, 1})
 
-	// This frame is too large for emit.Func, which leaves out the check of the stack.
-	TEXT("ReadBits", 0, "func(r *Runs, dst []uint64, at, n int) (count, ones int)")
-	Doc("ReadBits decodes up to n > 0 values of width 1 into dst from bit at < 64 on, and returns",
+	emit.Func("ReadBits", "func(r *Runs, dst []uint64, at, n int) (count, ones int)",
+		"ReadBits decodes up to n > 0 values of width 1 into dst from bit at < 64 on, and returns",
 		"how many, and how many are ones. It keeps the bits below at, and zeroes the rest of the",
 		"last word. The current run is spent, and dst has room for n values.")
-	Pragma("noescape")
-	frame := AllocLocal(8 + maxBits/8 + 8 + vectorSize)
+	frame := largeFrame(8 + maxBits/8 + 8 + vectorSize)
 	r := loadBitRuns()
 	pos, limit, take := GP64(), GP64(), GP64()
 	Load(Param("at"), pos)

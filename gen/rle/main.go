@@ -54,6 +54,12 @@ func table[T uint16 | uint32 | uint64](name string, values []T) Mem {
 	return emit.Table(name, data)
 }
 
+// largeFrame allocates local memory, and gives the function back its check for room on the stack.
+func largeFrame(size int) Mem {
+	Attributes(0)
+	return AllocLocal(size)
+}
+
 func copyOf(r Register) GPVirtual {
 	c := GP64()
 	MOVQ(r, c)
