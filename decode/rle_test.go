@@ -135,9 +135,16 @@ func TestRLEReadBits(t *testing.T) {
 	})
 }
 
-// runReaders are all the ways to take n values. Each returns what it wrote.
+// runReaders are all the ways to take n values. Each returns what it wrote, or the value that follows.
 var runReaders = map[string]func(r runRig, d *RLE, n int) (any, error){
-	"Skip": func(_ runRig, d *RLE, n int) (any, error) { return nil, d.Skip(n) },
+	"Skip": func(_ runRig, d *RLE, n int) (any, error) {
+		var next [1]uint32
+		if err := d.Skip(n); err != nil {
+			return nil, err
+		}
+		err := d.Read(next[:])
+		return next, err
+	},
 	"Read": func(r runRig, d *RLE, n int) (any, error) {
 		dst := kerneltest.AtEnd(r.dst, make([]uint32, n))
 		return dst, d.Read(dst)
