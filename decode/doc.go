@@ -1,11 +1,10 @@
 // Package decode reads the encodings of Parquet: bytes in, typed slices out.
 // It knows nothing of files or pages, and can be used by itself.
 //
-// A decoder is a small value. Its zero value is ready for Reset, a copy goes on
-// from the same place by itself, and goroutines must not share one. It borrows
-// the bytes given to Reset until the next Reset. A read fills its whole
-// destination or fails with an error that matches [ErrCorrupt]; after that the
-// destination holds nothing of use, and the decoder needs a Reset.
+// A decoder's zero value is ready for Reset, and goroutines must not share one.
+// It borrows the bytes given to Reset until the next Reset. A read fills its
+// whole destination or fails with an error that matches [ErrCorrupt]; after that
+// the destination holds nothing of use, and the decoder needs a Reset.
 //
 // Any slice is safe to pass. Nothing is written past the length of a
 // destination. The spare capacity of a source may be read, though it never

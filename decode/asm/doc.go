@@ -1,5 +1,5 @@
 // Package asm holds the generated assembly behind package decode.
 //
 // It is not public API: its functions check nothing, and any release may
-// change or remove them. The programs in gen/ write every other file here.
+// change or remove them. The programs in gen/ write all of the assembly.
 package asm

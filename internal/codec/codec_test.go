@@ -13,6 +13,7 @@ import (
 
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/internal/kerneltest"
 )
 
 func forEachLayout(t *testing.T, test func(t *testing.T, l layout, rng *rand.Rand)) {
@@ -188,7 +189,7 @@ func TestWarmDecodersDoNotAllocate(t *testing.T) {
 		if l.allocates {
 			t.Skip("the library allocates for each page")
 		}
-		if raceDetector && l.codec == format.Zstd {
+		if kerneltest.PoolsLeak && l.codec == format.Zstd {
 			t.Skip("the library keeps its tables in sync.Pools, which the race detector drains at random")
 		}
 		src := l.compress(pageData(rng, 300_000))

@@ -1,0 +1,86 @@
+package reader_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/parqvec/parqvec/internal/kerneltest"
+	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// The rows repeat with the row groups, so that the first two warm every buffer for the rest.
+const (
+	steadyGroupRows = 1500
+	steadyGroups    = 6
+	steadyBatchRows = 250
+)
+
+func wantSteadyScan(t *testing.T, f *reader.File, opts reader.Options) {
+	t.Helper()
+	opts.BatchSize, opts.RowIndexes = steadyBatchRows, true
+	s, err := f.Scan(t.Context(), opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	// AllocsPerRun calls this once to warm up, and then counts every allocation of one more call.
+	var end int64
+	allocs := testing.AllocsPerRun(1, func() {
+		for end += 2 * steadyGroupRows; ; {
+			batch, err := s.Next()
+			if err != nil {
+				t.Fatal(err)
+			}
+			if batch.RowIndexes()[0] >= end {
+				return
+			}
+		}
+	})
+	if allocs != 0 {
+		t.Errorf("%v allocations in two warm row groups", allocs)
+	}
+}
+
+func TestWarmScanAllocatesNothing(t *testing.T) {
+	orNull := func(i int, value any) any {
+		if i%7 == 0 {
+			return nil
+		}
+		return value
+	}
+	text := func(i int) any { return orNull(i, fmt.Sprint("value ", i%300)) }
+	for name, c := range map[string]struct {
+		schema *vector.Schema
+		row    func(i int) []any
+	}{
+		"numbers": {
+			schemaOf(field("n", int64Type), field("x", vector.Type{Kind: vector.KindFloat64}), field("b", vector.Type{Kind: vector.KindBool}),
+				field("small", vector.Type{Kind: vector.KindInt16})),
+			func(i int) []any { return []any{int64(i), orNull(i, float64(i)), orNull(i, i%3 == 0), int16(i)} },
+		},
+		"strings": {schemaOf(field("s", stringType)), func(i int) []any { return []any{text(i)} }},
+		"nested": {
+			schemaOf(field("l", listOf(listOf(stringType))), field("m", mapOf(stringType, structOf(field("n", int64Type))))),
+			func(i int) []any {
+				entry := vector.MapEntry{Key: "k", Value: orNull(i+1, object{"n": int64(i)})}
+				return []any{orNull(i, []any{[]any{text(i + 2), text(i)}, nil}), []vector.MapEntry{entry}}
+			},
+		},
+	} {
+		rows := makeRows(steadyGroups*steadyGroupRows, func(i int) []any { return c.row(i % steadyGroupRows) })
+		for _, codec := range []testfile.Codec{testfile.Uncompressed, testfile.Snappy, testfile.Zstd} {
+			for i, encoding := range []testfile.Encoding{testfile.Plain, testfile.RLEDictionary, testfile.DeltaBinaryPacked, testfile.DeltaByteArray} {
+				t.Run(fmt.Sprint(name, "/", codec, "/", encoding), func(t *testing.T) {
+					if kerneltest.PoolsLeak && codec == testfile.Zstd {
+						t.Skip("the zstd library allocates under the race detector")
+					}
+					column := testfile.ColumnOptions{Codec: codec, Encoding: encoding, PageValues: 170, PageV2: i > 1, CRC: true, DictionaryLimit: 200}
+					file := testfile.Write(c.schema, rows, testfile.Options{Default: column, RowGroupRows: steadyGroupRows})
+					wantSteadyScan(t, open(t, file), reader.Options{})
+				})
+			}
+		}
+	}
+}
