@@ -1,0 +1,89 @@
+package reader_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/vector"
+)
+
+func openOrders() *reader.File {
+	f, err := reader.Open("../testdata/orders.parquet")
+	if err != nil {
+		log.Fatal(err)
+	}
+	return f
+}
+
+func Example_sumAColumn() {
+	f := openOrders()
+	defer f.Close()
+
+	var cents int64
+	for batch, err := range f.Batches(context.Background(), reader.Options{Columns: []string{"price"}}) {
+		if err != nil {
+			panic(err)
+		}
+		prices, err := vector.Values[int64](batch.Column(0)) // decimal(15,2), unscaled
+		if err != nil {
+			panic(err)
+		}
+		for _, price := range prices {
+			cents += price
+		}
+	}
+	fmt.Println(cents)
+	// Output: 228989
+}
+
+func Example_walkLists() {
+	f := openOrders()
+	defer f.Close()
+
+	opts := reader.Options{Columns: []string{"tags"}, Offset: 2, Limit: new(int64(2))}
+	for batch, err := range f.Batches(context.Background(), opts) {
+		if err != nil {
+			panic(err)
+		}
+		offsets, elements, err := batch.Column(0).List()
+		if err != nil {
+			panic(err)
+		}
+		tags, err := elements.Strings()
+		if err != nil {
+			panic(err)
+		}
+		for row := range batch.NumRows() {
+			for i := offsets[row]; i < offsets[row+1]; i++ {
+				fmt.Printf("%d %s\n", row, tags.Bytes(int(i)))
+			}
+		}
+	}
+	// Output:
+	// 0 food
+	// 1 fragile
+	// 1 express
+}
+
+func Example_rowByRow() {
+	f := openOrders()
+	defer f.Close()
+
+	opts := reader.Options{
+		Columns:   []string{"customer", "price", "quantity", "address.city"},
+		RowRanges: []reader.RowRange{{Start: 3, End: 5}},
+	}
+	for batch, err := range f.Batches(context.Background(), opts) {
+		if err != nil {
+			panic(err)
+		}
+		for row := range batch.Rows() {
+			fmt.Println(row.Values()...)
+		}
+	}
+	// Output:
+	// Cycle Works 649.00 2 map[city:Utrecht]
+	// Tea House 23.40 <nil> map[city:Kyoto]
+}
