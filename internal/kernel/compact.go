@@ -38,11 +38,34 @@ func Compact(dst, src []byte, width int, mask []uint64) int {
 	}
 }
 
+// compact takes 64 words of mask at a time, and first makes a bitmap of those
+// that are occupied. At 1% selected half of them are, and a branch on each
+// would be a coin toss.
 func compact[T any](dst, src []T, mask []uint64) (n int) {
-	for i, word := range prefix(mask, Words(len(src))) {
-		values := src[i*wordBits:]
+	whole := len(src) / wordBits
+	for i := 0; i < whole; i += wordBits {
+		words, values := mask[i:min(i+wordBits, whole):len(mask)], src[i*wordBits:]
+		var occupied [1]uint64
+		InRange(occupied[:], words, 1, allOnes)
+		kept, done := compactFast(dst[n:], values, words, occupied[0])
+		if !done {
+			kept = compactWords(dst[n:], values, words, occupied[0])
+		}
+		n += kept
+	}
+	if tail := src[whole*wordBits:]; len(tail) > 0 {
+		n += compactWords(dst[n:], tail, mask[whole:], 1)
+	}
+	return n
+}
+
+// compactWords handles the words of mask whose bits are set in occupied.
+func compactWords[T any](dst, src []T, mask []uint64, occupied uint64) (n int) {
+	for ; occupied != 0; occupied &= occupied - 1 {
+		i := bits.TrailingZeros64(occupied)
+		word, values := mask[i], src[i*wordBits:]
 		if word == allOnes {
-			n += copy(dst[n:], values[:wordBits])
+			n += copy(dst[n:], prefix(values, wordBits))
 			continue
 		}
 		for ; word != 0; word &= word - 1 {
@@ -59,7 +82,7 @@ func compactAnyWidth(dst, src []byte, width int, mask []uint64) (n int) {
 		for word != 0 {
 			run := lowestRun(word)
 			first, count := i*wordBits+bits.TrailingZeros64(run), bits.OnesCount64(run)
-			copy(dst[n*width:], src[first*width:][:count*width])
+			copy(dst[n*width:], prefix(src[first*width:], count*width))
 			n += count
 			word ^= run
 		}

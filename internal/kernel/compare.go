@@ -8,7 +8,7 @@ import "math/bits"
 // between the two.
 func InRange[T uint8 | uint16 | uint32 | uint64](dst []uint64, values []T, low, high T) {
 	span := high - low
-	for at := 0; at < len(values); at += wordBits {
+	for at := wordBits * inRangeFast(dst, values, low, span); at < len(values); at += wordBits {
 		dst[at/wordBits] |= inRangeWord(values[at:min(at+wordBits, len(values))], low, span)
 	}
 }
@@ -27,7 +27,7 @@ func inRangeWord[T uint8 | uint16 | uint32 | uint64](values []T, low, span T) ui
 // LookupBits overwrites the first Words(len(ids)) words of dst, so that bit i
 // is bit ids[i] of table. An id past the table gives 0.
 func LookupBits(dst, table []uint64, ids []uint32) {
-	for at := 0; at < len(ids); at += wordBits {
+	for at := wordBits * lookupBitsFast(dst, table, ids); at < len(ids); at += wordBits {
 		dst[at/wordBits] = lookupWord(table, ids[at:min(at+wordBits, len(ids))])
 	}
 }
@@ -36,17 +36,25 @@ func LookupBits(dst, table []uint64, ids []uint32) {
 func lookupWord(table []uint64, ids []uint32) uint64 {
 	var word uint64
 	for i := len(ids) - 1; i >= 0; i-- {
-		word <<= 1
+		var bit uint64
 		if id := uint(ids[i]); id/wordBits < uint(len(table)) {
-			word |= table[id/wordBits] >> (id % wordBits) & 1
+			bit = table[id/wordBits] >> (id % wordBits) & 1
 		}
+		word = 2*word + bit
 	}
 	return word
 }
 
 // Max returns the largest of ids, or 0 if there is none.
 func Max(ids []uint32) uint32 {
+	if largest, done := maxFast(ids); done {
+		return largest
+	}
 	var largest uint32
+	// Four at a time, so that few comparisons wait for the one before.
+	for ; len(ids) >= 4; ids = ids[4:] {
+		largest = max(largest, max(max(ids[0], ids[1]), max(ids[2], ids[3])))
+	}
 	for _, id := range ids {
 		largest = max(largest, id)
 	}

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -35,13 +36,13 @@ func testInRange[T uint8 | uint16 | uint32 | uint64](t *testing.T) {
 
 func TestLookupBits(t *testing.T) {
 	eachLength(t, func(f *fixture, n int) {
-		for _, words := range []int{0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 33, 2032} {
+		for _, words := range []int{0, 1, 2, 3, 4, 5, 16, 29, 30, 31, 32, 2032} {
 			table, size := guarded(f, 0, random[uint64](f.Rand, words)), uint32(64*words)
 			for _, strays := range []float64{0, 0.1} {
 				ids, want := guarded(f, 1, make([]uint32, n)), make([]bool, n)
 				for i := range ids {
 					if size == 0 || f.Float64() < strays {
-						ids[i] = []uint32{size, size + f.Uint32N(2048), 1<<31 + f.Uint32N(64), math.MaxUint32}[f.IntN(4)]
+						ids[i] = []uint32{size, size + f.Uint32N(2048), 1<<17 + f.Uint32N(64), 1<<31 + f.Uint32N(64), math.MaxUint32}[f.IntN(5)]
 						continue
 					}
 					ids[i] = f.Uint32N(size)
@@ -71,4 +72,55 @@ func TestMax(t *testing.T) {
 			}
 		}
 	})
+}
+
+func BenchmarkInRange(b *testing.B) {
+	benchmarkInRange[uint8](b, 8)
+	benchmarkInRange[uint16](b, 16)
+	benchmarkInRange[uint32](b, 32)
+	benchmarkInRange[uint64](b, 64)
+}
+
+func benchmarkInRange[T uint8 | uint16 | uint32 | uint64](b *testing.B, bitWidth int) {
+	dst, values := make([]uint64, Words(batch)), random[T](benchRand(), batch)
+	compare(b, fmt.Sprint("width=", bitWidth/8), bitWidth, func(int) { InRange(dst, values, 3, ^T(0)/2) })
+}
+
+func BenchmarkLookupBits(b *testing.B) {
+	r, dst, ids := benchRand(), make([]uint64, Words(batch)), make([]uint32, batch)
+	for _, entries := range []int{7, 256, 1000, 1920, 2500, 130_000} {
+		table := random[uint64](r, Words(entries))
+		for i := range ids {
+			ids[i] = uint32(r.IntN(entries))
+		}
+		compare(b, fmt.Sprint("entries=", entries), 32, func(int) { LookupBits(dst, table, ids) })
+	}
+}
+
+func BenchmarkMax(b *testing.B) {
+	ids := random[uint32](benchRand(), batch)
+	compare(b, "width=4", 32, func(int) { Max(ids) })
+}
+
+// BenchmarkShortFilter handles a batch in calls of a few values each.
+func BenchmarkShortFilter(b *testing.B) {
+	dst, table, ids := make([]uint64, 2), []uint64{5}, make([]uint32, 128)
+	raw, mask := make([]byte, 4*len(ids)), []uint64{0b1001, 1}
+	for _, n := range []int{8, 32, 64, 128} {
+		for _, op := range []struct {
+			name string
+			call func()
+		}{
+			{"inrange", func() { InRange(dst, ids[:n], 1, 5) }},
+			{"lookup", func() { LookupBits(dst, table, ids[:n]) }},
+			{"max", func() { Max(ids[:n]) }},
+			{"compact", func() { Compact(raw, raw[:4*n], 4, mask) }},
+		} {
+			compare(b, fmt.Sprintf("op=%s/n=%d", op.name, n), 32, func(int) {
+				for range batch / n {
+					op.call()
+				}
+			})
+		}
+	}
 }

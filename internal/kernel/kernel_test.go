@@ -55,7 +55,7 @@ func guarded[T any](f *fixture, guard int, values []T) []T {
 	return kerneltest.AtStart(f.guards[guard], values)
 }
 
-func random[T uint8 | int8 | uint16 | int16 | int32 | int64 | uint64](r *rand.Rand, n int) []T {
+func random[T uint8 | int8 | uint16 | int16 | uint32 | int32 | int64 | uint64](r *rand.Rand, n int) []T {
 	values := make([]T, n)
 	for i := range values {
 		values[i] = T(r.Uint64())
@@ -102,13 +102,17 @@ func TestNothingAllocates(t *testing.T) {
 	const n = 200
 	valid := pack(randomFlags(rand.New(rand.NewPCG(1, 2)), n, 0.5))
 	dense, bitmap := Count(valid), make([]uint64, Words(n))
-	raw, levels := make([]byte, 32*n), make([]uint16, n)
+	raw, levels, ids := make([]byte, 32*n), make([]uint16, n), make([]uint32, n)
 	int8s, int16s, int32s, int64s := make([]int8, n), make([]int16, n), make([]int32, n), make([]int64, n)
 	kerneltest.Each(t, func(t *testing.T) {
 		allocs := testing.AllocsPerRun(10, func() {
 			for width := range 33 {
 				Spread(raw[:n*width], width, valid, dense)
+				Compact(raw, raw[:n*width], width, valid)
 			}
+			InRange(bitmap, levels, 1, 2)
+			LookupBits(bitmap, valid, ids)
+			Max(ids)
 			Fill(bitmap, 0, 3)
 			AppendBits(bitmap, 3, valid, 5, n-5)
 			SpreadBits(bitmap, valid, CompactBits(bitmap, bitmap, valid))
