@@ -392,7 +392,49 @@ narrow_32_values:
 	SUBQ           R13, R10
 	SUBQ           R13, AX
 	JEQ            narrow_header
-	JMP            narrow_32_values
+	CMPQ           AX, $0x00000080
+	JCS            narrow_long_done
+	MOVQ           AX, R13
+	CMPQ           R13, R10
+	CMOVQHI        R10, R13
+	ANDQ           $-32, R13
+	JEQ            narrow_long_done
+	SUBQ           R13, AX
+	SUBQ           R13, R10
+
+narrow_long_values:
+	VBROADCASTI128 (CX), Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPSRLVD        Y2, Y3, Y3
+	VPAND          Y0, Y3, Y3
+	VMOVDQU        Y3, (R9)
+	ADDQ           R12, CX
+	VBROADCASTI128 (CX), Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPSRLVD        Y2, Y3, Y3
+	VPAND          Y0, Y3, Y3
+	VMOVDQU        Y3, 32(R9)
+	ADDQ           R12, CX
+	VBROADCASTI128 (CX), Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPSRLVD        Y2, Y3, Y3
+	VPAND          Y0, Y3, Y3
+	VMOVDQU        Y3, 64(R9)
+	ADDQ           R12, CX
+	VBROADCASTI128 (CX), Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPSRLVD        Y2, Y3, Y3
+	VPAND          Y0, Y3, Y3
+	VMOVDQU        Y3, 96(R9)
+	ADDQ           R12, CX
+	ADDQ           $0x00000080, R9
+	SUBQ           $0x20, R13
+	JNE            narrow_long_values
+	TESTQ          AX, AX
+	JEQ            narrow_header
+
+narrow_long_done:
+	JMP narrow_32_values
 
 narrow_32_too_many:
 narrow_8_values:
@@ -488,15 +530,61 @@ wide_16_values:
 	SUBQ        R14, R10
 	SUBQ        R14, AX
 	JEQ         wide_header
-	JMP         wide_16_values
+	CMPQ        AX, $0x00000080
+	JCS         wide_long_done
+	MOVQ        AX, R14
+	CMPQ        R14, R10
+	CMOVQHI     R10, R14
+	ANDQ        $-32, R14
+	JEQ         wide_long_done
+	SUBQ        R14, AX
+	SUBQ        R14, R10
+
+wide_long_values:
+	VMOVDQU     (CX), X6
+	VINSERTI128 $0x01, (CX)(R13*1), Y6, Y6
+	VPSHUFB     Y1, Y6, Y4
+	VPSRLVD     Y2, Y4, Y4
+	VPAND       Y0, Y4, Y4
+	VMOVDQU     Y4, (R9)
+	ADDQ        R12, CX
+	VMOVDQU     (CX), X7
+	VINSERTI128 $0x01, (CX)(R13*1), Y7, Y7
+	VPSHUFB     Y1, Y7, Y4
+	VPSRLVD     Y2, Y4, Y4
+	VPAND       Y0, Y4, Y4
+	VMOVDQU     Y4, 32(R9)
+	ADDQ        R12, CX
+	VMOVDQU     (CX), X8
+	VINSERTI128 $0x01, (CX)(R13*1), Y8, Y8
+	VPSHUFB     Y1, Y8, Y4
+	VPSRLVD     Y2, Y4, Y4
+	VPAND       Y0, Y4, Y4
+	VMOVDQU     Y4, 64(R9)
+	ADDQ        R12, CX
+	VMOVDQU     (CX), X9
+	VINSERTI128 $0x01, (CX)(R13*1), Y9, Y9
+	VPSHUFB     Y1, Y9, Y4
+	VPSRLVD     Y2, Y4, Y4
+	VPAND       Y0, Y4, Y4
+	VMOVDQU     Y4, 96(R9)
+	ADDQ        R12, CX
+	ADDQ        $0x00000080, R9
+	SUBQ        $0x20, R14
+	JNE         wide_long_values
+	TESTQ       AX, AX
+	JEQ         wide_header
+
+wide_long_done:
+	JMP wide_16_values
 
 wide_16_too_many:
 wide_8_values:
 	CMPQ        R10, $0x00000008
 	JCS         wide_8_too_many
-	VMOVDQU     (CX), X6
-	VINSERTI128 $0x01, (CX)(R13*1), Y6, Y6
-	VPSHUFB     Y1, Y6, Y4
+	VMOVDQU     (CX), X10
+	VINSERTI128 $0x01, (CX)(R13*1), Y10, Y10
+	VPSHUFB     Y1, Y10, Y4
 	VPSRLVD     Y2, Y4, Y4
 	VPAND       Y0, Y4, Y4
 	VMOVDQU     Y4, (R9)
@@ -573,23 +661,23 @@ widest_16_values:
 	JCS         widest_16_too_many
 	VMOVDQU     (CX), X5
 	VINSERTI128 $0x01, (CX)(R13*1), Y5, Y5
-	VPSHUFB     Y1, Y5, Y8
-	VPSRLVD     Y2, Y8, Y8
+	VPSHUFB     Y1, Y5, Y12
+	VPSRLVD     Y2, Y12, Y12
 	VPSHUFB     Y4, Y5, Y5
 	VPSLLVD     Y3, Y5, Y5
-	VPOR        Y5, Y8, Y8
-	VPAND       Y0, Y8, Y8
-	VMOVDQU     Y8, (R9)
+	VPOR        Y5, Y12, Y12
+	VPAND       Y0, Y12, Y12
+	VMOVDQU     Y12, (R9)
 	ADDQ        R12, CX
 	VMOVDQU     (CX), X6
 	VINSERTI128 $0x01, (CX)(R13*1), Y6, Y6
-	VPSHUFB     Y1, Y6, Y8
-	VPSRLVD     Y2, Y8, Y8
+	VPSHUFB     Y1, Y6, Y12
+	VPSRLVD     Y2, Y12, Y12
 	VPSHUFB     Y4, Y6, Y6
 	VPSLLVD     Y3, Y6, Y6
-	VPOR        Y6, Y8, Y8
-	VPAND       Y0, Y8, Y8
-	VMOVDQU     Y8, 32(R9)
+	VPOR        Y6, Y12, Y12
+	VPAND       Y0, Y12, Y12
+	VMOVDQU     Y12, 32(R9)
 	ADDQ        R12, CX
 	MOVL        $0x00000010, R14
 	CMPQ        R14, AX
@@ -598,21 +686,79 @@ widest_16_values:
 	SUBQ        R14, R10
 	SUBQ        R14, AX
 	JEQ         widest_header
-	JMP         widest_16_values
+	CMPQ        AX, $0x00000080
+	JCS         widest_long_done
+	MOVQ        AX, R14
+	CMPQ        R14, R10
+	CMOVQHI     R10, R14
+	ANDQ        $-32, R14
+	JEQ         widest_long_done
+	SUBQ        R14, AX
+	SUBQ        R14, R10
+
+widest_long_values:
+	VMOVDQU     (CX), X7
+	VINSERTI128 $0x01, (CX)(R13*1), Y7, Y7
+	VPSHUFB     Y1, Y7, Y12
+	VPSRLVD     Y2, Y12, Y12
+	VPSHUFB     Y4, Y7, Y7
+	VPSLLVD     Y3, Y7, Y7
+	VPOR        Y7, Y12, Y12
+	VPAND       Y0, Y12, Y12
+	VMOVDQU     Y12, (R9)
+	ADDQ        R12, CX
+	VMOVDQU     (CX), X8
+	VINSERTI128 $0x01, (CX)(R13*1), Y8, Y8
+	VPSHUFB     Y1, Y8, Y12
+	VPSRLVD     Y2, Y12, Y12
+	VPSHUFB     Y4, Y8, Y8
+	VPSLLVD     Y3, Y8, Y8
+	VPOR        Y8, Y12, Y12
+	VPAND       Y0, Y12, Y12
+	VMOVDQU     Y12, 32(R9)
+	ADDQ        R12, CX
+	VMOVDQU     (CX), X9
+	VINSERTI128 $0x01, (CX)(R13*1), Y9, Y9
+	VPSHUFB     Y1, Y9, Y12
+	VPSRLVD     Y2, Y12, Y12
+	VPSHUFB     Y4, Y9, Y9
+	VPSLLVD     Y3, Y9, Y9
+	VPOR        Y9, Y12, Y12
+	VPAND       Y0, Y12, Y12
+	VMOVDQU     Y12, 64(R9)
+	ADDQ        R12, CX
+	VMOVDQU     (CX), X10
+	VINSERTI128 $0x01, (CX)(R13*1), Y10, Y10
+	VPSHUFB     Y1, Y10, Y12
+	VPSRLVD     Y2, Y12, Y12
+	VPSHUFB     Y4, Y10, Y10
+	VPSLLVD     Y3, Y10, Y10
+	VPOR        Y10, Y12, Y12
+	VPAND       Y0, Y12, Y12
+	VMOVDQU     Y12, 96(R9)
+	ADDQ        R12, CX
+	ADDQ        $0x00000080, R9
+	SUBQ        $0x20, R14
+	JNE         widest_long_values
+	TESTQ       AX, AX
+	JEQ         widest_header
+
+widest_long_done:
+	JMP widest_16_values
 
 widest_16_too_many:
 widest_8_values:
 	CMPQ        R10, $0x00000008
 	JCS         widest_8_too_many
-	VMOVDQU     (CX), X7
-	VINSERTI128 $0x01, (CX)(R13*1), Y7, Y7
-	VPSHUFB     Y1, Y7, Y8
-	VPSRLVD     Y2, Y8, Y8
-	VPSHUFB     Y4, Y7, Y7
-	VPSLLVD     Y3, Y7, Y7
-	VPOR        Y7, Y8, Y8
-	VPAND       Y0, Y8, Y8
-	VMOVDQU     Y8, (R9)
+	VMOVDQU     (CX), X11
+	VINSERTI128 $0x01, (CX)(R13*1), Y11, Y11
+	VPSHUFB     Y1, Y11, Y12
+	VPSRLVD     Y2, Y12, Y12
+	VPSHUFB     Y4, Y11, Y11
+	VPSLLVD     Y3, Y11, Y11
+	VPOR        Y11, Y12, Y12
+	VPAND       Y0, Y12, Y12
+	VMOVDQU     Y12, (R9)
 	ADDQ        R12, CX
 	MOVL        $0x00000008, R14
 	CMPQ        R14, AX
@@ -823,7 +969,53 @@ levels_64_values:
 	SUBQ           R13, R10
 	SUBQ           R13, AX
 	JEQ            levels_header
-	JMP            levels_64_values
+	CMPQ           AX, $0x00000100
+	JCS            levels_long_done
+	MOVQ           AX, R13
+	CMPQ           R13, R10
+	CMOVQHI        R10, R13
+	ANDQ           $-64, R13
+	JEQ            levels_long_done
+	SUBQ           R13, AX
+	SUBQ           R13, R10
+
+levels_long_values:
+	VBROADCASTI128 (CX), Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPMULLW        Y2, Y3, Y3
+	VPSRLW         $0x08, Y3, Y3
+	VPAND          Y0, Y3, Y3
+	VMOVDQU        Y3, (R9)
+	LEAQ           (CX)(R12*2), CX
+	VBROADCASTI128 (CX), Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPMULLW        Y2, Y3, Y3
+	VPSRLW         $0x08, Y3, Y3
+	VPAND          Y0, Y3, Y3
+	VMOVDQU        Y3, 32(R9)
+	LEAQ           (CX)(R12*2), CX
+	VBROADCASTI128 (CX), Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPMULLW        Y2, Y3, Y3
+	VPSRLW         $0x08, Y3, Y3
+	VPAND          Y0, Y3, Y3
+	VMOVDQU        Y3, 64(R9)
+	LEAQ           (CX)(R12*2), CX
+	VBROADCASTI128 (CX), Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPMULLW        Y2, Y3, Y3
+	VPSRLW         $0x08, Y3, Y3
+	VPAND          Y0, Y3, Y3
+	VMOVDQU        Y3, 96(R9)
+	LEAQ           (CX)(R12*2), CX
+	ADDQ           $0x00000080, R9
+	SUBQ           $0x40, R13
+	JNE            levels_long_values
+	TESTQ          AX, AX
+	JEQ            levels_header
+
+levels_long_done:
+	JMP levels_64_values
 
 levels_64_too_many:
 levels_8_values:
@@ -1182,7 +1374,29 @@ narrow_held8_32_values:
 	SUBQ    R11, R10
 	SUBQ    R11, AX
 	JEQ     narrow_held8_header
-	JMP     narrow_held8_32_values
+	CMPQ    AX, $0x00000080
+	JCS     narrow_held8_long_done
+	MOVQ    AX, R11
+	CMPQ    R11, R10
+	CMOVQHI R10, R11
+	ANDQ    $-32, R11
+	JEQ     narrow_held8_long_done
+	SUBQ    R11, AX
+	SUBQ    R11, R10
+
+narrow_held8_long_values:
+	VMOVDQU Y5, (R9)
+	VMOVDQU Y5, 32(R9)
+	VMOVDQU Y5, 64(R9)
+	VMOVDQU Y5, 96(R9)
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x20, R11
+	JNE     narrow_held8_long_values
+	TESTQ   AX, AX
+	JEQ     narrow_held8_header
+
+narrow_held8_long_done:
+	JMP narrow_held8_32_values
 
 narrow_held8_32_too_many:
 narrow_held8_8_values:
@@ -1302,7 +1516,29 @@ narrow_held16_32_values:
 	SUBQ    R11, R10
 	SUBQ    R11, AX
 	JEQ     narrow_held16_header
-	JMP     narrow_held16_32_values
+	CMPQ    AX, $0x00000080
+	JCS     narrow_held16_long_done
+	MOVQ    AX, R11
+	CMPQ    R11, R10
+	CMOVQHI R10, R11
+	ANDQ    $-32, R11
+	JEQ     narrow_held16_long_done
+	SUBQ    R11, AX
+	SUBQ    R11, R10
+
+narrow_held16_long_values:
+	VMOVDQU Y6, (R9)
+	VMOVDQU Y6, 32(R9)
+	VMOVDQU Y6, 64(R9)
+	VMOVDQU Y6, 96(R9)
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x20, R11
+	JNE     narrow_held16_long_values
+	TESTQ   AX, AX
+	JEQ     narrow_held16_header
+
+narrow_held16_long_done:
+	JMP narrow_held16_32_values
 
 narrow_held16_32_too_many:
 narrow_held16_8_values:
@@ -1432,7 +1668,29 @@ narrow_held32_32_values:
 	SUBQ    R11, R10
 	SUBQ    R11, AX
 	JEQ     narrow_held32_header
-	JMP     narrow_held32_32_values
+	CMPQ    AX, $0x00000080
+	JCS     narrow_held32_long_done
+	MOVQ    AX, R11
+	CMPQ    R11, R10
+	CMOVQHI R10, R11
+	ANDQ    $-32, R11
+	JEQ     narrow_held32_long_done
+	SUBQ    R11, AX
+	SUBQ    R11, R10
+
+narrow_held32_long_values:
+	VMOVDQU Y8, (R9)
+	VMOVDQU Y8, 32(R9)
+	VMOVDQU Y8, 64(R9)
+	VMOVDQU Y8, 96(R9)
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x20, R11
+	JNE     narrow_held32_long_values
+	TESTQ   AX, AX
+	JEQ     narrow_held32_header
+
+narrow_held32_long_done:
+	JMP narrow_held32_32_values
 
 narrow_held32_32_too_many:
 narrow_held32_8_values:
@@ -1628,7 +1886,29 @@ narrow_32_values:
 	SUBQ    R11, R10
 	SUBQ    R11, AX
 	JEQ     narrow_header
-	JMP     narrow_32_values
+	CMPQ    AX, $0x00000080
+	JCS     narrow_long_done
+	MOVQ    AX, R11
+	CMPQ    R11, R10
+	CMOVQHI R10, R11
+	ANDQ    $-32, R11
+	JEQ     narrow_long_done
+	SUBQ    R11, AX
+	SUBQ    R11, R10
+
+narrow_long_values:
+	VMOVDQU Y4, (R9)
+	VMOVDQU Y4, 32(R9)
+	VMOVDQU Y4, 64(R9)
+	VMOVDQU Y4, 96(R9)
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x20, R11
+	JNE     narrow_long_values
+	TESTQ   AX, AX
+	JEQ     narrow_header
+
+narrow_long_done:
+	JMP narrow_32_values
 
 narrow_32_too_many:
 narrow_8_values:
@@ -1835,7 +2115,29 @@ wide_32_values:
 	SUBQ    R13, R10
 	SUBQ    R13, AX
 	JEQ     wide_header
-	JMP     wide_32_values
+	CMPQ    AX, $0x00000080
+	JCS     wide_long_done
+	MOVQ    AX, R13
+	CMPQ    R13, R10
+	CMOVQHI R10, R13
+	ANDQ    $-32, R13
+	JEQ     wide_long_done
+	SUBQ    R13, AX
+	SUBQ    R13, R10
+
+wide_long_values:
+	VMOVDQU Y4, (R9)
+	VMOVDQU Y4, 32(R9)
+	VMOVDQU Y4, 64(R9)
+	VMOVDQU Y4, 96(R9)
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x20, R13
+	JNE     wide_long_values
+	TESTQ   AX, AX
+	JEQ     wide_header
+
+wide_long_done:
+	JMP wide_32_values
 
 wide_32_too_many:
 wide_8_values:
@@ -2055,7 +2357,29 @@ widest_32_values:
 	SUBQ    R13, R10
 	SUBQ    R13, AX
 	JEQ     widest_header
-	JMP     widest_32_values
+	CMPQ    AX, $0x00000080
+	JCS     widest_long_done
+	MOVQ    AX, R13
+	CMPQ    R13, R10
+	CMOVQHI R10, R13
+	ANDQ    $-32, R13
+	JEQ     widest_long_done
+	SUBQ    R13, AX
+	SUBQ    R13, R10
+
+widest_long_values:
+	VMOVDQU Y8, (R9)
+	VMOVDQU Y8, 32(R9)
+	VMOVDQU Y8, 64(R9)
+	VMOVDQU Y8, 96(R9)
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x20, R13
+	JNE     widest_long_values
+	TESTQ   AX, AX
+	JEQ     widest_header
+
+widest_long_done:
+	JMP widest_32_values
 
 widest_32_too_many:
 widest_8_values:
@@ -2380,7 +2704,29 @@ narrow_held8_32_values:
 	SUBQ    R11, R10
 	SUBQ    R11, AX
 	JEQ     narrow_held8_header
-	JMP     narrow_held8_32_values
+	CMPQ    AX, $0x00000040
+	JCS     narrow_held8_long_done
+	MOVQ    AX, R11
+	CMPQ    R11, R10
+	CMOVQHI R10, R11
+	ANDQ    $-16, R11
+	JEQ     narrow_held8_long_done
+	SUBQ    R11, AX
+	SUBQ    R11, R10
+
+narrow_held8_long_values:
+	VMOVDQU Y5, (R9)
+	VMOVDQU Y5, 32(R9)
+	VMOVDQU Y5, 64(R9)
+	VMOVDQU Y5, 96(R9)
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x10, R11
+	JNE     narrow_held8_long_values
+	TESTQ   AX, AX
+	JEQ     narrow_held8_header
+
+narrow_held8_long_done:
+	JMP narrow_held8_32_values
 
 narrow_held8_32_too_many:
 narrow_held8_8_values:
@@ -2526,7 +2872,29 @@ narrow_held16_32_values:
 	SUBQ    R11, R10
 	SUBQ    R11, AX
 	JEQ     narrow_held16_header
-	JMP     narrow_held16_32_values
+	CMPQ    AX, $0x00000040
+	JCS     narrow_held16_long_done
+	MOVQ    AX, R11
+	CMPQ    R11, R10
+	CMOVQHI R10, R11
+	ANDQ    $-16, R11
+	JEQ     narrow_held16_long_done
+	SUBQ    R11, AX
+	SUBQ    R11, R10
+
+narrow_held16_long_values:
+	VMOVDQU Y7, (R9)
+	VMOVDQU Y7, 32(R9)
+	VMOVDQU Y7, 64(R9)
+	VMOVDQU Y7, 96(R9)
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x10, R11
+	JNE     narrow_held16_long_values
+	TESTQ   AX, AX
+	JEQ     narrow_held16_header
+
+narrow_held16_long_done:
+	JMP narrow_held16_32_values
 
 narrow_held16_32_too_many:
 narrow_held16_8_values:
@@ -2727,7 +3095,29 @@ narrow_32_values:
 	SUBQ    R11, R10
 	SUBQ    R11, AX
 	JEQ     narrow_header
-	JMP     narrow_32_values
+	CMPQ    AX, $0x00000040
+	JCS     narrow_long_done
+	MOVQ    AX, R11
+	CMPQ    R11, R10
+	CMOVQHI R10, R11
+	ANDQ    $-16, R11
+	JEQ     narrow_long_done
+	SUBQ    R11, AX
+	SUBQ    R11, R10
+
+narrow_long_values:
+	VMOVDQU Y4, (R9)
+	VMOVDQU Y4, 32(R9)
+	VMOVDQU Y4, 64(R9)
+	VMOVDQU Y4, 96(R9)
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x10, R11
+	JNE     narrow_long_values
+	TESTQ   AX, AX
+	JEQ     narrow_header
+
+narrow_long_done:
+	JMP narrow_32_values
 
 narrow_32_too_many:
 narrow_8_values:
@@ -2939,7 +3329,29 @@ wide_32_values:
 	SUBQ    R13, R10
 	SUBQ    R13, AX
 	JEQ     wide_header
-	JMP     wide_32_values
+	CMPQ    AX, $0x00000040
+	JCS     wide_long_done
+	MOVQ    AX, R13
+	CMPQ    R13, R10
+	CMOVQHI R10, R13
+	ANDQ    $-16, R13
+	JEQ     wide_long_done
+	SUBQ    R13, AX
+	SUBQ    R13, R10
+
+wide_long_values:
+	VMOVDQU Y4, (R9)
+	VMOVDQU Y4, 32(R9)
+	VMOVDQU Y4, 64(R9)
+	VMOVDQU Y4, 96(R9)
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x10, R13
+	JNE     wide_long_values
+	TESTQ   AX, AX
+	JEQ     wide_header
+
+wide_long_done:
+	JMP wide_32_values
 
 wide_32_too_many:
 wide_8_values:
@@ -3164,7 +3576,29 @@ widest_32_values:
 	SUBQ    R13, R10
 	SUBQ    R13, AX
 	JEQ     widest_header
-	JMP     widest_32_values
+	CMPQ    AX, $0x00000040
+	JCS     widest_long_done
+	MOVQ    AX, R13
+	CMPQ    R13, R10
+	CMOVQHI R10, R13
+	ANDQ    $-16, R13
+	JEQ     widest_long_done
+	SUBQ    R13, AX
+	SUBQ    R13, R10
+
+widest_long_values:
+	VMOVDQU Y8, (R9)
+	VMOVDQU Y8, 32(R9)
+	VMOVDQU Y8, 64(R9)
+	VMOVDQU Y8, 96(R9)
+	ADDQ    $0x00000080, R9
+	SUBQ    $0x10, R13
+	JNE     widest_long_values
+	TESTQ   AX, AX
+	JEQ     widest_header
+
+widest_long_done:
+	JMP widest_32_values
 
 widest_32_too_many:
 widest_8_values:

@@ -91,12 +91,7 @@ func (d dictionary) packedTiles(s scope, r runs, u unpacker, out output, tile Me
 // packedRun takes the current run a group at a time.
 // It never overshoots, since what follows the values asked for need not be in range.
 func (d dictionary) packedRun(s scope, r runs, u unpacker, out output, write permuter) {
-	todo := copyOf(r.left)
-	lowerTo(todo, out.room)
-	ANDQ(I8(-group), todo)
-	JEQ(s.ref("groups_done"))
-	SUBQ(todo, r.left)
-	SUBQ(todo, out.room)
+	todo := r.take(out, group, s.ref("groups_done"))
 	s.label("group")
 	ids := u.unpack(r.at)
 	d.check(ids, s.ref("bad_index"))

@@ -146,10 +146,42 @@ func (r runs) drain(s scope, out output, stride int, write func(n int)) {
 		SUBQ(step, out.room)
 		SUBQ(step, r.left)
 		JEQ(s.ref("header"))
+		if n == stride {
+			r.drainLong(s, out, write) // after a stride, so that short runs never test for it
+		}
 		JMP(loop.ref("values"))
 		loop.label("too_many")
 	}
 	JMP(done)
+}
+
+// drainLong writes the bulk of a long run, in a loop that has only one count to
+// keep. It goes to the header of s if that spends the run, and else falls through.
+func (r runs) drainLong(s scope, out output, write func(n int)) {
+	stride, loop := 4*vectorSize/out.valueSize, s.sub("long")
+	CMPQ(r.left, U32(4*stride))
+	JCS(loop.ref("done"))
+	todo := r.take(out, stride, loop.ref("done"))
+	loop.label("values")
+	write(stride)
+	ADDQ(U32(stride*out.valueSize), out.at)
+	SUBQ(U8(stride), todo)
+	JNE(loop.ref("values"))
+	TESTQ(r.left, r.left)
+	JEQ(s.ref("header"))
+	loop.label("done")
+}
+
+// take counts off as many whole strides as both the run and the output have,
+// and returns the number of values. It jumps to none if there are none.
+func (r runs) take(out output, stride int, none LabelRef) GPVirtual {
+	n := copyOf(r.left)
+	lowerTo(n, out.room)
+	ANDQ(I8(-stride), n)
+	JEQ(none)
+	SUBQ(n, r.left)
+	SUBQ(n, out.room)
+	return n
 }
 
 // walk emits the loop over runs, starting with the current one. body takes a
