@@ -6,6 +6,7 @@ import (
 
 	"github.com/parqvec/parqvec/decode/asm"
 	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/mem"
 )
 
 const (
@@ -125,10 +126,43 @@ func (d *Delta[T]) readRun(dst []T) (int, error) {
 	if uint64(done+n)*uint64(c.BitWidth) > 8*uint64(len(packed)) {
 		return 0, d.endsEarly()
 	}
-	c.Last = sumDeltas(dst[:n], packed, uint64(done*c.BitWidth), uint64(c.BitWidth), c.MinDelta, c.Last)
+	whole := 0
+	if done == 0 && c.BitWidth <= 32 {
+		whole = d.sumGroups(dst[:n], packed)
+	}
+	if whole < n {
+		bitWidth := uint64(c.BitWidth)
+		c.Last = sumDeltas(dst[whole:n], packed, uint64(done+whole)*bitWidth, bitWidth, c.MinDelta, c.Last)
+	}
 	c.Pos += (done + n) / deltaGroup * c.BitWidth
 	c.Left -= n
 	return n, nil
+}
+
+// sumGroups decodes the whole groups of dst, of up to 32 bits, and returns the number of values.
+func (d *Delta[T]) sumGroups(dst []T, packed []byte) int {
+	c := &d.cursor
+	minDelta, last := T(c.MinDelta), T(c.Last)
+	var tile [8][deltaGroup]uint32
+	for groups := mem.Cast[[deltaGroup]T](mem.Bytes(dst)); len(groups) > 0; {
+		n := min(len(groups), len(tile))
+		unpackGroups(tile[:n], packed, c.BitWidth)
+		for i := range n {
+			out, in := &groups[i], &tile[i]
+			out[0] = last + (minDelta + T(in[0])) // unrolled, which the compiler does not do
+			out[1] = out[0] + (minDelta + T(in[1]))
+			out[2] = out[1] + (minDelta + T(in[2]))
+			out[3] = out[2] + (minDelta + T(in[3]))
+			out[4] = out[3] + (minDelta + T(in[4]))
+			out[5] = out[4] + (minDelta + T(in[5]))
+			out[6] = out[5] + (minDelta + T(in[6]))
+			out[7] = out[6] + (minDelta + T(in[7]))
+			last = out[7]
+		}
+		groups, packed = groups[n:], packed[n*c.BitWidth:]
+	}
+	c.Last = int64(last)
+	return len(dst) &^ (deltaGroup - 1)
 }
 
 // sumDeltas fills dst with the running sum, from last on, of minDelta plus each

@@ -104,6 +104,16 @@ func lookupFromRun[T any](dst, dict []T, ids *RLE) error {
 }
 
 func lookupEach[T any](dst, dict []T, ids []uint32) error {
+	i, size := 0, uint(len(dict))
+	for ; i+4 <= len(dst); i += 4 { // unrolled, which the compiler does not do
+		out, in := dst[i:i+4:i+4], ids[i:i+4:i+4]
+		a, b, c, d := uint(in[0]), uint(in[1]), uint(in[2]), uint(in[3])
+		if a >= size || b >= size || c >= size || d >= size {
+			break
+		}
+		out[0], out[1], out[2], out[3] = dict[a], dict[b], dict[c], dict[d]
+	}
+	dst, ids = dst[i:], ids[i:]
 	for i, id := range ids[:len(dst)] {
 		if uint(id) >= uint(len(dict)) {
 			return dictionaryIndexError(id, len(dict))

@@ -44,23 +44,16 @@ func checkPackedSize(n, bitWidth int, bitsLeft int64) error {
 }
 
 // unpackFrom fills dst with the packed values of src that follow the first skip.
+// src holds them all. Only a skip of 0 is fast, so callers finish a group first.
 func unpackFrom[T uint16 | uint32](dst []T, src []byte, skip, bitWidth int) {
-	width := uint64(bitWidth) & 63 // the mask spares each shift a range check
-	mask, bit := uint64(1)<<width-1, uint64(skip)*width
-	// A word that starts inside a byte has 57 bits or more: four values of 14 bits, or two of 28.
-	if width <= 14 {
-		for ; len(dst) >= 4; dst, bit = dst[4:], bit+4*width {
-			a := packedWord(src[bit/8:]) >> (bit % 8)
-			b := a >> width
-			c := b >> width
-			dst[0], dst[1], dst[2], dst[3] = T(a&mask), T(b&mask), T(c&mask), T(c>>width&mask)
-		}
-	} else if width <= 28 {
-		for ; len(dst) >= 2; dst, bit = dst[2:], bit+2*width {
-			a := packedWord(src[bit/8:]) >> (bit % 8)
-			dst[0], dst[1] = T(a&mask), T(a>>width&mask)
-		}
+	if skip == 0 {
+		groups := mem.Cast[[runGroup]T](mem.Bytes(dst))
+		unpackGroups(groups, src, bitWidth)
+		skip = len(groups) * runGroup
+		dst = dst[skip:]
 	}
+	width := uint64(bitWidth) & 63 // the mask spares each shift a range check
+	bit := uint64(skip) * width
 	for i := range dst {
 		dst[i] = T(packedValue(src, bit, width))
 		bit += width
