@@ -13,6 +13,9 @@ type Bitmap []uint64
 // Get returns the bit of slot i.
 func (b Bitmap) Get(i int) bool { return column.Bit(b, i) }
 
+// Set sets the bit of slot i. It is for a bitmap that the caller is to fill, never for a vector's.
+func (b Bitmap) Set(i int) { b[i>>6] |= 1 << (i & 63) }
+
 // Count returns the number of set bits.
 func (b Bitmap) Count() int {
 	n := 0

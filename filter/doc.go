@@ -1,0 +1,35 @@
+// Package filter builds the predicates that choose a scan's rows.
+//
+// Make one with [Parse], or with the constructors:
+//
+//	filter.Parse("day >= ? AND quantity < 24", day)
+//	filter.And(filter.Ge("day", day), filter.Lt("quantity", 24))
+//
+// A predicate names columns, but knows no schema: a scan checks names and types
+// before it reads a page.
+//
+// # Meaning
+//
+// The meaning is Spark's. A test of a null is unknown, and so is its negation;
+// a row passes only where the whole predicate is true. NaN equals itself and is
+// above every number, and -0.0 equals 0.0. Strings compare by unsigned bytes.
+// The time zone is UTC. Integers, decimals, dates and timestamps compare by
+// exact value, even when a literal does not fit the column's type or unit.
+// Against a floating column a number is rounded to a float64.
+//
+// # Values
+//
+// Constructors and parameters take these Go values, and types defined on them:
+//
+//	nil                               NULL
+//	bool                              a boolean column
+//	integers, *big.Int, Number,       any numeric column
+//	  vector.Decimal, floats          (a float against a decimal is its shortest text)
+//	string                            a string or binary column; parsed for a date,
+//	                                  time, timestamp or UUID column
+//	[]byte, [16]byte                  a string, binary, fixed binary or UUID column
+//	time.Time                         a date or timestamp column
+//	time.Duration                     a time column
+//
+// A pointer stands for what it points to, or for NULL.
+package filter

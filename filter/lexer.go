@@ -1,0 +1,169 @@
+package filter
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/parqvec/parqvec/internal/colpath"
+)
+
+// A SyntaxError is a mistake in the text of a predicate.
+type SyntaxError struct {
+	Position int // of the character, counted from 1
+	Err      error
+}
+
+func (e *SyntaxError) Error() string {
+	return fmt.Sprintf("filter: syntax error at position %d: %v", e.Position, e.Err)
+}
+
+// Unwrap returns the cause.
+func (e *SyntaxError) Unwrap() error { return e.Err }
+
+type tokenKind uint8
+
+const (
+	endToken     tokenKind = iota
+	symbolToken            // an operator, a bracket, a comma, ? or a reserved word in upper case
+	columnToken            // text is the path, as colpath parses it
+	literalToken           // in value
+)
+
+type token struct {
+	kind       tokenKind
+	text       string
+	value      any
+	start, end int // in bytes
+}
+
+var (
+	reserved = []string{"AND", "OR", "NOT", "IN", "IS", "LIKE", "BETWEEN", "NULL", "TRUE", "FALSE"}
+	symbols  = []string{"<=>", "<=", ">=", "<>", "!=", "==", "<", ">", "=", "(", ")", ",", "?"} // longest first
+)
+
+func isReserved(word string) bool {
+	return slices.ContainsFunc(reserved, func(r string) bool { return len(r) == len(word) && strings.EqualFold(r, word) })
+}
+
+// A lexer cuts text into tokens. Its first error sticks, and ends the text.
+type lexer struct {
+	source string
+	rest   string
+	token
+	err error
+}
+
+func (l *lexer) offset() int { return len(l.source) - len(l.rest) }
+
+func (l *lexer) fail(at int, err error) {
+	if l.err == nil {
+		l.err = &SyntaxError{Position: 1 + utf8.RuneCountInString(l.source[:at]), Err: err}
+	}
+	l.rest, l.token = "", token{}
+}
+
+// advance moves to the next token.
+func (l *lexer) advance() {
+	l.rest = strings.TrimLeftFunc(l.rest, unicode.IsSpace)
+	l.token = token{start: l.offset()}
+	if err := l.scan(); err != nil {
+		l.fail(l.start, err)
+	}
+	l.end = l.offset()
+}
+
+func (l *lexer) scan() (err error) {
+	c, _ := utf8.DecodeRuneInString(l.rest)
+	switch {
+	case l.rest == "":
+		return nil
+	case c == '\'':
+		l.kind = literalToken
+		l.value, err = l.quoted()
+		return err
+	case c >= '0' && c <= '9', c == '.', c == '-', c == '+':
+		l.kind = literalToken
+		l.value, err = checkNumber(l.number())
+		return err
+	case c == '`', isWordPart(c):
+		return l.scanName()
+	case strings.ContainsRune(`"“”‘’`, c):
+		return fmt.Errorf("unexpected %c: put a string in plain 'single quotes', and a name in `backquotes`", c)
+	}
+	for _, symbol := range symbols {
+		if rest, ok := strings.CutPrefix(l.rest, symbol); ok {
+			l.kind, l.text, l.rest = symbolToken, symbol, rest
+			return nil
+		}
+	}
+	return fmt.Errorf("unexpected %q", c)
+}
+
+func isWordPart(c rune) bool {
+	return c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) || unicode.IsMark(c)
+}
+
+func (l *lexer) word() string {
+	rest := strings.TrimLeftFunc(l.rest, isWordPart)
+	word := l.rest[:len(l.rest)-len(rest)]
+	l.rest = rest
+	return word
+}
+
+// number takes all that clings to a number, so that 12abc is refused whole.
+func (l *lexer) number() string {
+	start := l.rest
+	for {
+		l.rest = l.rest[1:]
+		word := l.word()
+		inExponent := strings.HasSuffix(word, "e") || strings.HasSuffix(word, "E")
+		if l.rest == "" || l.rest[0] != '.' && (!inExponent || l.rest[0] != '-' && l.rest[0] != '+') {
+			return start[:len(start)-len(l.rest)]
+		}
+	}
+}
+
+func (l *lexer) quoted() (string, error) {
+	quote := l.rest[0]
+	inner, rest, closed := colpath.CutQuoted(l.rest)
+	if !closed {
+		return "", fmt.Errorf("the %c is never closed", quote)
+	}
+	l.rest = rest
+	return inner, nil
+}
+
+// scanName reads a reserved word, a typed literal such as DATE '…', or a column's path.
+func (l *lexer) scanName() error {
+	start := l.rest
+	word := l.word()
+	if isReserved(word) {
+		l.kind, l.text = symbolToken, strings.ToUpper(word)
+		return nil
+	}
+	l.rest = strings.TrimLeftFunc(l.rest, unicode.IsSpace)
+	if parse := typedLiterals[strings.ToUpper(word)]; parse != nil && strings.HasPrefix(l.rest, "'") {
+		text, err := l.quoted()
+		if err == nil {
+			l.kind = literalToken
+			l.value, err = parse(text)
+		}
+		return err
+	}
+	for l.rest = start; ; l.rest = l.rest[1:] {
+		if strings.HasPrefix(l.rest, "`") {
+			if _, err := l.quoted(); err != nil {
+				return err
+			}
+		} else if l.word() == "" {
+			return fmt.Errorf("a name must follow the dot in %q", start[:len(start)-len(l.rest)])
+		}
+		if !strings.HasPrefix(l.rest, ".") {
+			l.kind, l.text = columnToken, start[:len(start)-len(l.rest)]
+			return nil
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package filter
+
+import (
+	"encoding/hex"
+	"fmt"
+	"math"
+	"math/big"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/parqvec/parqvec/internal/civil"
+	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A Number is an exact number in decimal notation, such as "-12.5" or "1e-3".
+// It has at most 1,000 characters, and an exponent of at most three digits.
+type Number string
+
+const maxNumberLength = 1000
+
+var numberSyntax = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?(\d+))?$`)
+
+func checkNumber(text string) (any, error) {
+	switch m := numberSyntax.FindStringSubmatch(text); {
+	case m == nil:
+		return nil, fmt.Errorf("%.40q is not a number", text)
+	case len(text) > maxNumberLength || len(m[3]) > 3:
+		return nil, errs.Limit("the number %.40q is past the limit of %d characters and 3 digits of exponent", text, maxNumberLength)
+	default:
+		return Number(text), nil
+	}
+}
+
+const maxYear = 999_999_999
+
+// literalOf returns a caller's value in one of the forms of Predicate.Values.
+func literalOf(value any) (any, error) {
+	switch value := value.(type) {
+	case nil:
+		return nil, nil
+	case Number:
+		return checkNumber(string(value))
+	case vector.Decimal:
+		return checkNumber(value.String())
+	case big.Int:
+		return checkNumber(value.String())
+	case vector.Float16:
+		return value.Float32(), nil
+	case time.Time:
+		if year := value.UTC().Year(); year < -maxYear || year > maxYear {
+			return nil, fmt.Errorf("the year %d is out of range", year)
+		}
+		return value.UTC(), nil
+	case time.Duration:
+		if value < 0 || value >= 24*time.Hour {
+			return nil, fmt.Errorf("%v is not a time of day", value)
+		}
+		return value, nil
+	}
+	switch v := reflect.ValueOf(value); {
+	case v.CanInt():
+		return Number(strconv.FormatInt(v.Int(), 10)), nil
+	case v.CanUint():
+		return Number(strconv.FormatUint(v.Uint(), 10)), nil
+	case v.Kind() == reflect.Float32:
+		return float32(v.Float()), nil
+	case v.Kind() == reflect.Float64:
+		return v.Float(), nil
+	case v.Kind() == reflect.Bool:
+		return v.Bool(), nil
+	case v.Kind() == reflect.String:
+		return v.String(), nil
+	case (v.Kind() == reflect.Slice || v.Kind() == reflect.Array) && v.Type().Elem() == reflect.TypeFor[byte]():
+		bytes := make([]byte, v.Len())
+		reflect.Copy(reflect.ValueOf(bytes), v)
+		return bytes, nil
+	case v.Kind() == reflect.Pointer && v.IsNil():
+		return nil, nil
+	case v.Kind() == reflect.Pointer:
+		return literalOf(v.Elem().Interface())
+	default:
+		return nil, fmt.Errorf("a %T cannot be a value in a filter", value)
+	}
+}
+
+// typedLiterals reads the literals that are a word and a quoted text. JSON uses the same pairs.
+var typedLiterals = map[string]func(text string) (any, error){
+	"X": func(text string) (any, error) {
+		bytes, err := hex.DecodeString(text)
+		if err != nil {
+			return nil, fmt.Errorf("%.40q is not pairs of hexadecimal digits", text)
+		}
+		return bytes, nil
+	},
+	"DATE": func(text string) (any, error) {
+		day, err := civil.ParseInstant(text)
+		if err == nil && !civil.IsMidnight(day) {
+			err = fmt.Errorf("%q has a time of day: make it a TIMESTAMP", text)
+		}
+		return day, err
+	},
+	"TIMESTAMP": func(text string) (any, error) {
+		instant, err := civil.ParseInstant(text)
+		if err != nil {
+			return nil, err
+		}
+		return literalOf(instant)
+	},
+	"TIME":   func(text string) (any, error) { return civil.ParseClock(text) },
+	"DOUBLE": func(text string) (any, error) { return strconv.ParseFloat(text, 64) },
+	"FLOAT": func(text string) (any, error) {
+		x, err := strconv.ParseFloat(text, 32)
+		return float32(x), err
+	},
+}
+
+// typedText is the way back from typedLiterals. The word is "" for other literals.
+func typedText(literal any) (word, text string) {
+	switch literal := literal.(type) {
+	case []byte:
+		return "X", hex.EncodeToString(literal)
+	case time.Time:
+		if civil.IsMidnight(literal) {
+			return "DATE", civil.FormatDate(literal)
+		}
+		return "TIMESTAMP", civil.FormatInstant(literal)
+	case time.Duration:
+		return "TIME", civil.FormatClock(literal)
+	case float32:
+		return "FLOAT", strconv.FormatFloat(float64(literal), 'g', -1, 32)
+	case float64:
+		return "DOUBLE", strconv.FormatFloat(literal, 'g', -1, 64)
+	default:
+		return "", ""
+	}
+}
+
+func literalText(literal any) string {
+	switch literal := literal.(type) {
+	case nil:
+		return "NULL"
+	case bool:
+		return strings.ToUpper(strconv.FormatBool(literal))
+	case Number:
+		return string(literal)
+	case string:
+		return "'" + strings.ReplaceAll(literal, "'", "''") + "'"
+	case float64:
+		// Up to here no column can tell a float from its shortest text.
+		if math.Abs(literal) < 1<<53 {
+			return strconv.FormatFloat(literal, 'g', -1, 64)
+		}
+	}
+	word, text := typedText(literal)
+	if word == "X" {
+		return "X'" + text + "'"
+	}
+	return word + " '" + text + "'"
+}

@@ -1,0 +1,211 @@
+package filter
+
+import (
+	"fmt"
+
+	"github.com/parqvec/parqvec/internal/errs"
+)
+
+var errTooDeep = errs.Limit("the filter nests deeper than the limit of %d", MaxDepth)
+
+// Parse reads a predicate in SQL's syntax, with keywords in any case:
+//
+//	predicate  = predicate OR predicate | predicate AND predicate | NOT predicate
+//	           | "(" predicate ")" | TRUE | FALSE | NULL | test
+//	test       = column                                    a boolean column
+//	           | column comparison value | value comparison column
+//	           | column [NOT] BETWEEN value AND value
+//	           | column [NOT] IN "(" value "," … ")"
+//	           | column [NOT] LIKE value
+//	           | column IS [NOT] NULL
+//	comparison = "=" | "!=" | "<>" | "<" | "<=" | ">" | ">=" | "<=>"
+//	value      = 12 | -1.5e3 | 'it''s' | TRUE | FALSE | NULL | X'00ff' | "?"
+//	           | DATE '2024-01-31' | TIMESTAMP '2024-01-31 12:30:05.25' | TIME '12:30:05'
+//	           | DOUBLE 'NaN' | FLOAT '0.1'
+//
+// A name that is a keyword, or not a plain word, goes in backquotes. In a string
+// a backslash is an ordinary character. Each ? takes the next of params, which
+// is how text from outside should get into a filter.
+//
+// A mistake in the text is a [*SyntaxError].
+func Parse(text string, params ...any) (*Predicate, error) {
+	p := parser{lexer: lexer{source: text, rest: text}, params: params}
+	p.advance()
+	predicate := p.or()
+	if p.kind != endToken {
+		p.expected("AND, OR or the end")
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	if p.numParams != len(params) {
+		return nil, fmt.Errorf("filter: wrong number of parameters: the text has %d, but %d were given", p.numParams, len(params))
+	}
+	if err := predicate.Err(); err != nil {
+		return nil, fmt.Errorf("filter: %w", err)
+	}
+	return predicate, nil
+}
+
+type parser struct {
+	lexer
+	params    []any
+	numParams int
+	depth     int
+}
+
+func (p *parser) accept(symbol string) bool {
+	found := p.kind == symbolToken && p.text == symbol
+	if found {
+		p.advance()
+	}
+	return found
+}
+
+func (p *parser) expect(symbol string) {
+	if !p.accept(symbol) {
+		p.expected(symbol)
+	}
+}
+
+func (p *parser) expected(what string) {
+	if p.kind == endToken {
+		p.fail(len(p.source), fmt.Errorf("expected %s, but the text ends", what))
+	} else {
+		p.fail(p.start, fmt.Errorf("expected %s, not %.40q", what, p.source[p.start:p.end]))
+	}
+}
+
+func (p *parser) or() *Predicate  { return p.list(OpOr, "OR", p.and) }
+func (p *parser) and() *Predicate { return p.list(OpAnd, "AND", p.unary) }
+
+func (p *parser) list(op Op, keyword string, operand func() *Predicate) *Predicate {
+	operands := []*Predicate{operand()}
+	for p.accept(keyword) {
+		operands = append(operands, operand())
+	}
+	return connect(op, operands)
+}
+
+func (p *parser) unary() *Predicate {
+	// A printed NOT takes two levels: the word and its brackets.
+	if p.depth++; p.depth > 2*MaxDepth+1 {
+		p.fail(p.start, errTooDeep)
+	}
+	defer func() { p.depth-- }()
+	switch {
+	case p.accept("NOT"):
+		return Not(p.unary())
+	case p.accept("("):
+		defer p.expect(")")
+		return p.or()
+	case p.kind == columnToken:
+		return p.test()
+	default:
+		return p.valueFirst()
+	}
+}
+
+var (
+	comparisons = map[string]Op{"=": OpEq, "==": OpEq, "!=": OpNe, "<>": OpNe, "<": OpLt, "<=": OpLe, ">": OpGt, ">=": OpGe, "<=>": OpEqNullSafe}
+	mirrored    = map[Op]Op{OpEq: OpEq, OpNe: OpNe, OpLt: OpGt, OpLe: OpGe, OpGt: OpLt, OpGe: OpLe, OpEqNullSafe: OpEqNullSafe}
+)
+
+func (p *parser) comparison() (Op, bool) {
+	op, ok := comparisons[p.text]
+	return op, ok && p.accept(p.text)
+}
+
+func (p *parser) column() string {
+	name := p.text
+	if p.kind != columnToken {
+		p.expected("a column")
+	}
+	p.advance()
+	return name
+}
+
+func (p *parser) test() *Predicate {
+	column := p.column()
+	if op, ok := p.comparison(); ok {
+		return test(op, column, p.literal("a value"))
+	}
+	is := p.accept("IS")
+	negated := p.accept("NOT")
+	var t *Predicate
+	switch {
+	case is:
+		p.expect("NULL")
+		t = IsNull(column)
+	case p.accept("BETWEEN"):
+		low := p.literal("a value")
+		p.expect("AND")
+		t = Between(column, low, p.literal("a value"))
+	case p.accept("IN"):
+		t = test(OpIn, column, p.literals()...)
+	case p.accept("LIKE"):
+		t = test(OpLike, column, p.literal("a pattern"))
+	case negated:
+		p.expected("BETWEEN, IN or LIKE")
+	default:
+		t = Eq(column, true)
+	}
+	if negated {
+		return Not(t)
+	}
+	return t
+}
+
+// valueFirst reads a comparison that has its column on the right, or a constant.
+func (p *parser) valueFirst() *Predicate {
+	value := p.literal("a condition")
+	if op, ok := p.comparison(); ok {
+		return test(mirrored[op], p.column(), value)
+	}
+	switch value.(type) {
+	case nil:
+		return &Predicate{op: OpUnknown}
+	case bool:
+		if value == true {
+			return And()
+		}
+		return Or()
+	default:
+		p.expected("a comparison")
+		return nil
+	}
+}
+
+func (p *parser) literals() (values []any) {
+	p.expect("(")
+	if p.accept(")") {
+		return nil
+	}
+	for more := true; more; more = p.accept(",") {
+		values = append(values, p.literal("a value"))
+	}
+	p.expect(")")
+	return values
+}
+
+func (p *parser) literal(what string) any {
+	switch value := p.value; {
+	case p.kind == literalToken:
+		p.advance()
+		return value
+	case p.accept("TRUE"):
+		return true
+	case p.accept("FALSE"):
+		return false
+	case p.accept("NULL"):
+	case p.accept("?"):
+		if p.numParams++; p.numParams <= len(p.params) {
+			return p.params[p.numParams-1]
+		}
+	case p.kind == columnToken:
+		p.expected(what + " (a string needs 'single quotes', and two columns cannot be compared)")
+	default:
+		p.expected(what)
+	}
+	return nil
+}

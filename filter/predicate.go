@@ -1,0 +1,181 @@
+package filter
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// MaxDepth bounds the nesting of a predicate. Past it, the error matches reader.ErrLimit.
+const MaxDepth = 1000
+
+// An Op is a kind of node. Later releases may add kinds, so code that walks a
+// predicate must expect one that it does not know.
+type Op string
+
+// The kinds of node, as JSON spells them.
+const (
+	OpAnd        Op = "and" // of Children; true if there are none
+	OpOr         Op = "or"  // of Children; false if there are none
+	OpNot        Op = "not" // of one child
+	OpEq         Op = "="   // this and the next six compare Column with one value
+	OpNe         Op = "!="
+	OpLt         Op = "<"
+	OpLe         Op = "<="
+	OpGt         Op = ">"
+	OpGe         Op = ">="
+	OpEqNullSafe Op = "<=>"
+	OpBetween    Op = "between" // two values
+	OpIn         Op = "in"      // any number of values
+	OpLike       Op = "like"    // one value, the pattern
+	OpIsNull     Op = "is null"
+	OpUnknown    Op = "unknown" // NULL as a condition: neither true nor false
+	OpFunc       Op = "func"
+)
+
+// A Predicate is a condition on a row. It never changes, so goroutines may share it.
+//
+// A constructor that is given a bad name or value returns a predicate whose
+// [Predicate.Err] says so, as does any that contains it and any scan that uses it.
+type Predicate struct {
+	op       Op
+	column   colpath.Path
+	values   []any
+	children []*Predicate
+	match    MatchFunc
+	depth    int
+	err      error
+}
+
+// A MatchFunc sets the bit in matches, which starts as zeros, of each slot of
+// values that passes. Both are lent for the call. A null is unknown whatever its bit.
+//
+// The answer must depend on the value alone: a scan asks in any order, from
+// several goroutines, and about a dictionary's entries in place of its rows.
+type MatchFunc func(values vector.Vector, matches vector.Bitmap) error
+
+// Eq tests column = value. A column is named as in reader.Options.Columns.
+func Eq(column string, value any) *Predicate { return test(OpEq, column, value) }
+
+// Ne tests column != value.
+func Ne(column string, value any) *Predicate { return test(OpNe, column, value) }
+
+// Lt tests column < value.
+func Lt(column string, value any) *Predicate { return test(OpLt, column, value) }
+
+// Le tests column <= value.
+func Le(column string, value any) *Predicate { return test(OpLe, column, value) }
+
+// Gt tests column > value.
+func Gt(column string, value any) *Predicate { return test(OpGt, column, value) }
+
+// Ge tests column >= value.
+func Ge(column string, value any) *Predicate { return test(OpGe, column, value) }
+
+// EqNullSafe tests column <=> value, in which null equals null and nothing is unknown.
+func EqNullSafe(column string, value any) *Predicate { return test(OpEqNullSafe, column, value) }
+
+// Between tests low <= column <= high.
+func Between(column string, low, high any) *Predicate { return test(OpBetween, column, low, high) }
+
+// In tests whether column equals one of the values. With none it is false.
+func In[T any](column string, values ...T) *Predicate {
+	boxed := make([]any, len(values))
+	for i, value := range values {
+		boxed[i] = value
+	}
+	return test(OpIn, column, boxed...)
+}
+
+// Like matches a pattern, in which % is any text, _ is one UTF-8 character,
+// and a backslash escapes %, _ and itself.
+func Like(column, pattern string) *Predicate { return test(OpLike, column, pattern) }
+
+// IsNull tests whether column, which may be a whole struct, list or map, is null.
+func IsNull(column string) *Predicate { return test(OpIsNull, column) }
+
+// IsNotNull is Not(IsNull(column)).
+func IsNotNull(column string) *Predicate { return Not(IsNull(column)) }
+
+// Func tests a column with the caller's own code, such as a regular expression
+// or a join's keys. It never prunes, and has no text or JSON form.
+func Func(column string, match MatchFunc) *Predicate {
+	p := test(OpFunc, column)
+	if p.match = match; match == nil {
+		p.err = errors.New("the function is nil")
+	}
+	return p
+}
+
+// And is true where all the predicates are.
+func And(predicates ...*Predicate) *Predicate { return connect(OpAnd, slices.Clone(predicates)) }
+
+// Or is true where any of the predicates is.
+func Or(predicates ...*Predicate) *Predicate { return connect(OpOr, slices.Clone(predicates)) }
+
+// Not is true where p is false.
+func Not(p *Predicate) *Predicate { return connect(OpNot, []*Predicate{p}) }
+
+func test(op Op, column string, values ...any) *Predicate {
+	path, err := colpath.Parse(column)
+	p := &Predicate{op: op, column: path, values: make([]any, len(values)), err: err}
+	for i := 0; i < len(values) && p.err == nil; i++ {
+		if p.values[i], err = literalOf(values[i]); err != nil {
+			p.err = fmt.Errorf("the test of %v: %w", path, err)
+		}
+	}
+	return p
+}
+
+func connect(op Op, children []*Predicate) *Predicate {
+	if len(children) == 1 && op != OpNot && children[0] != nil {
+		return children[0]
+	}
+	p := &Predicate{op: op, children: children}
+	for _, child := range children {
+		if err := child.Err(); err != nil {
+			return &Predicate{op: op, err: err}
+		}
+		if p.depth = max(p.depth, child.depth+1); p.depth > MaxDepth {
+			return &Predicate{op: op, err: errTooDeep}
+		}
+	}
+	return p
+}
+
+// Err returns the first mistake that was made in building p.
+func (p *Predicate) Err() error {
+	if p == nil || p.op == "" {
+		return errors.New("a predicate is nil or empty")
+	}
+	return p.err
+}
+
+// Op returns the kind of the node.
+func (p *Predicate) Op() Op { return p.op }
+
+// Column returns the name that a test applies to, or "" for other nodes.
+func (p *Predicate) Column() string { return p.column.String() }
+
+// Values returns a test's literals. Each is nil, a bool, a [Number], a float32,
+// a float64, a string, a []byte, a time.Time or a time.Duration.
+func (p *Predicate) Values() []any { return slices.Clone(p.values) }
+
+// Children returns the operands of AND, OR and NOT.
+func (p *Predicate) Children() []*Predicate { return slices.Clone(p.children) }
+
+// Func returns the function of an OpFunc node.
+func (p *Predicate) Func() MatchFunc { return p.match }
+
+// Walk yields p and every node below it, each before its children.
+func (p *Predicate) Walk() iter.Seq[*Predicate] {
+	return func(yield func(*Predicate) bool) { p.walk(yield) }
+}
+
+func (p *Predicate) walk(yield func(*Predicate) bool) bool {
+	return yield(p) && !slices.ContainsFunc(p.children, func(child *Predicate) bool { return !child.walk(yield) })
+}
