@@ -26,3 +26,8 @@ func SizeOf[T any]() int {
 	var zero T
 	return int(unsafe.Sizeof(zero))
 }
+
+// String views b as a string, for comparing and searching without a copy.
+//
+// It is safe as long as the caller drops the string before b changes.
+func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
