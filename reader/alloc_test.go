@@ -53,16 +53,19 @@ func TestWarmScanAllocatesNothing(t *testing.T) {
 	text := func(i int) any { return orNull(i, fmt.Sprint("value ", i%300)) }
 	for name, c := range map[string]struct {
 		schema *vector.Schema
+		filter string
 		row    func(i int) []any
 	}{
 		"numbers": {
 			schemaOf(field("n", int64Type), field("x", vector.Type{Kind: vector.KindFloat64}), field("b", vector.Type{Kind: vector.KindBool}),
 				field("small", vector.Type{Kind: vector.KindInt16})),
+			"x > 10 AND (b OR small IN (1, 700))",
 			func(i int) []any { return []any{int64(i), orNull(i, float64(i)), orNull(i, i%3 == 0), int16(i)} },
 		},
-		"strings": {schemaOf(field("s", stringType)), func(i int) []any { return []any{text(i)} }},
+		"strings": {schemaOf(field("s", stringType)), "s LIKE '%1_'", func(i int) []any { return []any{text(i)} }},
 		"nested": {
 			schemaOf(field("l", listOf(listOf(stringType))), field("m", mapOf(stringType, structOf(field("n", int64Type))))),
+			"l IS NOT NULL",
 			func(i int) []any {
 				entry := vector.MapEntry{Key: "k", Value: orNull(i+1, object{"n": int64(i)})}
 				return []any{orNull(i, []any{[]any{text(i + 2), text(i)}, nil}), []vector.MapEntry{entry}}
@@ -79,6 +82,9 @@ func TestWarmScanAllocatesNothing(t *testing.T) {
 					column := testfile.ColumnOptions{Codec: codec, Encoding: encoding, PageValues: 170, PageV2: i > 1, CRC: true, DictionaryLimit: 200}
 					file := testfile.Write(c.schema, rows, testfile.Options{Default: column, RowGroupRows: steadyGroupRows})
 					wantSteadyScan(t, open(t, file), reader.Options{})
+					opts := where(t, c.filter)
+					opts.DisablePruning = reader.PruneAll // which allocates for each row group
+					wantSteadyScan(t, open(t, file), opts)
 				})
 			}
 		}

@@ -4,27 +4,37 @@ import (
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/internal/page"
+	"github.com/parqvec/parqvec/internal/schema"
 )
 
-// readableChunk decodes a chunk's metadata into dst, checks that its pages can be read, and says where they are.
-func (f *File) readableChunk(dst *format.Chunk, rowGroup, column int) (fetch.Range, error) {
-	if err := f.footer.RowGroups[rowGroup].Chunk(dst, column); err != nil {
-		return fetch.Range{}, err
+// locate decodes the metadata of a leaf's chunk, checks that its pages can be read, and says where they are.
+func (f *File) locate(rowGroup int, leaf *schema.Node) (page.Chunk, error) {
+	var meta format.Chunk
+	group := &f.footer.RowGroups[rowGroup]
+	if err := group.Chunk(&meta, leaf.Column); err != nil {
+		return page.Chunk{}, err
 	}
-	start := chunkStart(dst)
-	switch stored := f.schema.Leaves[column].Element.Type; {
-	case dst.Encrypted:
-		return fetch.Range{}, errs.Unsupported("the column is encrypted, which is unsupported")
-	case dst.ExternalFile:
-		return fetch.Range{}, errs.Unsupported("the column's data lies in another file, which is unsupported")
-	case dst.Type != stored:
-		return fetch.Range{}, errs.Corrupt("the column chunk holds %v, but the schema says %v", dst.Type, stored)
-	case start < fetch.HeadSize || start >= f.dataEnd || dst.CompressedSize < 0:
-		return fetch.Range{}, errs.Corrupt("the column chunk of %d bytes at byte %d lies outside the file's data, which ends at byte %d",
-			dst.CompressedSize, start, f.dataEnd)
-	default:
-		return fetch.Range{Start: start, End: start + min(dst.CompressedSize, f.dataEnd-start)}, nil
+	start := chunkStart(&meta)
+	switch {
+	case meta.Encrypted:
+		return page.Chunk{}, errs.Unsupported("the column is encrypted, which is unsupported")
+	case meta.ExternalFile:
+		return page.Chunk{}, errs.Unsupported("the column's data lies in another file, which is unsupported")
+	case meta.Type != leaf.Element.Type:
+		return page.Chunk{}, errs.Corrupt("the column chunk holds %v, but the schema says %v", meta.Type, leaf.Element.Type)
+	case start < fetch.HeadSize || start >= f.dataEnd:
+		return page.Chunk{}, errs.Corrupt("the column chunk at byte %d lies outside the file's data, which ends at byte %d", start, f.dataEnd)
 	}
+	chunk := page.Chunk{
+		Range:  fetch.Range{Start: start, End: start + min(meta.CompressedSize, f.dataEnd-start)},
+		Column: leaf.Column, Codec: meta.Codec, NumValues: meta.NumValues, NumRows: group.NumRows, InList: leaf.Rep > 0,
+		UncompressedSize: meta.UncompressedSize, OffsetIndex: meta.OffsetIndex,
+	}
+	if meta.DataPageOffset > start && meta.DataPageOffset < chunk.End {
+		chunk.DataStart = meta.DataPageOffset
+	}
+	return chunk, nil
 }
 
 // chunkStart returns the offset of the first page. Writers leave the

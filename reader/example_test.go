@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -36,6 +37,23 @@ func Example_sumAColumn() {
 	}
 	fmt.Println(cents)
 	// Output: 228989
+}
+
+func Example_filterAScan() {
+	f := openOrders()
+	defer f.Close()
+
+	where, err := filter.Parse("day >= ? AND quantity < 10 AND address.country IN ('NL', 'NO')", "2024-02-01")
+	if err != nil {
+		panic(err)
+	}
+	for batch, err := range f.Batches(context.Background(), reader.Options{Columns: []string{"id"}, Filter: where}) {
+		if err != nil {
+			panic(err)
+		}
+		fmt.Println(vector.Values[int64](batch.Column(0)))
+	}
+	// Output: [10 12] <nil>
 }
 
 func Example_walkLists() {

@@ -32,7 +32,8 @@ type File struct {
 	name      string
 	source    Source
 	size      int64
-	dataEnd   int64 // the offset of the footer
+	dataEnd   int64  // the offset of the footer
+	dataTail  []byte // the bytes up to dataEnd that came with the footer
 	footer    *format.Footer
 	schema    *schema.Schema
 	firstRows []int64 // of each row group, and then the number of rows
@@ -78,12 +79,12 @@ func OpenSource(ctx context.Context, source Source, opts OpenOptions) (*File, er
 }
 
 func (f *File) readFooter(ctx context.Context, opts OpenOptions) error {
-	encoded, size, err := fetch.Footer(ctx, f.source, opts.Size)
+	tail, err := fetch.ReadFooter(ctx, f.source, opts.Size)
 	if err != nil {
 		return err
 	}
-	f.size, f.dataEnd = size, size-fetch.TailSize-int64(len(encoded))
-	if f.footer, err = format.ParseFooter(encoded); err != nil {
+	f.size, f.dataEnd, f.dataTail = tail.FileSize, tail.FileSize-fetch.TailSize-int64(len(tail.Footer)), tail.Before
+	if f.footer, err = format.ParseFooter(tail.Footer); err != nil {
 		return err
 	}
 	if f.schema, err = schema.Build(f.footer.Schema, schema.Options{BinaryAsString: opts.BinaryAsString}); err != nil {

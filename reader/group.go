@@ -3,57 +3,73 @@ package reader
 import (
 	"context"
 	"errors"
+	"math/bits"
 
 	"github.com/parqvec/parqvec/internal/colread"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/fetch"
-	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/mem"
 	"github.com/parqvec/parqvec/internal/page"
-	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/internal/prune"
 	"github.com/parqvec/parqvec/vector"
-)
-
-const (
-	// defaultBatchSize keeps a few columns in cache, and makes the cost per batch negligible.
-	defaultBatchSize = 4096
-	// defaultBatchBytes shortens the batches of very large rows.
-	defaultBatchBytes = 64 << 20
 )
 
 // A groupReader decodes one row group after another into the same batch.
 type groupReader struct {
-	file    *File
-	opts    *Options
-	pages   page.Scan
-	columns []colread.Column
-	data    column.Batch
-	batch   *vector.Batch // the view of data
+	ctx   context.Context
+	file  *File
+	opts  *Options
+	quota *quota
 
-	index     int // of the current row group
+	pages        page.Scan
+	indexFetcher *fetch.Fetcher
+	indexes      *prune.Indexes   // nil until needed
+	filter       *rowFilter       // nil without one
+	columns      []colread.Column // those of the output that the filter does not supply
+	chunks       []*page.Reader   // of all leaves: first the filter's, then the columns'
+
+	data  column.Batch
+	batch *vector.Batch // the view of data
+
+	// The current row group.
+	index     int
 	rows      rowCursor
-	runs      []run
+	row       int64 // that the columns have reached
 	batchSize int
 
+	runs   []run // of the current batch
 	counts Stats
 }
 
-func newGroupReader(ctx context.Context, f *File, opts *Options) (*groupReader, error) {
+func newGroupReader(ctx context.Context, f *File, opts *Options, q *quota) (*groupReader, error) {
 	output, nodes, err := f.schema.Project(opts.Columns)
 	if err != nil {
 		return nil, err
 	}
-	g := &groupReader{file: f, opts: opts, columns: make([]colread.Column, len(nodes))}
 	_, local := f.source.(localFile)
+	g := &groupReader{ctx: ctx, file: f, opts: opts, quota: q, indexFetcher: fetch.New(ctx, f.source, local)}
+	g.indexFetcher.Known, g.indexFetcher.KnownStart = f.dataTail, f.dataEnd-int64(len(f.dataTail))
 	g.pages = page.Scan{
 		Fetcher:       fetch.New(ctx, f.source, local),
 		SkipChecksums: opts.SkipChecksums,
 		Barrier:       func(column int, chunk fetch.Range) int64 { return f.barrier(g.index, column, chunk) },
 	}
-	g.data.Columns = make([]*column.Data, len(nodes))
+	if opts.Filter != nil {
+		if g.filter, err = newRowFilter(g); err != nil {
+			return nil, err
+		}
+	}
+	g.columns, g.data.Columns = make([]colread.Column, 0, len(nodes)), make([]*column.Data, len(nodes))
 	for i := range nodes {
-		g.columns[i].Init(&nodes[i], &g.pages, opts.KeepDictionaries)
-		g.data.Columns[i] = g.columns[i].Data
+		if g.filter != nil {
+			if g.data.Columns[i] = g.filter.supply(&nodes[i], opts.KeepDictionaries); g.data.Columns[i] != nil {
+				continue
+			}
+		}
+		g.columns = append(g.columns, colread.Column{})
+		c := &g.columns[len(g.columns)-1]
+		c.Init(&nodes[i], &g.pages, opts.KeepDictionaries)
+		g.data.Columns[i], g.chunks = c.Data, c.AppendPages(g.chunks)
 	}
 	g.batch = vector.View(output, &g.data)
 	return g, nil
@@ -61,64 +77,53 @@ func newGroupReader(ctx context.Context, f *File, opts *Options) (*groupReader, 
 
 func (g *groupReader) done() bool { return g.rows.done() }
 
-// open chooses the rows of a row group, and plans the reads for them.
-func (g *groupReader) open(index int, q *quota) error {
-	g.index = index
-	g.rows = rowCursor{ranges: q.takeAll(g.file.rowsOf(g.rows.ranges[:0], index, g.opts.RowRanges))}
-	if g.done() {
-		return nil
-	}
-	g.counts.RowGroupsRead++
-	g.pages.Fetcher.Reset()
-	var meta format.Chunk
-	var numChunks int
-	var bytesPerRow float64
-	locate := func(leaf *schema.Node) (page.Chunk, error) {
-		place, err := g.file.readableChunk(&meta, index, leaf.Column)
-		g.pages.Fetcher.Want(place)
-		numChunks++
-		bytesPerRow += max(float64(meta.UncompressedSize)/float64(g.numRows()), float64(leaf.Field.Type.Width()))
-		return page.Chunk{Range: place, Column: leaf.Column, Codec: meta.Codec, NumValues: meta.NumValues}, err
-	}
-	for i := range g.columns {
-		if err := g.columns[i].Open(locate); err != nil {
-			return g.placed(err)
-		}
-	}
-	g.pages.Fetcher.Plan(numChunks)
-	if g.batchSize = min(g.opts.BatchSize, column.MaxElements); g.batchSize == 0 {
-		g.batchSize = int(max(1, min(defaultBatchSize, defaultBatchBytes/max(1, bytesPerRow))))
-	}
-	return nil
-}
-
 func (g *groupReader) numRows() int64 { return g.file.footer.RowGroups[g.index].NumRows }
 
-// readBatch fills the batch with the next chosen rows, of which there must be one.
+// readBatch fills the batch with the next chosen rows that pass the filter, which may be none.
 func (g *groupReader) readBatch() error {
-	firstRow := g.rows.row
-	g.runs, g.data.Rows = g.rows.deal(g.runs[:0], g.batchSize)
+	g.runs, g.data.Rows = g.runs[:0], 0
+	if g.filter != nil {
+		if err := g.filter.findRows(); err != nil {
+			return g.placed(err)
+		}
+	} else {
+		for !g.rows.done() && g.data.Rows < g.batchSize {
+			g.runs = append(g.runs, g.rows.run(g.batchSize-g.data.Rows))
+			g.data.Rows += g.runs[len(g.runs)-1].numRows
+		}
+		g.counts.RowsDecoded += int64(g.data.Rows)
+	}
+	if g.data.Rows == 0 {
+		return nil
+	}
 	for i := range g.columns {
-		if err := g.readColumn(&g.columns[i]); err != nil {
+		if err := g.readRuns(&g.columns[i], g.row, g.runs...); err != nil {
 			return g.placed(err)
 		}
 	}
+	g.row = g.runs[len(g.runs)-1].end()
 	if g.opts.RowIndexes {
-		g.numberRows(g.file.firstRows[g.index] + firstRow)
+		g.numberRows()
 	}
 	g.counts.RowsReturned += int64(g.data.Rows)
 	return nil
 }
 
-func (g *groupReader) readColumn(c *colread.Column) error {
+// readRuns makes a batch of a column that has reached row.
+func (g *groupReader) readRuns(c *colread.Column, row int64, runs ...run) (err error) {
 	c.Begin()
-	for _, r := range g.runs {
-		c.Skip(r.skip)
-		if err := c.Read(r.read); err != nil {
+	for _, r := range runs {
+		if c.Skip(r.start - row); r.mask == nil {
+			err = c.Read(r.numRows)
+		} else {
+			err = c.ReadSome(r.numRows, r.mask)
+		}
+		if err != nil {
 			return err
 		}
+		row = r.end()
 	}
-	if g.rows.row == g.numRows() {
+	if row == g.numRows() {
 		if err := c.CheckEnd(); err != nil {
 			return err
 		}
@@ -126,19 +131,23 @@ func (g *groupReader) readColumn(c *colread.Column) error {
 	return c.Finish()
 }
 
-func (g *groupReader) numberRows(row int64) {
-	g.data.RowIndexes = g.data.RowIndexes[:0]
+func (g *groupReader) numberRows() {
+	mem.Reuse(&g.data.RowIndexes, g.data.Rows)
+	indexes := g.data.RowIndexes[:0]
 	for _, r := range g.runs {
-		row += r.skip
-		indexes := mem.Extend(&g.data.RowIndexes, r.read)
-		for i := range indexes {
-			indexes[i] = row + int64(i)
+		first := g.file.firstRows[g.index] + r.start
+		for i := 0; i < r.numRows && r.mask == nil; i++ {
+			indexes = append(indexes, first+int64(i))
 		}
-		row += int64(r.read)
+		for i, word := range r.mask {
+			for ; word != 0; word &= word - 1 {
+				indexes = append(indexes, first+int64(64*i+bits.TrailingZeros64(word)))
+			}
+		}
 	}
 }
 
-// placed adds the file and the row group to the fault of a column.
+// placed adds the file and the row group to an error, and the place of a column's fault.
 func (g *groupReader) placed(err error) error {
 	fault, ok := errors.AsType[*colread.Error](err)
 	if !ok {
@@ -151,8 +160,8 @@ func (g *groupReader) placed(err error) error {
 
 func (g *groupReader) stats() Stats {
 	stats := g.counts
-	stats.PagesRead, stats.PagesSkipped = g.pages.PagesRead, g.pages.PagesSkipped
-	stats.ReadCalls, stats.BytesRead = g.pages.Fetcher.Calls, g.pages.Fetcher.Bytes
+	stats.PagesRead, stats.PagesSkipped = g.pages.PagesRead, max(0, g.pages.PagesSkipped-stats.PagesSkippedByIndex)
+	stats.ReadCalls, stats.BytesRead = g.pages.Fetcher.Calls+g.indexFetcher.Calls, g.pages.Fetcher.Bytes+g.indexFetcher.Bytes
 	return stats
 }
 
@@ -160,6 +169,10 @@ func (g *groupReader) release() {
 	for i := range g.columns {
 		g.columns[i].Release()
 	}
+	if g.filter != nil {
+		g.filter.release()
+	}
 	g.pages.Fetcher.Reset()
+	g.indexFetcher.Reset()
 	mem.Put(&g.data.RowIndexes)
 }

@@ -3,11 +3,13 @@ package reader
 import (
 	"fmt"
 	"slices"
+
+	"github.com/parqvec/parqvec/filter"
 )
 
 // Options say what one scan returns. The zero value returns every column of every row.
 //
-// Rows are chosen by RowGroups and RowRanges, and then by Offset and Limit.
+// Rows are chosen by RowGroups and RowRanges, then by Filter, and then by Offset and Limit.
 // Row groups and pages that hold no chosen row are not decoded.
 type Options struct {
 	// Columns names the output's columns, in order. Nil means all of them; an
@@ -26,6 +28,12 @@ type Options struct {
 	// RowRanges names the rows to read. The ranges ascend and do not overlap,
 	// and may reach past the end of the file. Nil means all rows.
 	RowRanges []RowRange
+
+	// Filter keeps the rows for which it is true. Its columns need not be in the output. Nil keeps all.
+	Filter *filter.Predicate
+
+	// DisablePruning turns off steps of pruning. The rows stay the same, unless the file's metadata lies.
+	DisablePruning Pruning
 
 	// Offset is the number of rows to leave out before the first one returned.
 	Offset int64

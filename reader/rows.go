@@ -1,6 +1,11 @@
 package reader
 
-import "sort"
+import (
+	"sort"
+
+	"github.com/parqvec/parqvec/internal/kernel"
+	"github.com/parqvec/parqvec/internal/mem"
+)
 
 // rowsOf appends the ranges that lie in a row group to dst, counted from its first row.
 func (f *File) rowsOf(dst []RowRange, rowGroup int, ranges []RowRange) []RowRange {
@@ -8,11 +13,7 @@ func (f *File) rowsOf(dst []RowRange, rowGroup int, ranges []RowRange) []RowRang
 	if ranges == nil {
 		ranges = []RowRange{{first, end}}
 	}
-	from := sort.Search(len(ranges), func(i int) bool { return ranges[i].End > first })
-	for _, r := range ranges[from:] {
-		if r.Start >= end {
-			break
-		}
+	for _, r := range overlapping(ranges, RowRange{first, end}) {
 		if r = (RowRange{max(r.Start, first) - first, min(r.End, end) - first}); r.Start < r.End {
 			dst = append(dst, r)
 		}
@@ -20,55 +21,107 @@ func (f *File) rowsOf(dst []RowRange, rowGroup int, ranges []RowRange) []RowRang
 	return dst
 }
 
+// overlapping returns those of the ascending ranges that reach into r.
+func overlapping(ranges []RowRange, r RowRange) []RowRange {
+	ranges = ranges[sort.Search(len(ranges), func(i int) bool { return ranges[i].End > r.Start }):]
+	return ranges[:sort.Search(len(ranges), func(i int) bool { return ranges[i].Start >= r.End })]
+}
+
+// intersect returns the parts of the ranges that lie between a start and its end in bounds.
+func intersect(ranges []RowRange, bounds []int64) (common []RowRange) {
+	for i := 0; i < len(bounds); i += 2 {
+		for _, r := range overlapping(ranges, RowRange{bounds[i], bounds[i+1]}) {
+			common = append(common, RowRange{max(r.Start, bounds[i]), min(r.End, bounds[i+1])})
+		}
+	}
+	return common
+}
+
+func countRows(ranges []RowRange) (n int64) {
+	for _, r := range ranges {
+		n += r.End - r.Start
+	}
+	return n
+}
+
 // A quota is what remains of a scan's offset and limit.
 type quota struct{ offset, limit int64 }
 
-// take returns the part of the next rows that is to be returned.
-func (q *quota) take(r RowRange) RowRange {
-	skipped := min(q.offset, r.End-r.Start)
-	taken := min(q.limit, r.End-r.Start-skipped)
+// take says how many of the next n rows to leave out, and how many to return after those.
+func (q *quota) take(n int64) (skipped, taken int64) {
+	skipped = min(q.offset, n)
+	taken = min(q.limit, n-skipped)
 	q.offset -= skipped
 	q.limit -= taken
-	return RowRange{r.Start + skipped, r.Start + skipped + taken}
+	return skipped, taken
 }
 
-// takeAll is take for several ranges, in place.
-func (q *quota) takeAll(ranges []RowRange) []RowRange {
+// takeRanges cuts ranges down to the rows to return, in place.
+func (q *quota) takeRanges(ranges []RowRange) []RowRange {
 	kept := ranges[:0]
 	for _, r := range ranges {
-		if r = q.take(r); r.Start < r.End {
-			kept = append(kept, r)
+		if skipped, taken := q.take(r.End - r.Start); taken > 0 {
+			kept = append(kept, RowRange{r.Start + skipped, r.Start + skipped + taken})
 		}
 	}
 	return kept
 }
 
-// A rowCursor deals out the chosen rows of a row group, a batch at a time.
-type rowCursor struct {
-	ranges []RowRange
-	next   int   // the first range with a row left; it is cut down as it is used
-	row    int64 // after the last row dealt out
+// takeBits leaves set only the bits of the rows to return, and counts them.
+func (q *quota) takeBits(rows []uint64) int {
+	count := int64(kernel.Count(rows))
+	skipped, taken := q.take(count)
+	if skipped+taken < count {
+		end := kernel.Select(rows, int(skipped+taken))
+		rows[end>>6] &= 1<<(end&63) - 1
+		clear(rows[end>>6+1:])
+	}
+	if skipped > 0 {
+		last := kernel.Select(rows, int(skipped-1))
+		rows[last>>6] &^= 2<<(last&63) - 1
+		clear(rows[:last>>6])
+	}
+	return int(taken)
 }
 
-// A run is some rows to pass over, and then some to read.
+// A run is consecutive rows of a row group, of which a batch takes all or some.
 type run struct {
-	skip int64
-	read int
+	start   int64
+	numRows int
+	mask    []uint64 // the rows that it takes; nil for all
+}
+
+func (r run) end() int64 { return r.start + int64(r.numRows) }
+
+// A rowCursor deals out the chosen rows of a row group.
+type rowCursor struct {
+	ranges []RowRange
+	next   int // the first range with a row left; it is cut down as it is used
 }
 
 func (c *rowCursor) done() bool { return c.next == len(c.ranges) }
 
-// deal appends runs that read up to maxRows rows to dst, and counts those rows.
-func (c *rowCursor) deal(dst []run, maxRows int) (runs []run, numRows int) {
-	for !c.done() && numRows < maxRows {
-		r := &c.ranges[c.next]
-		n := min(r.End-r.Start, int64(maxRows-numRows))
-		dst = append(dst, run{skip: r.Start - c.row, read: int(n)})
-		numRows += int(n)
-		r.Start += n
-		if c.row = r.Start; r.Start == r.End {
-			c.next++
-		}
+// run takes up to maxRows rows of the next range.
+func (c *rowCursor) run(maxRows int) run {
+	r := &c.ranges[c.next]
+	taken := run{start: r.Start, numRows: int(min(r.End-r.Start, int64(maxRows)))}
+	if r.Start = taken.end(); r.Start == r.End {
+		c.next++
 	}
-	return dst, numRows
+	return taken
+}
+
+// window takes the rows that lie within maxRows of the next one, and marks them in *mask.
+func (c *rowCursor) window(mask *[]uint64, maxRows int) run {
+	mem.Reuse(mask, kernel.Words(maxRows))
+	clear(*mask)
+	w := run{start: c.ranges[c.next].Start}
+	for !c.done() && c.ranges[c.next].Start-w.start < int64(maxRows) {
+		at := int(c.ranges[c.next].Start - w.start)
+		n := c.run(maxRows - at).numRows
+		kernel.Fill(*mask, at, n)
+		w.numRows = at + n
+	}
+	w.mask = (*mask)[:kernel.Words(w.numRows)]
+	return w
 }

@@ -41,7 +41,7 @@ type Scanner struct {
 	quota         quota
 }
 
-// Scan starts a scan, which ctx can cancel. It reads no page yet.
+// Scan starts a scan, which ctx can cancel. It checks the options, but reads no page yet.
 func (f *File) Scan(ctx context.Context, opts Options) (*Scanner, error) {
 	opts, err := opts.checked(f)
 	if err != nil {
@@ -51,7 +51,7 @@ func (f *File) Scan(ctx context.Context, opts Options) (*Scanner, error) {
 	if opts.Limit != nil {
 		s.quota.limit = *opts.Limit
 	}
-	if s.group, err = newGroupReader(ctx, f, &s.opts); err != nil {
+	if s.group, err = newGroupReader(ctx, f, &s.opts, &s.quota); err != nil {
 		return nil, f.errorIn(err)
 	}
 	return s, nil
@@ -78,13 +78,16 @@ func (s *Scanner) fill() error {
 			return err
 		}
 		if !s.group.done() {
-			return s.group.readBatch()
+			if err := s.group.readBatch(); err != nil || s.group.batch.NumRows() > 0 {
+				return err
+			}
+			continue
 		}
 		index, ok := s.nextGroup()
 		if !ok || s.quota.limit == 0 {
 			return io.EOF
 		}
-		if err := s.group.open(index, &s.quota); err != nil {
+		if err := s.group.open(index); err != nil {
 			return err
 		}
 	}
@@ -103,7 +106,11 @@ func (s *Scanner) nextGroup() (index int, ok bool) {
 }
 
 // Stats returns the scan's counters so far. It also works after Close.
-func (s *Scanner) Stats() Stats { return s.group.stats() }
+func (s *Scanner) Stats() Stats {
+	stats := s.group.stats()
+	stats.RowsSkippedByOffset = s.opts.Offset - s.quota.offset
+	return stats
+}
 
 var errScanClosed = errors.New("the scan is closed")
 

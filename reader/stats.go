@@ -2,13 +2,26 @@ package reader
 
 // Stats count the work of a scan.
 type Stats struct {
-	// RowGroupsRead counts the row groups that held a chosen row.
+	// RowGroupsRead counts the row groups that held a chosen row and that no step of pruning ruled out.
 	RowGroupsRead int64
 
-	// PagesRead counts the data pages that were decoded, and PagesSkipped those
-	// that were passed over by their headers.
-	PagesRead, PagesSkipped int64
+	// These count the row groups that each step of pruning ruled out.
+	RowGroupsSkippedByStatistics   int64
+	RowGroupsSkippedByBloomFilters int64
+	RowGroupsSkippedByDictionaries int64
+	RowGroupsSkippedByIndex        int64
 
+	// PagesRead counts the data pages that were decoded.
+	PagesRead int64
+	// PagesSkippedByIndex counts those that the page index ruled out, in the row groups that were read.
+	PagesSkippedByIndex int64
+	// PagesSkipped counts the others that were passed over, as no chosen row or no survivor lay in them.
+	PagesSkipped int64
+
+	// RowsDecoded counts the rows that reached the filter, or without one the batches.
+	RowsDecoded int64
+	// RowsSkippedByOffset counts the rows that passed, but were left out for Offset.
+	RowsSkippedByOffset int64
 	// RowsReturned counts the rows of the batches so far.
 	RowsReturned int64
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/colpath"
 	"github.com/parqvec/parqvec/internal/tool"
 )
@@ -17,9 +18,20 @@ import (
 // scanCommand returns a command with the flags that all scans share.
 func scanCommand(name, summary string, act func(*cobra.Command, tool.Scan) error) *cobra.Command {
 	var scan tool.Scan
+	var conditions []string
 	var profiles tool.Profiles
 	cmd := fileCommand(name, summary, func(cmd *cobra.Command, paths []string) error {
 		scan.Paths = paths
+		for _, text := range conditions {
+			where, err := filter.Parse(text)
+			if err != nil {
+				return err
+			}
+			if scan.Options.Filter != nil {
+				where = filter.And(scan.Options.Filter, where)
+			}
+			scan.Options.Filter = where
+		}
 		return profiles.Around(func() error { return act(cmd, scan) })
 	})
 
@@ -28,6 +40,7 @@ func scanCommand(name, summary string, act func(*cobra.Command, tool.Scan) error
 		opts.Columns = colpath.SplitList(list)
 		return nil
 	})
+	flags.StringArrayVar(&conditions, "where", nil, "keep the rows for which `EXPR` is true, as in \"n > 5\"")
 	flags.Func("offset", "skip the first `N` rows", count(func(n int64) { opts.Offset = n }))
 	flags.Func("limit", "stop after `N` rows", count(func(n int64) { opts.Limit = &n }))
 	// One thread is within every bound.

@@ -1,7 +1,10 @@
 package colread
 
 import (
+	"slices"
+
 	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/schema"
 )
 
@@ -25,7 +28,7 @@ func DecodeBounds(leaf *schema.Node, stored ...[]byte) *column.Data {
 				continue
 			}
 		case len(bound) > 0 && (storedWidth == 0 || len(bound) == storedWidth):
-			if value = append(value[:0], make([]byte, d.Width)...); convert.apply(value, bound, 1) == nil {
+			if value = append(value[:0], make([]byte, d.Width)...); convert.apply(value, bound, 1) == nil && !narrowed(leaf, value, bound) {
 				d.AppendFixed(value)
 				continue
 			}
@@ -33,4 +36,16 @@ func DecodeBounds(leaf *schema.Node, stored ...[]byte) *column.Data {
 		d.AppendNull()
 	}
 	return d
+}
+
+// narrowed reports whether an INT32 bound lies outside the 8 or 16 bits of its column.
+func narrowed(leaf *schema.Node, value, bound []byte) bool {
+	if leaf.Element.Type != format.Int32 || len(value) >= len(bound) {
+		return false
+	}
+	var fill byte
+	if leaf.Element.Logical.Signed {
+		fill = byte(int8(value[len(value)-1]) >> 7)
+	}
+	return slices.ContainsFunc(bound[len(value):], func(b byte) bool { return b != fill })
 }

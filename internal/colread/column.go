@@ -1,7 +1,7 @@
 // Package colread decodes column chunks into reused column storage.
 //
 // A [Column] has a reader for each of its leaves. A batch is built by Begin,
-// any mix of Read and Skip, and Finish. Reading appends a leaf's non-null values
+// any mix of Read, ReadSome and Skip, and Finish. Reading appends a leaf's non-null values
 // and its levels, across as many pages as it takes. Finish then spreads the
 // values over their slots, and derives the offsets and nulls of every list, map
 // and struct from the levels of its first leaf, a bitmap at a time.
@@ -10,6 +10,7 @@ package colread
 import (
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/kernel"
 	"github.com/parqvec/parqvec/internal/mem"
 	"github.com/parqvec/parqvec/internal/page"
 	"github.com/parqvec/parqvec/internal/schema"
@@ -78,6 +79,30 @@ func (c *Column) Open(locate func(leaf *schema.Node) (page.Chunk, error)) error 
 	return nil
 }
 
+// AppendPages adds the page reader of each leaf to dst.
+func (c *Column) AppendPages(dst []*page.Reader) []*page.Reader {
+	for _, l := range c.leaves {
+		dst = append(dst, &l.pages)
+	}
+	return dst
+}
+
+// Dictionary lends the dictionary of the first leaf until the next Open, or nil
+// if its chunk has none. It must come before the row group's first Read.
+func (c *Column) Dictionary() (*column.Data, error) {
+	l := c.leaves[0]
+	if !l.values.hasDictionary {
+		if err := l.pages.VisitDictionary(l.loadDictionary); err != nil {
+			return nil, l.fault(err)
+		}
+	}
+	if !l.values.hasDictionary {
+		return nil, nil
+	}
+	l.page.isFirst = false
+	return &l.values.dictionary, nil
+}
+
 // Begin starts an empty batch.
 func (c *Column) Begin() {
 	for _, l := range c.leaves {
@@ -86,9 +111,28 @@ func (c *Column) Begin() {
 }
 
 // Read appends the next rows to the batch.
-func (c *Column) Read(numRows int) error {
+func (c *Column) Read(numRows int) error { return c.read(numRows, pick{keep: true}) }
+
+// ReadSome moves over the next rows, and appends those whose bit is set in mask. One must be.
+func (c *Column) ReadSome(numRows int, mask []uint64) error {
+	count := kernel.Count(mask)
+	first, end := kernel.Select(mask, 0), kernel.Select(mask, count-1)+1
+	rows := pick{keep: true}
+	if count < end-first {
+		rows.mask, rows.at = mask, first
+	}
+	c.Skip(int64(first))
+	err := c.read(end-first, rows)
+	c.Skip(int64(numRows - end))
+	return err
+}
+
+func (c *Column) read(numRows int, rows pick) error {
 	for _, l := range c.leaves {
-		if err := l.read(numRows); err != nil {
+		if rows.mask != nil && l.masks == nil {
+			l.masks = new(masks)
+		}
+		if err := l.read(numRows, rows); err != nil {
 			return l.fault(err)
 		}
 	}

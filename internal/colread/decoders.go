@@ -68,28 +68,26 @@ func (v *values) resetRare(src []byte) error {
 	if v.rare == nil {
 		v.rare = new(rareDecoders)
 	}
-	var decoder interface {
-		Reset(src []byte) error
-		Skip(n int) error
-	}
 	isBytes := v.physical == format.ByteArray || v.physical == format.FixedLenByteArray
 	switch {
 	case v.encoding == format.ByteStreamSplit && v.storedWidth > 0:
 		v.decoder = &v.rare.split
 		return v.rare.split.Reset(src, v.storedWidth)
 	case v.encoding == format.DeltaBinaryPacked && v.physical == format.Int32:
-		decoder = &v.rare.delta32
+		v.decoder = &v.rare.delta32
+		return v.rare.delta32.Reset(src)
 	case v.encoding == format.DeltaBinaryPacked && v.physical == format.Int64:
-		decoder = &v.rare.delta64
+		v.decoder = &v.rare.delta64
+		return v.rare.delta64.Reset(src)
 	case v.encoding == format.DeltaLengthByteArray && isBytes:
-		decoder = &v.rare.deltaLength
+		v.decoder = &v.rare.deltaLength
+		return v.rare.deltaLength.Reset(src)
 	case v.encoding == format.DeltaByteArray && isBytes:
-		decoder = &v.rare.deltaBytes
+		v.decoder = &v.rare.deltaBytes
+		return v.rare.deltaBytes.Reset(src)
 	default:
 		return errs.Unsupported("unsupported encoding %v of %v values", v.encoding, v.physical)
 	}
-	v.decoder = decoder
-	return decoder.Reset(src)
 }
 
 // readFixed decodes n values of a fixed width in the vector into dst.

@@ -1,8 +1,6 @@
 package colread
 
 import (
-	"slices"
-
 	"github.com/parqvec/parqvec/decode"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/errs"
@@ -41,31 +39,76 @@ func (v *values) parseDictionary(n int) error {
 
 // readDictionary appends n values of a dictionary-encoded page, or their indices.
 func (v *values) readDictionary(n int) error {
+	dst, err := v.extendFromDictionary(n)
+	if err != nil {
+		return err
+	}
+	if v.out.Indexed {
+		return v.readIndices(mem.Cast[uint32](dst))
+	}
+	switch entries := v.dictionary.Values; v.out.Width {
+	case 1:
+		return readAs[uint8](dst, entries, &v.rle)
+	case 2:
+		return readAs[uint16](dst, entries, &v.rle)
+	case 4:
+		return readAs[uint32](dst, entries, &v.rle)
+	case 8:
+		return readAs[uint64](dst, entries, &v.rle)
+	case 16:
+		return readAs[[2]uint64](dst, entries, &v.rle)
+	}
+	indices := scratchOf[uint32](v, n)
+	if err := v.readIndices(indices); err != nil {
+		return err
+	}
+	return v.dictionary.Lookup(dst, indices)
+}
+
+func readAs[T any](dst, entries []byte, indices *decode.RLE) error {
+	return decode.ReadDictionary(mem.Cast[T](dst), mem.Cast[T](entries), indices)
+}
+
+// readSomeDictionary is like readDictionary, but looks up only the indices whose bit is set in mask.
+func (v *values) readSomeDictionary(n int, mask []uint64) error {
+	indices := scratchOf[uint32](v, n)
+	if err := v.rle.Read(indices); err != nil {
+		return err
+	}
+	indices = indices[:kernel.Compact(v.scratch, v.scratch, column.IndexWidth, mask)]
+	if err := v.checkIndices(indices); err != nil {
+		return err
+	}
+	dst, err := v.extendFromDictionary(len(indices))
+	if err != nil || v.out.Indexed {
+		copy(dst, mem.Bytes(indices))
+		return err
+	}
+	return v.dictionary.Lookup(dst, indices)
+}
+
+// extendFromDictionary makes room for n values or, if the batch keeps its dictionary, n indices.
+func (v *values) extendFromDictionary(n int) ([]byte, error) {
 	if v.keepDictionary && v.count == 0 {
 		v.out.Indexed = true
 	}
 	if v.out.Layout == column.Spans && !v.out.Indexed {
 		if err := v.borrow(v.out.Spans(), dictionaryLender, v.dictionary.Bytes); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	dst, err := v.extend(n)
-	switch {
-	case err != nil:
-		return err
-	case v.out.Indexed:
-		return v.readIndices(mem.Cast[uint32](dst))
-	default:
-		return v.gatherer.read(v, dst)
-	}
+	return v.extend(n)
 }
 
-// readIndices decodes indices, and checks them against the dictionary's size.
 func (v *values) readIndices(dst []uint32) error {
 	if err := v.rle.Read(dst); err != nil {
 		return err
 	}
-	if largest := slices.Max(dst); int64(largest) >= int64(v.dictionary.Len) {
+	return v.checkIndices(dst)
+}
+
+func (v *values) checkIndices(indices []uint32) error {
+	if largest := kernel.Max(indices); int64(largest) >= int64(v.dictionary.Len) {
 		return errs.Corrupt("dictionary index %d out of range (size %d)", largest, v.dictionary.Len)
 	}
 	return nil
@@ -86,7 +129,7 @@ func (v *values) resolveIndices() error {
 	if err != nil {
 		return err
 	}
-	return v.gatherer.lookup(v, dst, indices)
+	return v.dictionary.Lookup(dst, indices)
 }
 
 func (v *values) readDictionaryBools(at, n int) error {
@@ -97,58 +140,6 @@ func (v *values) readDictionaryBools(at, n int) error {
 	for i, index := range indices {
 		bit := [1]uint64{uint64(v.dictionary.Bytes[index/8] >> (index % 8) & 1)}
 		kernel.AppendBits(v.out.Bits, at+i, bit[:], 0, 1)
-	}
-	return nil
-}
-
-// A gatherer fills dst from v's dictionary, whose values have one particular width.
-type gatherer interface {
-	read(v *values, dst []byte) error // by the page's next indices
-	lookup(v *values, dst []byte, indices []uint32) error
-}
-
-func gathererFor(width int) gatherer {
-	switch width {
-	case 1:
-		return gatherAs[uint8]{}
-	case 2:
-		return gatherAs[uint16]{}
-	case 4:
-		return gatherAs[uint32]{}
-	case 8:
-		return gatherAs[uint64]{}
-	case 16:
-		return gatherAs[[2]uint64]{}
-	case 32:
-		return gatherAs[[4]uint64]{}
-	default:
-		return gatherBytes{}
-	}
-}
-
-type gatherAs[T any] struct{}
-
-func (gatherAs[T]) read(v *values, dst []byte) error {
-	return decode.ReadDictionary(mem.Cast[T](dst), mem.Cast[T](v.dictionary.Values), &v.rle)
-}
-
-func (gatherAs[T]) lookup(v *values, dst []byte, indices []uint32) error {
-	return decode.Lookup(mem.Cast[T](dst), mem.Cast[T](v.dictionary.Values), indices)
-}
-
-type gatherBytes struct{}
-
-func (g gatherBytes) read(v *values, dst []byte) error {
-	indices := scratchOf[uint32](v, len(dst)/v.out.Width)
-	if err := v.readIndices(indices); err != nil {
-		return err
-	}
-	return g.lookup(v, dst, indices)
-}
-
-func (gatherBytes) lookup(v *values, dst []byte, indices []uint32) error {
-	for _, index := range indices {
-		dst = dst[copy(dst, v.dictionary.Slot(int(index))):]
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ type leaf struct {
 	pages page.Reader
 	page  dataPage
 
+	row        int64 // the next one, before any skipping
 	rowsToSkip int64
 	lists      *lists // nil outside lists
 
@@ -29,6 +30,7 @@ type leaf struct {
 	values     values
 
 	scratch levels
+	masks   *masks // nil until rows are first picked by a mask
 }
 
 func newLeaf(node *schema.Node, scan *page.Scan, keepDictionaries bool) *leaf {
@@ -47,7 +49,7 @@ func (l *leaf) fault(err error) error {
 
 func (l *leaf) open(chunk page.Chunk) {
 	l.pages.Reset(l.scan, chunk)
-	l.page, l.rowsToSkip = dataPage{isFirst: true}, 0
+	l.page, l.row, l.rowsToSkip = dataPage{isFirst: true}, 0, 0
 	l.values.hasDictionary = false
 	if l.lists != nil {
 		l.lists.open()
@@ -63,32 +65,48 @@ func (l *leaf) begin() {
 	}
 }
 
-func (l *leaf) read(numRows int) error {
+// A pick says which of the next rows go into the batch.
+type pick struct {
+	keep bool     // any at all
+	mask []uint64 // nil for all
+	at   int      // the bit of the next row
+}
+
+func (l *leaf) read(numRows int, rows pick) error {
 	if l.rowsToSkip > 0 {
-		if err := l.walk(l.rowsToSkip, false); err != nil {
+		if firstRow, moved := l.pages.Seek(l.row + l.rowsToSkip); moved {
+			l.page, l.row, l.rowsToSkip = dataPage{}, firstRow, l.row+l.rowsToSkip-firstRow
+			if l.lists != nil {
+				l.lists.open()
+			}
+		}
+		if err := l.walk(l.rowsToSkip, pick{}); err != nil {
 			return err
 		}
 		l.rowsToSkip = 0
 	}
-	return l.walk(int64(numRows), true)
+	return l.walk(int64(numRows), rows)
 }
 
-// walk moves over rows, and appends them to the batch if keep is set.
-func (l *leaf) walk(numRows int64, keep bool) error {
-	if l.lists != nil {
-		return l.walkLists(numRows, keep)
+// walk moves over rows, and appends those that are picked to the batch.
+func (l *leaf) walk(numRows int64, rows pick) (err error) {
+	l.row += numRows
+	if l.lists != nil && numRows > 0 {
+		return l.walkLists(numRows, rows)
 	}
-	for numRows > 0 {
-		if err := l.needPage(numRows, keep); err != nil {
+	for numRows > 0 && err == nil {
+		if err := l.needPage(numRows, rows.keep); err != nil {
 			return err
 		}
 		n := int(min(numRows, int64(l.page.left)))
-		if err := l.take(n, keep); err != nil {
-			return err
+		if rows.mask == nil {
+			err = l.take(n, rows.keep)
+		} else {
+			err = l.takeSome(n, l.masks.ofRows(&rows, n))
 		}
 		numRows -= int64(n)
 	}
-	return nil
+	return err
 }
 
 // needPage makes sure that the current page has an entry left.
@@ -110,10 +128,9 @@ func (l *leaf) take(n int, keep bool) error {
 	if err := l.catchUp(); err != nil {
 		return err
 	}
-	if n > column.MaxElements-l.numEntries {
-		return errs.Limit("one batch of this column has over %d values: lower BatchSize", column.MaxElements)
+	if err := l.addEntries(n); err != nil {
+		return err
 	}
-	l.numEntries += n
 	numValues, err := l.def.decode(&l.page.def, n)
 	if err != nil || numValues == 0 {
 		return err
@@ -122,6 +139,14 @@ func (l *leaf) take(n int, keep bool) error {
 		return err
 	}
 	return l.values.read(numValues)
+}
+
+func (l *leaf) addEntries(n int) error {
+	if n > column.MaxElements-l.numEntries {
+		return errs.Limit("one batch of this column has over %d values: lower BatchSize", column.MaxElements)
+	}
+	l.numEntries += n
+	return nil
 }
 
 // tileSize is the most levels that are decoded only to be looked at.
@@ -180,6 +205,9 @@ func (l *leaf) release() {
 	l.values.release()
 	if l.lists != nil {
 		l.lists.release()
+	}
+	if l.masks != nil {
+		l.masks.release()
 	}
 	mem.Put(&l.values.out.Valid)
 }

@@ -143,6 +143,23 @@ func (l *levels) append(src *levels, from, n int) {
 	l.len += n
 }
 
+// appendSome is like append, but adds only the levels whose bit is set in mask.
+func (l *levels) appendSome(src *levels, from, n int, mask []uint64, scratch *[]uint64) {
+	switch l.max {
+	case 0:
+		l.len += kernel.Count(mask)
+	case 1:
+		part := cutBits(scratch, src.bitmap, from, n)
+		kept := kernel.CompactBits(part, part, mask)
+		growBitmap(&l.bitmap, l.len+kept)
+		kernel.AppendBits(l.bitmap, l.len, part, 0, kept)
+		l.len += kept
+	default:
+		l.len += kernel.Compact(mem.Bytes(mem.Extend(&l.numbers, n)), mem.Bytes(src.numbers[from:][:n]), 2, mask)
+		l.numbers = l.numbers[:l.len]
+	}
+}
+
 // atLeast makes *dst the bitmap of the levels that reach level, which is at most the maximum.
 func (l *levels) atLeast(dst *[]uint64, level uint16) {
 	mem.Reuse(dst, kernel.Words(l.len))

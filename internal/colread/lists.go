@@ -42,11 +42,11 @@ func (s *lists) release() {
 
 // walkLists takes entries until numRows rows have started and the last has
 // ended. A row may go on in the next page, whatever the version of the pages.
-func (l *leaf) walkLists(numRows int64, keep bool) error {
+func (l *leaf) walkLists(numRows int64, rows pick) error {
 	s := l.lists
 	for {
 		if s.at == s.ahead.len {
-			if more, err := l.lookAhead(numRows, keep); !more {
+			if more, err := l.lookAhead(numRows, rows.keep); !more {
 				return err
 			}
 		}
@@ -55,10 +55,7 @@ func (l *leaf) walkLists(numRows int64, keep bool) error {
 			started = int(numRows)
 			end = kernel.Select(s.rowStarts, s.startsAt+started)
 		}
-		if keep {
-			s.rep.append(&s.ahead, s.at, end-s.at)
-		}
-		if err := l.take(end-s.at, keep); err != nil {
+		if err := l.takeAhead(end-s.at, started, &rows); err != nil {
 			return err
 		}
 		s.at, s.startsAt, numRows = end, s.startsAt+started, numRows-int64(started)
@@ -66,6 +63,20 @@ func (l *leaf) walkLists(numRows int64, keep bool) error {
 			return nil
 		}
 	}
+}
+
+// takeAhead takes the next n entries of the tile, in which that many rows start.
+func (l *leaf) takeAhead(n, numStarts int, rows *pick) error {
+	s := l.lists
+	if rows.mask == nil || n == 0 {
+		if rows.keep {
+			s.rep.append(&s.ahead, s.at, n)
+		}
+		return l.take(n, rows.keep)
+	}
+	mask := l.masks.ofEntries(rows, numStarts, s.rowStarts, s.at, n)
+	s.rep.appendSome(&s.ahead, s.at, n, mask, &l.masks.scratch)
+	return l.takeSome(n, mask)
 }
 
 // lookAhead decodes the next tile. It reports false at the end of the chunk,

@@ -30,7 +30,6 @@ func (l *leaf) hasEntries(reading bool) (bool, error) {
 		}
 		if l.pages.Header.Type != format.DictionaryPage {
 			l.page = dataPage{left: int(l.pages.Header.NumValues)}
-			l.scan.PagesSkipped++ // until it is opened
 			continue
 		}
 		if !l.page.isFirst {

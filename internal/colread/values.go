@@ -25,7 +25,6 @@ type values struct {
 	keepDictionary bool
 	hasDictionary  bool
 	dictionary     column.Data // in the vector's type; its Bytes are the whole page
-	gatherer       gatherer
 
 	scratch, scratchBytes []byte
 }
@@ -39,7 +38,6 @@ func (v *values) init(node *schema.Node, keepDictionaries bool) {
 	v.keepDictionary = keepDictionaries && t.Kind != vector.KindBool
 	v.dictionary.Layout, v.dictionary.Width = v.out.Layout, v.out.Width
 	v.out.Dictionary = &v.dictionary
-	v.gatherer = gathererFor(v.out.Width)
 }
 
 func layoutOf(t *vector.Type) (layout column.Layout, width int) {

@@ -65,7 +65,7 @@ func Append[T any](d *Data, value T) {
 // AppendSpan adds a copy of a byte array.
 func AppendSpan[T string | []byte](d *Data, value T) error {
 	if len(value) > MaxBytes-len(d.Bytes) {
-		return errs.Limit("a column of one batch cannot hold over %d bytes", MaxBytes)
+		return errTooManyBytes
 	}
 	Append(d, decode.Span{Offset: uint32(len(d.Bytes)), Length: uint32(len(value))})
 	d.Bytes = append(d.Bytes, value...)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sort"
 
 	"github.com/parqvec/parqvec/internal/mem"
@@ -35,40 +34,57 @@ func ReadFull(ctx context.Context, source Source, p []byte, offset int64) error 
 type Fetcher struct {
 	Calls, Bytes int64 // read so far
 
-	ctx    context.Context
-	source Source
-	local  bool
-	window int
-	ranges []Range  // of the blocks, once planned
-	blocks [][]byte // nil until read
+	// Known is a part of the file that is in memory already, and starts at KnownStart.
+	Known      []byte
+	KnownStart int64
+
+	ctx     context.Context
+	source  Source
+	local   bool
+	window  int
+	blocks  []block
+	planned bool
+	spare   Stream // serves Get
 }
 
 // New returns a fetcher. A local source is one whose calls cost next to
 // nothing; it is read a page at a time, which keeps each page in cache.
 func New(ctx context.Context, source Source, local bool) *Fetcher {
-	return &Fetcher{ctx: ctx, source: source, local: local}
+	return &Fetcher{ctx: ctx, source: source, local: local, window: maxBlock}
 }
 
-// Reset gives up the blocks and the plan. Streams must be reset before their next use.
+// IsLocal reports whether a read call costs next to nothing.
+func (f *Fetcher) IsLocal() bool { return f.local }
+
+// Reset gives up the plan and all memory. Streams must be reset before their next use.
 func (f *Fetcher) Reset() {
 	for i := range f.blocks {
-		mem.Put(&f.blocks[i])
+		mem.Put(&f.blocks[i].bytes)
 	}
-	f.ranges, f.blocks = f.ranges[:0], f.blocks[:0]
+	f.blocks, f.planned = f.blocks[:0], false
+	f.spare.Release()
 }
 
-// Want adds a range to the next plan.
-func (f *Fetcher) Want(r Range) { f.ranges = append(f.ranges, r) }
+// Want adds a range to the plan. A late one may turn out not to be needed.
+func (f *Fetcher) Want(r Range, late bool) { f.blocks = append(f.blocks, block{Range: r, late: late}) }
 
 // Plan merges the wanted ranges, which that many streams will read. It reads nothing.
 func (f *Fetcher) Plan(numStreams int) {
 	f.window = windowFor(numStreams)
-	f.ranges = merge(f.ranges, f.window)
-	f.blocks = slices.Grow(f.blocks, len(f.ranges))[:len(f.ranges)]
+	f.blocks, f.planned = merge(f.blocks, f.window), true
 }
 
-// Read fills p from offset, apart from any plan.
-func (f *Fetcher) Read(p []byte, offset int64) error {
+// Get lends exactly the bytes of r, until its next call.
+func (f *Fetcher) Get(r Range) ([]byte, error) {
+	f.spare.Reset(f, r)
+	b, err := f.spare.Bytes(r.Start, int(r.Len()))
+	if err != nil {
+		return nil, err
+	}
+	return b[:r.Len()], nil
+}
+
+func (f *Fetcher) read(p []byte, offset int64) error {
 	f.Calls++
 	f.Bytes += int64(len(p))
 	return ReadFull(f.ctx, f.source, p, offset)
@@ -76,17 +92,20 @@ func (f *Fetcher) Read(p []byte, offset int64) error {
 
 // block returns the rest of the block that holds the n bytes at offset, or nil if none does.
 func (f *Fetcher) block(offset int64, n int) ([]byte, error) {
-	i := sort.Search(len(f.blocks), func(i int) bool { return f.ranges[i].Start > offset }) - 1
-	if i < 0 || !f.ranges[i].covers(offset, n) {
+	if (Range{f.KnownStart, f.KnownStart + int64(len(f.Known))}).covers(offset, n) {
+		return f.Known[offset-f.KnownStart:], nil
+	}
+	i := sort.Search(len(f.blocks), func(i int) bool { return f.blocks[i].Start > offset }) - 1
+	if !f.planned || i < 0 || !f.blocks[i].covers(offset, n) {
 		return nil, nil
 	}
-	r := f.ranges[i]
-	if f.blocks[i] == nil {
-		block := mem.Get[byte](int(r.Len()))
-		if err := f.Read(block, r.Start); err != nil {
+	b := &f.blocks[i]
+	if b.bytes == nil {
+		bytes := mem.Get[byte](int(b.Len()))
+		if err := f.read(bytes, b.Start); err != nil {
 			return nil, err
 		}
-		f.blocks[i] = block
+		b.bytes = bytes
 	}
-	return f.blocks[i][offset-r.Start:], nil
+	return b.bytes[offset-b.Start:], nil
 }

@@ -29,31 +29,39 @@ type TailSource interface {
 	ReadTail(ctx context.Context, p []byte) (n int, size int64, err error)
 }
 
-// Footer returns a file's footer and size, in one read or two. size is 0 unless it is known.
-func Footer(ctx context.Context, source TailSource, size int64) (footer []byte, fileSize int64, err error) {
+// A Tail is the end of a file.
+type Tail struct {
+	Footer   []byte
+	Before   []byte // what the read took in before the footer: often the page index
+	FileSize int64
+}
+
+// ReadFooter takes one read or two. size is 0 unless it is known.
+func ReadFooter(ctx context.Context, source TailSource, size int64) (Tail, error) {
 	tail, size, err := readTail(ctx, source, size)
 	if err != nil {
-		return nil, 0, err
+		return Tail{}, err
 	}
 	switch {
 	case size == 0:
-		return nil, 0, errs.Corrupt("not a Parquet file: it is empty")
+		return Tail{}, errs.Corrupt("not a Parquet file: it is empty")
 	case bytes.HasSuffix(tail, []byte(encryptedMagic)):
-		return nil, 0, errs.Unsupported("the file is encrypted, which is unsupported")
+		return Tail{}, errs.Unsupported("the file is encrypted, which is unsupported")
 	case size < HeadSize+TailSize || !bytes.HasSuffix(tail, []byte(magic)):
-		return nil, 0, explainBadTail(ctx, source, size)
+		return Tail{}, explainBadTail(ctx, source, size)
 	}
 	tail, length := tail[:len(tail)-TailSize], int64(binary.LittleEndian.Uint32(tail[len(tail)-TailSize:]))
 	if length > size-HeadSize-TailSize || length > maxFooterSize {
-		return nil, 0, errs.Corrupt("the footer states a length of %d bytes, in a file of %d", length, size)
+		return Tail{}, errs.Corrupt("the footer states a length of %d bytes, in a file of %d", length, size)
 	}
 	if length <= int64(len(tail)) {
-		return tail[len(tail)-int(length):], size, nil
+		start := len(tail) - int(length)
+		return Tail{tail[start:], tail[:start:start], size}, nil
 	}
-	footer = make([]byte, length)
+	footer := make([]byte, length)
 	missing := len(footer) - len(tail)
 	copy(footer[missing:], tail)
-	return footer, size, ReadFull(ctx, source, footer[:missing], size-TailSize-length)
+	return Tail{Footer: footer, FileSize: size}, ReadFull(ctx, source, footer[:missing], size-TailSize-length)
 }
 
 // maxFooterSize is the format's own: the length is a signed number.

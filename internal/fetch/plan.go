@@ -33,16 +33,24 @@ func windowFor(numStreams int) int {
 	return min(max(windowBudget/max(numStreams, 1), minWindow), maxBlock)
 }
 
+// A block is a range that is read at once.
+type block struct {
+	Range
+	// late marks bytes that a filter may turn out not to need. They never share a read with the others.
+	late  bool
+	bytes []byte // nil until read
+}
+
 // merge returns the blocks for the ranges of at most window bytes, in order. It reuses wanted.
-func merge(wanted []Range, window int) []Range {
-	slices.SortFunc(wanted, func(a, b Range) int { return cmp.Compare(a.Start, b.Start) })
+func merge(wanted []block, window int) []block {
+	slices.SortFunc(wanted, func(a, b block) int { return cmp.Compare(a.Start, b.Start) })
 	blocks := wanted[:0]
 	for _, r := range wanted {
 		if r.Len() > int64(window) {
 			continue
 		}
 		if len(blocks) > 0 {
-			if last := &blocks[len(blocks)-1]; r.Start-last.End <= maxGap && r.End-last.Start <= maxBlock {
+			if last := &blocks[len(blocks)-1]; r.late == last.late && r.Start-last.End <= maxGap && r.End-last.Start <= maxBlock {
 				last.End = max(last.End, r.End)
 				continue
 			}

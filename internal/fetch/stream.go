@@ -13,6 +13,7 @@ const (
 type Stream struct {
 	fetcher *Fetcher
 	end     int64 // reading ahead stops here
+	sure    bool  // all bytes up to end are likely to be needed
 
 	offset int64  // of window in the file
 	window []byte // a part of buffer, or of one of the fetcher's blocks
@@ -22,9 +23,13 @@ type Stream struct {
 // Reset starts on a range of the fetcher's current plan.
 func (s *Stream) Reset(f *Fetcher, r Range) {
 	s.fetcher, s.offset, s.end, s.window = f, r.Start, r.End, nil
+	s.sure = false
 }
 
-// Bytes lends at least n bytes from offset, until the next call. They are followed by mem.Slack.
+// Expect says that the bytes up to end are needed next, and that those after may not be.
+func (s *Stream) Expect(end int64) { s.end, s.sure = end, true }
+
+// Bytes lends at least n bytes from offset, until the next call.
 func (s *Stream) Bytes(offset int64, n int) ([]byte, error) {
 	var held []byte
 	skipped := offset - s.offset
@@ -45,7 +50,7 @@ func (s *Stream) Bytes(offset int64, n int) ([]byte, error) {
 func (s *Stream) readSize(offset int64, n int, jumped bool) int {
 	ahead := int64(n) + headerRoom
 	switch {
-	case jumped: // pages are being skipped, so the next one may be too
+	case jumped && !s.sure: // pages are being skipped, so the next one may be too
 	case s.fetcher.local:
 		ahead = max(ahead, localWindow)
 	default:
@@ -65,7 +70,7 @@ func (s *Stream) refill(held []byte, offset int64, size int) ([]byte, error) {
 		s.buffer = s.buffer[:size]
 		copy(s.buffer, held)
 	}
-	if err := s.fetcher.Read(s.buffer[len(held):], offset+int64(len(held))); err != nil {
+	if err := s.fetcher.read(s.buffer[len(held):], offset+int64(len(held))); err != nil {
 		return nil, err
 	}
 	return s.buffer, nil

@@ -29,6 +29,9 @@ type SchemaElement struct {
 	Logical     Logical
 	FieldID     int32
 	HasFieldID  bool
+
+	// UnknownLogical says that the element has a logical type which Logical cannot express.
+	UnknownLogical bool
 }
 
 // KeyValue is an entry of a file's own metadata. An absent value is empty.
@@ -181,6 +184,7 @@ func (d *footerDecoder) schemaElement(e *SchemaElement) {
 			e.FieldID, e.HasFieldID = d.i32(), true
 		case 10<<4 | wireStruct:
 			e.Logical = d.logicalType()
+			e.UnknownLogical = e.Logical.Kind == LogicalNone
 		default:
 			d.skip(f)
 		}

@@ -4,6 +4,7 @@
 package page
 
 import (
+	"cmp"
 	"errors"
 	"hash/crc32"
 
@@ -23,15 +24,21 @@ type Scan struct {
 	// Some writers understate a chunk's size, so pages may run on as far as that.
 	Barrier func(column int, chunk fetch.Range) int64
 
-	PagesRead, PagesSkipped int64 // data pages
+	PagesRead, PagesSkipped int64 // data pages; each counts as skipped until it is opened
 }
 
 // A Chunk says where a column chunk is and what it holds.
 type Chunk struct {
 	fetch.Range
+	DataStart int64 // of the first data page if a dictionary is known to come before it, else 0
 	Column    int
 	Codec     format.Codec
 	NumValues int64
+	NumRows   int64
+	InList    bool // else each value is a row
+
+	UncompressedSize int64
+	OffsetIndex      format.Extent
 }
 
 // A Reader walks one chunk at a time.
@@ -41,6 +48,7 @@ type Reader struct {
 	chunk  Chunk
 	stream fetch.Stream
 	buffer []byte
+	index  []format.PageLocation // nil unless UseIndex was called
 }
 
 type position struct {
@@ -50,27 +58,47 @@ type position struct {
 	body int64 // the offset of the current page's bytes
 	next int64 // the offset of the next header
 	seen int64 // values in the data pages so far
+
+	// With an offset index:
+	nextPage     int // the data page that Next will find
+	expectedPage int // the pages before it are expected from the stream
+	streak       int // pages in a row, with none passed over
 }
 
 // Reset starts before the first page of a chunk.
 func (r *Reader) Reset(scan *Scan, chunk Chunk) {
-	r.scan, r.chunk = scan, chunk
+	r.scan, r.chunk, r.index = scan, chunk, nil
 	r.rewind()
 	r.stream.Reset(scan.Fetcher, chunk.Range)
 }
 
 func (r *Reader) rewind() { r.position = position{Offset: r.chunk.Start, next: r.chunk.Start} }
 
+// Chunk returns the chunk that is being read.
+func (r *Reader) Chunk() *Chunk { return &r.chunk }
+
+// Remaining returns the bytes of the chunk that follow the current page.
+func (r *Reader) Remaining() fetch.Range {
+	return fetch.Range{Start: min(r.next, r.chunk.End), End: r.chunk.End}
+}
+
 // VisitDictionary calls visit with the chunk's dictionary page as the current
-// one, if there is such a page, and then returns to where it was.
+// one, if there is such a page. It leaves the reader where it was, except that
+// a reader before the first page moves past the dictionary.
 func (r *Reader) VisitDictionary(visit func() error) error {
-	was := r.position
+	was, stream := r.position, r.stream
 	r.rewind()
+	// Another stream keeps the current page in memory.
+	r.stream = fetch.Stream{}
+	r.stream.Reset(r.scan.Fetcher, r.chunk.Range)
+	r.stream.Expect(cmp.Or(r.chunk.DataStart, min(r.chunk.Start+likelyHeaderSize, r.chunk.End)))
 	found, err := r.Next()
-	if found && r.Header.Type == format.DictionaryPage {
+	if found = found && r.Header.Type == format.DictionaryPage; found {
 		err = visit()
 	}
-	if err == nil {
+	r.stream.Release()
+	r.stream = stream
+	if err == nil && (!found || was.next != r.chunk.Start) {
 		r.position = was
 	}
 	return err
@@ -83,7 +111,12 @@ func (r *Reader) Release() {
 }
 
 // Complete reports whether the pages so far hold exactly the values that the chunk states.
-func (r *Reader) Complete() bool { return r.seen == r.chunk.NumValues }
+func (r *Reader) Complete() bool {
+	if r.index != nil {
+		return r.nextPage == len(r.index)
+	}
+	return r.seen == r.chunk.NumValues
+}
 
 // Exhausted reports whether the pages so far fill the size that the chunk states.
 func (r *Reader) Exhausted() bool { return r.next >= r.chunk.End }
@@ -91,7 +124,7 @@ func (r *Reader) Exhausted() bool { return r.next >= r.chunk.End }
 // Next moves to the next dictionary or data page, and reports false at the end of the chunk.
 func (r *Reader) Next() (bool, error) {
 	for {
-		if r.Exhausted() && r.seen >= r.chunk.NumValues {
+		if r.Exhausted() && r.seen >= r.chunk.NumValues || r.index != nil && r.Complete() {
 			return false, nil
 		}
 		if !r.reaches(r.next + 1) {
@@ -103,7 +136,8 @@ func (r *Reader) Next() (bool, error) {
 		switch r.Header.Type {
 		case format.DataPage, format.DataPageV2:
 			r.seen += int64(r.Header.NumValues)
-			return true, nil
+			err := r.arrive()
+			return err == nil, err
 		case format.DictionaryPage:
 			return true, nil
 		}
@@ -117,6 +151,7 @@ func (r *Reader) reaches(end int64) bool {
 
 func (r *Reader) readHeader() error {
 	r.Offset = r.next
+	r.expect()
 	for need := 1; ; {
 		b, err := r.stream.Bytes(r.Offset, need)
 		if err != nil {
@@ -145,7 +180,10 @@ func (r *Reader) readHeader() error {
 	}
 }
 
-const maxHeaderSize = 1 << 30
+const (
+	likelyHeaderSize = 32 // of a dictionary page
+	maxHeaderSize    = 1 << 30
+)
 
 // Stored lends the current page's bytes as the file has them, until the next call of Next.
 func (r *Reader) Stored() ([]byte, error) {

@@ -71,6 +71,23 @@ func (s *Schema) Project(paths []string) (*vector.Schema, []Node, error) {
 	return &vector.Schema{Fields: fields}, nodes, nil
 }
 
+// Descend returns the top-level column that holds the field at path, cut down
+// to that field. If only its nulls are needed, one leaf under it is enough.
+func (s *Schema) Descend(path []int, nullsOnly bool) *Node {
+	var top colpath.Selection
+	selection, node := &top, &Node{Children: s.Columns}
+	for depth := 0; depth < len(path) || nullsOnly && !node.IsLeaf(); depth++ {
+		part := new(colpath.Selection)
+		if depth < len(path) {
+			part.Index = path[depth]
+		}
+		selection.Parts = []*colpath.Selection{part}
+		selection, node = part, &node.Children[part.Index]
+	}
+	_, nodes := project(s.Columns, top.Parts)
+	return &nodes[0]
+}
+
 func project(all []Node, selections []*colpath.Selection) ([]vector.Field, []Node) {
 	fields, nodes := make([]vector.Field, len(selections)), make([]Node, len(selections))
 	for i, selection := range selections {

@@ -119,3 +119,24 @@ func StoredWidth(e *format.SchemaElement) int {
 		return 0
 	}
 }
+
+// HasDefinedOrder reports whether a writer sorted a leaf's values as the type that
+// they are read as. It did not if their annotation is unknown or was passed over.
+func HasDefinedOrder(leaf *Node) bool {
+	e, t := leaf.Element, &leaf.Field.Type
+	switch kind := e.Logical.Kind; kind {
+	case format.LogicalNone:
+		return !e.UnknownLogical
+	case format.LogicalInteger:
+		return e.Type == format.Int32 || e.Type == format.Int64
+	case format.LogicalString, format.LogicalEnum, format.LogicalJSON, format.LogicalBSON, format.LogicalUUID:
+		return e.Type == format.ByteArray || e.Type == format.FixedLenByteArray
+	default:
+		return t.Kind == orderedKinds[kind]
+	}
+}
+
+var orderedKinds = map[format.LogicalKind]vector.Kind{
+	format.LogicalDecimal: vector.KindDecimal, format.LogicalFloat16: vector.KindFloat16,
+	format.LogicalDate: vector.KindDate, format.LogicalTime: vector.KindTime, format.LogicalTimestamp: vector.KindTimestamp,
+}

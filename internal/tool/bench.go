@@ -52,7 +52,7 @@ func (s Scan) timeOnce(ctx context.Context) (Timing, error) {
 	runtime.ReadMemStats(&before)
 	cpuStart, startErr := processTime()
 	start := time.Now()
-	numRows, err := s.eachFile(func(f *reader.File, opts reader.Options) (int64, error) {
+	numRows, err := s.eachFile(func(f *reader.File, opts reader.Options) (reader.Stats, error) {
 		return eachBatch(ctx, f, opts, discard)
 	})
 	wall := time.Since(start)

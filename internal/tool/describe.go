@@ -53,11 +53,11 @@ func dumpFooter(ctx context.Context, w io.Writer, file *os.File) error {
 	if err != nil {
 		return err
 	}
-	footer, _, err := fetch.Footer(ctx, fetch.ReaderAt{R: file, Size: info.Size()}, 0)
+	tail, err := fetch.ReadFooter(ctx, fetch.ReaderAt{R: file, Size: info.Size()}, 0)
 	if err != nil {
 		return err
 	}
-	return thriftdump.Write(w, footer)
+	return thriftdump.Write(w, tail.Footer)
 }
 
 // describeEach puts a heading over each file if there are several. The buffer

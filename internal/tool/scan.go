@@ -23,9 +23,9 @@ type Scan struct {
 // Cat prints the rows as JSON Lines, each file's with its own schema. The rows
 // before an error are printed too.
 func (s Scan) Cat(ctx context.Context, w io.Writer) error {
-	_, err := s.eachFile(func(f *reader.File, opts reader.Options) (int64, error) {
+	_, err := s.eachFile(func(f *reader.File, opts reader.Options) (reader.Stats, error) {
 		var out *render.JSON
-		numRows, err := eachBatch(ctx, f, opts, func(batch *vector.Batch) error {
+		stats, err := eachBatch(ctx, f, opts, func(batch *vector.Batch) error {
 			if out == nil {
 				out = render.NewJSON(w, batch.Schema())
 			}
@@ -34,16 +34,16 @@ func (s Scan) Cat(ctx context.Context, w io.Writer) error {
 		if out != nil {
 			err = cmp.Or(err, out.Flush())
 		}
-		return numRows, err
+		return stats, err
 	})
 	return err
 }
 
-// Count prints the number of rows. It reads no page.
+// Count prints the number of rows. It decodes only the filter's columns.
 func (s Scan) Count(ctx context.Context, w io.Writer) error {
-	numRows, err := s.eachFile(func(f *reader.File, opts reader.Options) (int64, error) {
+	numRows, err := s.eachFile(func(f *reader.File, opts reader.Options) (reader.Stats, error) {
 		if err := checkColumns(ctx, f, opts.Columns); err != nil {
-			return 0, err
+			return reader.Stats{}, err
 		}
 		// Batches of no column take no memory, so each can be a whole row group.
 		opts.Columns, opts.BatchSize = []string{}, math.MaxInt
@@ -70,16 +70,16 @@ func checkColumns(ctx context.Context, f *reader.File, columns []string) error {
 // eachFile calls read with what is left of the offset and the limit, and adds
 // up the rows that it returns. It goes on past the limit, which costs a footer
 // for each file, so that a wrong path or column never goes unnoticed.
-func (s Scan) eachFile(read func(*reader.File, reader.Options) (int64, error)) (total int64, err error) {
+func (s Scan) eachFile(read func(*reader.File, reader.Options) (reader.Stats, error)) (total int64, err error) {
 	opts := s.Options
 	for _, path := range s.Paths {
 		if s.Options.Limit != nil {
 			opts.Limit = new(*s.Options.Limit - total)
 		}
 		err := withFile(path, func(f *reader.File) error {
-			numRows, err := read(f, opts)
-			total += numRows
-			opts.Offset = max(0, opts.Offset-f.NumRows())
+			stats, err := read(f, opts)
+			total += stats.RowsReturned
+			opts.Offset -= stats.RowsSkippedByOffset
 			return err
 		})
 		if err != nil {
@@ -98,17 +98,24 @@ func withFile(path string, use func(*reader.File) error) error {
 	return use(f)
 }
 
-func eachBatch(ctx context.Context, f *reader.File, opts reader.Options, use func(*vector.Batch) error) (numRows int64, err error) {
-	for batch, err := range f.Batches(ctx, opts) {
-		if err != nil {
-			return 0, err
-		}
-		if err := use(batch); err != nil {
-			return 0, err
-		}
-		numRows += int64(batch.NumRows())
+func eachBatch(ctx context.Context, f *reader.File, opts reader.Options, use func(*vector.Batch) error) (reader.Stats, error) {
+	scanner, err := f.Scan(ctx, opts)
+	if err != nil {
+		return reader.Stats{}, err
 	}
-	return numRows, nil
+	defer scanner.Close()
+	for {
+		batch, err := scanner.Next()
+		if err == io.EOF { //nolint:errorlint // only the bare value is the end
+			return scanner.Stats(), nil
+		}
+		if err == nil {
+			err = use(batch)
+		}
+		if err != nil {
+			return reader.Stats{}, err
+		}
+	}
 }
 
 func discard(*vector.Batch) error { return nil }

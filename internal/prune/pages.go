@@ -1,0 +1,79 @@
+package prune
+
+import (
+	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/internal/page"
+	"github.com/parqvec/parqvec/internal/predicate"
+)
+
+// ByPageIndex returns the rows of the pages in which one can pass, as the starts
+// and ends of ranges in turn. chunks are those of the predicate's inputs.
+func (p *Pruner) ByPageIndex(chunks []*page.Reader) ([]int64, error) {
+	if err := p.indexes.Load(chunks); err != nil {
+		return nil, err
+	}
+	for i := range p.inputs {
+		p.inputs[i].hasPages = false
+	}
+	rows := p.predicate.Candidates(p.numRows, func(t *predicate.Test) []int64 {
+		if !p.byValue[t.ID] && !p.byNull[t.ID] {
+			return nil
+		}
+		if in := &p.inputs[t.Input]; in.leaf != nil && t.CanPrune() && p.err == nil {
+			if rows, ok := p.pagesFor(t, in); ok {
+				return rows
+			}
+		}
+		return []int64{0, p.numRows}
+	})
+	return rows, p.err
+}
+
+// pagesFor reports false if the input has no sound index. One impossible entry discredits all.
+func (p *Pruner) pagesFor(t *predicate.Test, in *input) (rows []int64, ok bool) {
+	locations := p.indexes.Offsets(in.leaf.Column)
+	if len(locations) < 2 || !p.loadColumnIndex(in) || len(in.pages.NullPages) != len(locations) {
+		return nil, false
+	}
+	for i, location := range locations {
+		start, end := location.FirstRow, page.EndRow(locations, i, p.numRows)
+		claims := summary{numRows: end - start, numNulls: -1, numNaNs: -1, allNull: in.pages.NullPages[i]}
+		if len(in.pages.NaNCounts) > 0 {
+			claims.numNaNs = in.pages.NaNCounts[i]
+		}
+		if len(in.pages.NullCounts) > 0 {
+			if claims.numNulls = in.pages.NullCounts[i]; claims.numNulls < 0 {
+				return nil, false
+			}
+		}
+		if inChunk := in.chunk.Statistics.NullCount; claims.allNull && inChunk >= 0 && inChunk < claims.numRows {
+			return nil, false
+		}
+		byValue, byNull, sound := p.judge(t, in, claims, in.pageBounds, i)
+		switch {
+		case !sound:
+			return nil, false
+		case !byValue && !byNull:
+		case len(rows) > 0 && rows[len(rows)-1] == start:
+			rows[len(rows)-1] = end
+		default:
+			rows = append(rows, start, end)
+		}
+	}
+	return rows, true
+}
+
+func (p *Pruner) loadColumnIndex(in *input) bool {
+	place, ok := within(in.chunk.ColumnIndex, p.indexes.dataEnd)
+	if in.hasPages || !ok {
+		return in.hasPages
+	}
+	var encoded []byte
+	if encoded, p.err = p.indexes.fetcher.Get(place); p.err != nil || format.ParseColumnIndex(&in.pages, encoded) != nil {
+		return false
+	}
+	if in.hasPages, in.pageBounds = true, (predicate.Bounds{}); in.order.current {
+		in.pageBounds = p.boundsOf(in, in.pages.Min, in.pages.Max)
+	}
+	return true
+}

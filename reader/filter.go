@@ -1,0 +1,189 @@
+package reader
+
+import (
+	"github.com/parqvec/parqvec/internal/colread"
+	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/kernel"
+	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/page"
+	"github.com/parqvec/parqvec/internal/predicate"
+	"github.com/parqvec/parqvec/internal/prune"
+	"github.com/parqvec/parqvec/internal/schema"
+)
+
+const (
+	// maxWindow is the most rows that the filter looks at in one go.
+	maxWindow = 4096
+	// maxRuns bounds the windows of a batch, and so the memory of their masks.
+	maxRuns = 256
+)
+
+// A rowFilter finds the rows of a batch, a window at a time. Each of its columns
+// is decoded only for the rows that those before it have left alive.
+type rowFilter struct {
+	group     *groupReader
+	predicate *predicate.Predicate
+	pruner    *prune.Pruner
+	inputs    []filterInput
+	numChunks int // the first of the group's
+	isLookup  bool
+
+	window run
+	alive  []uint64 // behind the window's mask
+	masks  []uint64 // behind those of the batch's runs
+	kept   []uint64
+}
+
+type filterInput struct {
+	node   *schema.Node // top-level
+	column colread.Column
+	chunks []*page.Reader
+	data   *column.Data     // the field itself, within column's
+	output *column.Gatherer // if the output has the same column
+
+	row    int64    // that column has reached
+	slots  []uint64 // the rows of the window that data holds
+	hasAll bool
+}
+
+func newRowFilter(g *groupReader) (*rowFilter, error) {
+	p, err := predicate.Bind(g.opts.Filter, g.file.Schema())
+	if err != nil {
+		return nil, err
+	}
+	f := &rowFilter{group: g, predicate: p, isLookup: p.IsLookup(), inputs: make([]filterInput, len(p.Inputs))}
+	f.pruner = prune.New(p, g.file.footer, g.file.schema, g.pageIndexes())
+	for i, wanted := range p.Inputs {
+		in := &f.inputs[i]
+		in.node = g.file.schema.Descend(wanted.Path, wanted.NullsOnly)
+		isLeaf := len(wanted.Field.Type.Fields) == 0
+		in.column.Init(in.node, &g.pages, isLeaf)
+		in.data, in.chunks = in.column.Data, in.column.AppendPages(nil)
+		for range wanted.Path[1:] {
+			in.data = in.data.Children[0]
+		}
+		g.chunks = append(g.chunks, in.chunks...)
+	}
+	f.numChunks = len(g.chunks)
+	return f, nil
+}
+
+// supply returns the storage in which the filter will collect an output column, or nil if it does not read it.
+func (f *rowFilter) supply(node *schema.Node, keepDictionary bool) *column.Data {
+	for i := range f.inputs {
+		if in := &f.inputs[i]; node.IsLeaf() && in.node.Element == node.Element {
+			in.output = &column.Gatherer{KeepDictionary: keepDictionary}
+			return &in.output.Data
+		}
+	}
+	return nil
+}
+
+// open starts the filter's columns on the current row group.
+func (f *rowFilter) open() error {
+	for i := range f.inputs {
+		f.inputs[i].row = 0
+		if err := f.group.openColumn(&f.inputs[i].column); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *rowFilter) bytesPerRow(input int) float64 {
+	return 0.1 + float64(remainingBytes(f.inputs[input].chunks))/float64(f.group.numRows())
+}
+
+// findRows makes the runs of the next batch. It goes on until the batch is at least half full.
+func (f *rowFilter) findRows() error {
+	g := f.group
+	f.predicate.Arrange(f.bytesPerRow)
+	mem.Reuse(&f.masks, maxRuns*kernel.Words(maxWindow))
+	for i := range f.inputs {
+		if output := f.inputs[i].output; output != nil {
+			output.Reset()
+		}
+	}
+	for free := f.masks; !g.done() && g.data.Rows <= g.batchSize/2 && len(g.runs) < maxRuns; {
+		numKept, err := f.nextWindow()
+		if err != nil {
+			return err
+		}
+		if numKept > 0 {
+			n := copy(free, f.window.mask)
+			g.runs, free = append(g.runs, run{f.window.start, f.window.numRows, free[:n]}), free[n:]
+			g.data.Rows += numKept
+		}
+	}
+	return nil
+}
+
+// nextWindow leaves the rows to return in the window's mask, and counts them.
+func (f *rowFilter) nextWindow() (int, error) {
+	g := f.group
+	if err := g.ctx.Err(); err != nil {
+		return 0, err
+	}
+	f.window = g.rows.window(&f.alive, min(maxWindow, g.batchSize-g.data.Rows))
+	alive := f.window.mask
+	g.counts.RowsDecoded += int64(kernel.Count(alive))
+	if err := f.predicate.Select(alive, f); err != nil {
+		return 0, err
+	}
+	numKept := g.quota.takeBits(alive)
+	if g.quota.limit == 0 {
+		g.rows.next = len(g.rows.ranges)
+	}
+	for i := 0; i < len(f.inputs) && numKept > 0; i++ {
+		if err := f.collect(i); err != nil {
+			return 0, err
+		}
+	}
+	return numKept, nil
+}
+
+// Load implements predicate.Columns for the current window.
+func (f *rowFilter) Load(input int, alive []uint64) (*column.Data, []uint64, error) {
+	in := &f.inputs[input]
+	if in.row <= f.window.start {
+		rows := run{start: f.window.start, numRows: f.window.numRows}
+		if in.hasAll = kernel.Count(alive) == rows.numRows; !in.hasAll {
+			in.slots = append(in.slots[:0], alive...)
+			rows.mask = in.slots
+		}
+		if err := f.group.readRuns(&in.column, in.row, rows); err != nil {
+			return nil, nil, err
+		}
+		in.row = rows.end()
+	}
+	if in.hasAll {
+		return in.data, nil, nil
+	}
+	return in.data, in.slots, nil
+}
+
+// collect adds the window's survivors to the output, if it has that input.
+func (f *rowFilter) collect(input int) error {
+	output, survivors := f.inputs[input].output, f.window.mask
+	if output == nil {
+		return nil
+	}
+	data, slots, err := f.Load(input, survivors)
+	if err != nil {
+		return err
+	}
+	if slots != nil {
+		mem.Reuse(&f.kept, len(slots))
+		survivors = f.kept[:kernel.Words(kernel.CompactBits(f.kept, survivors, slots))]
+	}
+	return output.Add(data, survivors)
+}
+
+func (f *rowFilter) release() {
+	for i := range f.inputs {
+		f.inputs[i].column.Release()
+	}
+	mem.Put(&f.alive)
+	mem.Put(&f.masks)
+	mem.Put(&f.kept)
+}

@@ -1,0 +1,128 @@
+package reader
+
+import (
+	"github.com/parqvec/parqvec/internal/colread"
+	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/internal/page"
+	"github.com/parqvec/parqvec/internal/prune"
+	"github.com/parqvec/parqvec/internal/schema"
+)
+
+const (
+	// defaultBatchSize keeps a few columns in cache, and makes the cost per batch negligible.
+	defaultBatchSize = 4096
+	// defaultBatchBytes shortens the batches of very large rows.
+	defaultBatchBytes = 64 << 20
+)
+
+// open chooses the rows of a row group, and plans the reads for them.
+func (g *groupReader) open(index int) error {
+	g.index, g.row = index, 0
+	g.rows = rowCursor{ranges: g.file.rowsOf(g.rows.ranges[:0], index, g.opts.RowRanges)}
+	if g.filter == nil {
+		g.rows.ranges = g.quota.takeRanges(g.rows.ranges)
+	}
+	if g.done() {
+		return nil
+	}
+	if err := g.plan(); err != nil {
+		return g.placed(err)
+	}
+	return nil
+}
+
+func (g *groupReader) plan() error {
+	g.pages.Fetcher.Reset()
+	if g.indexes != nil {
+		g.indexes.Reset()
+	}
+	numChosen := countRows(g.rows.ranges)
+	if g.filter != nil {
+		if err := g.filter.prune(); err != nil || g.done() {
+			return err
+		}
+	}
+	g.counts.RowGroupsRead++
+	for i := range g.columns {
+		if err := g.openColumn(&g.columns[i]); err != nil {
+			return err
+		}
+	}
+	g.chooseBatchSize()
+	return g.planReads(numChosen)
+}
+
+func (g *groupReader) openColumn(c *colread.Column) error {
+	return c.Open(func(leaf *schema.Node) (page.Chunk, error) { return g.file.locate(g.index, leaf) })
+}
+
+func (g *groupReader) chooseBatchSize() {
+	if g.batchSize = min(g.opts.BatchSize, column.MaxElements); g.batchSize > 0 {
+		return
+	}
+	bytesPerRow := 1.0
+	for _, r := range g.chunks {
+		c := r.Chunk()
+		bytesPerRow += max(float64(c.UncompressedSize)/float64(c.NumRows), float64(g.file.schema.Leaves[c.Column].Field.Type.Width()))
+	}
+	g.batchSize = int(max(1, min(defaultBatchSize, defaultBatchBytes/bytesPerRow)))
+}
+
+func (g *groupReader) pageIndexes() *prune.Indexes {
+	if g.indexes == nil {
+		g.indexes = prune.NewIndexes(g.indexFetcher, g.file.footer, g.file.dataEnd)
+	}
+	return g.indexes
+}
+
+// planReads asks for whole chunks, so that small ones share a read, unless few
+// of their rows are likely to be needed and an offset index can find those.
+func (g *groupReader) planReads(numBeforePruning int64) error {
+	ranges := g.rows.ranges
+	numChosen, numEarly, isLookup := countRows(ranges), 0, false
+	if g.filter != nil {
+		numEarly, isLookup = g.filter.numChunks, g.filter.isLookup
+	}
+	skips := isLookup || ranges[0].Start > 0 || len(ranges) > 1 || numChosen < numBeforePruning
+	if skips = skips && g.opts.DisablePruning&PrunePageIndex == 0; skips {
+		if err := g.pageIndexes().Load(g.chunks); err != nil {
+			return err
+		}
+	}
+	// Late chunks share the filter's reads if that can waste little.
+	apart := remainingBytes(g.chunks[numEarly:]) > 2*remainingBytes(g.chunks[:numEarly])
+	for i, r := range g.chunks {
+		var index []format.PageLocation
+		if skips {
+			index = g.indexes.Offsets(r.Chunk().Column)
+		}
+		if index != nil {
+			r.UseIndex(index)
+			if numChosen < numBeforePruning {
+				g.counts.PagesSkippedByIndex += pagesOutside(ranges, index, g.numRows())
+			}
+		}
+		if few := numChosen <= g.numRows()/2 || isLookup && i >= numEarly; index == nil || !few {
+			g.pages.Fetcher.Want(r.Remaining(), apart && i >= numEarly)
+		}
+	}
+	g.pages.Fetcher.Plan(len(g.chunks))
+	return nil
+}
+
+func remainingBytes(chunks []*page.Reader) (n int64) {
+	for _, r := range chunks {
+		n += r.Remaining().Len()
+	}
+	return n
+}
+
+func pagesOutside(ranges []RowRange, index []format.PageLocation, numRows int64) (n int64) {
+	for i := range index {
+		if len(overlapping(ranges, RowRange{index[i].FirstRow, page.EndRow(index, i, numRows)})) == 0 {
+			n++
+		}
+	}
+	return n
+}

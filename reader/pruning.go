@@ -1,0 +1,60 @@
+package reader
+
+import "github.com/parqvec/parqvec/internal/column"
+
+// Pruning is a set of the steps by which a filtered scan skips what cannot match.
+type Pruning uint
+
+// The steps, in the order in which they are tried.
+const (
+	PruneStatistics Pruning = 1 << iota
+	PruneBloomFilters
+	PruneDictionaries
+	// PrunePageIndex also lets any scan find the page of a row without reading those before it.
+	PrunePageIndex
+
+	// PruneAll takes in the steps of later releases too.
+	PruneAll = ^Pruning(0)
+)
+
+// prune cuts the chosen rows of the row group down to those that metadata does
+// not rule out. If any are left, the filter's columns are open.
+func (f *rowFilter) prune() (err error) {
+	g := f.group
+	uses := func(step Pruning) bool { return g.opts.DisablePruning&step == 0 }
+	ruledOut := false
+	drop := func(counter *int64) error {
+		if g.rows.ranges = g.rows.ranges[:0]; err == nil {
+			*counter++
+		}
+		return err
+	}
+
+	f.predicate.ForgetDictionaries()
+	f.pruner.Open(&g.file.footer.RowGroups[g.index])
+	if uses(PruneStatistics) && f.pruner.ByStatistics() {
+		return drop(&g.counts.RowGroupsSkippedByStatistics)
+	}
+	if uses(PruneBloomFilters) {
+		if ruledOut, err = f.pruner.ByBloomFilters(); ruledOut || err != nil {
+			return drop(&g.counts.RowGroupsSkippedByBloomFilters)
+		}
+	}
+	if err := f.open(); err != nil {
+		return err
+	}
+	if uses(PruneDictionaries) {
+		load := func(input int) (*column.Data, error) { return f.inputs[input].column.Dictionary() }
+		if ruledOut, err = f.pruner.ByDictionaries(load); ruledOut || err != nil {
+			return drop(&g.counts.RowGroupsSkippedByDictionaries)
+		}
+	}
+	if uses(PrunePageIndex) {
+		var candidates []int64
+		candidates, err = f.pruner.ByPageIndex(g.chunks[:f.numChunks])
+		if g.rows.ranges = intersect(g.rows.ranges, candidates); g.done() || err != nil {
+			return drop(&g.counts.RowGroupsSkippedByIndex)
+		}
+	}
+	return nil
+}
