@@ -46,7 +46,7 @@ func Open(path string) (*File, error) {
 
 // OpenFile is like Open, with options.
 func OpenFile(path string, opts OpenOptions) (*File, error) {
-	source, err := openLocal(path)
+	source, err := fetch.OpenLocal(path)
 	if err != nil {
 		return nil, err
 	}

@@ -46,11 +46,10 @@ func newGroupReader(ctx context.Context, f *File, opts *Options, q *quota) (*gro
 	if err != nil {
 		return nil, err
 	}
-	_, local := f.source.(localFile)
-	g := &groupReader{ctx: ctx, file: f, opts: opts, quota: q, indexFetcher: fetch.New(ctx, f.source, local)}
+	g := &groupReader{ctx: ctx, file: f, opts: opts, quota: q, indexFetcher: fetch.New(ctx, f.source)}
 	g.indexFetcher.Known, g.indexFetcher.KnownStart = f.dataTail, f.dataEnd-int64(len(f.dataTail))
 	g.pages = page.Scan{
-		Fetcher:       fetch.New(ctx, f.source, local),
+		Fetcher:       fetch.New(ctx, f.source),
 		SkipChecksums: opts.SkipChecksums,
 		Barrier:       func(column int, chunk fetch.Range) int64 { return f.barrier(g.index, column, chunk) },
 	}

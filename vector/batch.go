@@ -22,6 +22,10 @@ func View(schema *Schema, data *column.Batch) *Batch {
 	return &Batch{schema, data}
 }
 
+func init() {
+	column.Behind = func(batch any) *column.Batch { return batch.(*Batch).data }
+}
+
 // Schema returns the names and types of the columns.
 func (b *Batch) Schema() *Schema { return b.schema }
 

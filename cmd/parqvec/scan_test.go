@@ -130,3 +130,13 @@ func TestProfiles(t *testing.T) {
 		}
 	}
 }
+
+func TestWhere(t *testing.T) {
+	if got := succeed(t, "cat", "--columns=id", "--where", "price > 100", "--where", "quantity < 5", "--offset=1", orders); got != "{\"id\":12}\n" {
+		t.Errorf("got %s", got)
+	}
+	if got := succeed(t, "count", "--where", "customer LIKE 'Tea%'", "--offset=3", orders, orders); got != "1\n" {
+		t.Errorf("got %s", got)
+	}
+	wantAll(t, fail(t, "count", "--where", "price >", orders).stderr, "position 8")
+}

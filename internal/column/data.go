@@ -61,6 +61,10 @@ type Batch struct {
 	RowIndexes []int64 // nil unless they were asked for
 }
 
+// Behind returns the storage of a *vector.Batch. Package vector sets it, so that
+// this module can compose batches while the public API offers no way in.
+var Behind func(batch any) *Batch
+
 // IsNull reports whether slot i is null.
 func (d *Data) IsNull(i int) bool { return d.Nulls > 0 && !Bit(d.Valid, i) }
 

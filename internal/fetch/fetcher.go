@@ -47,9 +47,9 @@ type Fetcher struct {
 	spare   Stream // serves Get
 }
 
-// New returns a fetcher. A local source is one whose calls cost next to
-// nothing; it is read a page at a time, which keeps each page in cache.
-func New(ctx context.Context, source Source, local bool) *Fetcher {
+// New returns a fetcher. It reads a LocalFile a page at a time, which keeps each page in cache.
+func New(ctx context.Context, source Source) *Fetcher {
+	_, local := source.(LocalFile)
 	return &Fetcher{ctx: ctx, source: source, local: local, window: maxBlock}
 }
 
