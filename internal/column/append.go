@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/parqvec/parqvec/decode"
-	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/mem"
 )
 
@@ -76,7 +75,7 @@ func AppendSpan[T string | []byte](d *Data, value T) error {
 func (d *Data) EndList() error {
 	end := d.Children[0].Len
 	if end > MaxElements {
-		return errs.Limit("a column of one batch cannot hold over %d elements", MaxElements)
+		return errTooManyElements
 	}
 	d.Offsets = append(d.Offsets, int32(end))
 	d.addSlot(true)

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/parqvec/parqvec/decode"
@@ -23,6 +24,15 @@ func (d *Data) Lookup(dst []byte, indices []uint32) error {
 	return nil
 }
 
+// Descend returns the column or field at a path of positions among siblings.
+func Descend(columns []*Data, path []int) (d *Data) {
+	for _, i := range path {
+		d = columns[i]
+		columns = d.Children
+	}
+	return d
+}
+
 // A Gatherer collects slots of other columns in one that owns its buffers.
 type Gatherer struct {
 	Data
@@ -30,21 +40,27 @@ type Gatherer struct {
 	// one dictionary. The columns that are added must not have two.
 	KeepDictionary bool
 
-	bits    []uint64
-	indices []uint32
+	bits     []uint64
+	indices  []uint32
+	children []*Gatherer // behind Children
 }
 
 // Reset drops the slots.
 func (g *Gatherer) Reset() {
 	g.Len, g.Nulls, g.Indexed = 0, 0, false
 	g.Valid, g.Bits, g.Values, g.Bytes = g.Valid[:0], g.Bits[:0], g.Values[:0], g.Bytes[:0]
+	for _, child := range g.children {
+		child.Reset()
+	}
 }
 
-// Add appends the slots of src, which is not nested, whose bit is set in mask.
+// Add appends the slots of src whose bit is set in mask, which has a bit for
+// each. The columns that are added between two resets have one type.
 func (g *Gatherer) Add(src *Data, mask []uint64) error {
 	at, count := g.Len, kernel.Count(mask)
 	if at == 0 {
 		g.Layout, g.Width, g.Dictionary, g.Indexed = src.Layout, src.Width, src.Dictionary, src.Indexed && g.KeepDictionary
+		g.Offsets, g.Children = g.Offsets[:0], g.Children[:0]
 	}
 	if g.Indexed && !src.Indexed {
 		g.indices = append(g.indices[:0], g.Indices()...)
@@ -62,6 +78,10 @@ func (g *Gatherer) Add(src *Data, mask []uint64) error {
 	}
 
 	switch {
+	case src.Layout == List:
+		return g.addLists(src, mask)
+	case src.Layout == Struct:
+		return g.addChildren(src, mask)
 	case src.Layout == Bits:
 		g.addBits(&g.Bits, at, src.Bits, mask)
 	case g.Indexed:
@@ -73,6 +93,48 @@ func (g *Gatherer) Add(src *Data, mask []uint64) error {
 	default:
 		g.Values = appendCompacted(g.Values, src.Values, g.Width, mask)
 		return g.ownBytes(at, src.Bytes)
+	}
+	return nil
+}
+
+// addLists appends the offsets of the chosen lists, and then their elements.
+func (g *Gatherer) addLists(src *Data, mask []uint64) error {
+	if len(g.Offsets) == 0 {
+		g.Offsets = append(g.Offsets, 0)
+	}
+	elements := lengthened(g.bits[:0], kernel.Words(src.Children[0].Len))
+	clear(elements)
+	g.bits = elements
+	end := g.Offsets[len(g.Offsets)-1]
+	for i, word := range mask {
+		for ; word != 0; word &= word - 1 {
+			slot := i<<6 + bits.TrailingZeros64(word)
+			start, n := src.Offsets[slot], src.Offsets[slot+1]-src.Offsets[slot]
+			if n > MaxElements-end {
+				return errTooManyElements
+			}
+			end += n
+			g.Offsets = append(g.Offsets, end)
+			if n > 0 {
+				kernel.Fill(elements, int(start), int(n))
+			}
+		}
+	}
+	return g.addChildren(src, elements)
+}
+
+func (g *Gatherer) addChildren(src *Data, mask []uint64) error {
+	g.Children = g.Children[:0]
+	for i, part := range src.Children {
+		if i == len(g.children) {
+			g.children = append(g.children, new(Gatherer))
+		}
+		child := g.children[i]
+		child.KeepDictionary = g.KeepDictionary
+		g.Children = append(g.Children, &child.Data)
+		if err := child.Add(part, mask); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -122,4 +184,7 @@ func (g *Gatherer) ownBytes(at int, lent []byte) error {
 	return nil
 }
 
-var errTooManyBytes = errs.Limit("a column of one batch cannot hold over %d bytes", MaxBytes)
+var (
+	errTooManyBytes    = errs.Limit("a column of one batch cannot hold over %d bytes", MaxBytes)
+	errTooManyElements = errs.Limit("a column of one batch cannot hold over %d elements", MaxElements)
+)
