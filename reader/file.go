@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/parqvec/parqvec/internal/calendar"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
@@ -25,7 +26,25 @@ type OpenOptions struct {
 	// BinaryAsString reads byte arrays without a logical type as strings, which
 	// is what Impala and old versions of Hive meant by them.
 	BinaryAsString bool
+
+	// DateTimeRebase, for dates and timestamps in UTC, and Int96Rebase give the
+	// calendar of a file whose footer does not name it.
+	DateTimeRebase, Int96Rebase Rebase
 }
+
+// A Rebase says how to read dates before 1582-10-15 and timestamps before 1900,
+// which Spark 2 and Hive counted in an older calendar than Parquet's.
+type Rebase uint8
+
+// The modes have the names that Spark gives them.
+const (
+	// RebaseCorrected leaves values as they are stored.
+	RebaseCorrected = Rebase(calendar.Corrected)
+	// RebaseLegacy gives each value the date and time that it has in the old calendar.
+	RebaseLegacy = Rebase(calendar.Legacy)
+	// RebaseException fails a scan that decodes such a value, with [ErrUnsupported].
+	RebaseException = Rebase(calendar.Exception)
+)
 
 // A File is an open Parquet file. Goroutines may share it, each with its own scan.
 type File struct {
@@ -79,6 +98,9 @@ func OpenSource(ctx context.Context, source Source, opts OpenOptions) (*File, er
 }
 
 func (f *File) readFooter(ctx context.Context, opts OpenOptions) error {
+	if mode := max(opts.DateTimeRebase, opts.Int96Rebase); mode > RebaseException {
+		return fmt.Errorf("the rebase mode %d does not exist", mode)
+	}
 	tail, err := fetch.ReadFooter(ctx, f.source, opts.Size)
 	if err != nil {
 		return err
@@ -87,7 +109,11 @@ func (f *File) readFooter(ctx context.Context, opts OpenOptions) error {
 	if f.footer, err = format.ParseFooter(tail.Footer); err != nil {
 		return err
 	}
-	if f.schema, err = schema.Build(f.footer.Schema, schema.Options{BinaryAsString: opts.BinaryAsString}); err != nil {
+	reading := schema.Options{
+		BinaryAsString: opts.BinaryAsString,
+		Calendar:       calendar.Choose(f.footer.KeyValues, calendar.Mode(opts.DateTimeRebase), calendar.Mode(opts.Int96Rebase)),
+	}
+	if f.schema, err = schema.Build(f.footer.Schema, reading); err != nil {
 		return err
 	}
 	return f.countRows()

@@ -107,9 +107,10 @@ func (f *File) describeChunk(leaf *schema.Node, chunk *format.Chunk) ColumnChunk
 		described.Encodings = append(described.Encodings, encoding.String())
 	}
 	if least, most := chunk.Statistics.Min, chunk.Statistics.Max; least != nil && most != nil {
-		data := &column.Batch{Rows: 2, Columns: []*column.Data{colread.DecodeBounds(leaf, least, most)}}
-		bounds := vector.View(&vector.Schema{Fields: []vector.Field{*leaf.Field}}, data).Column(0)
-		described.Statistics.Min, described.Statistics.Max = bounds.Value(0), bounds.Value(1)
+		low, high := colread.DecodeBounds(leaf, [][]byte{least}, [][]byte{most})
+		data := &column.Batch{Rows: 1, Columns: []*column.Data{low, high}}
+		bounds := vector.View(&vector.Schema{Fields: []vector.Field{*leaf.Field, *leaf.Field}}, data)
+		described.Statistics.Min, described.Statistics.Max = bounds.Column(0).Value(0), bounds.Column(1).Value(0)
 	}
 	return described
 }

@@ -6,11 +6,24 @@ import (
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/vector"
 )
 
-// DecodeBounds makes a column of the leaf's type from values that are stored
-// bare, as in statistics. One that is nil, or is no value of that type, is null.
-func DecodeBounds(leaf *schema.Node, stored ...[]byte) *column.Data {
+// DecodeBounds makes columns of the leaf's type from as many minima as maxima, which are
+// stored bare, as in statistics. One that is nil, or is no value of that type, is null.
+func DecodeBounds(leaf *schema.Node, minima, maxima [][]byte) (least, most *column.Data) {
+	least, most = decodeBare(leaf, minima), decodeBare(leaf, maxima)
+	switch {
+	case leaf.Calendar == nil:
+	case leaf.Field.Type.Kind == vector.KindDate:
+		rebaseBounds[int32](leaf, least, most)
+	default:
+		rebaseBounds[int64](leaf, least, most)
+	}
+	return least, most
+}
+
+func decodeBare(leaf *schema.Node, stored [][]byte) *column.Data {
 	d := column.New(layoutOf(&leaf.Field.Type))
 	storedWidth := schema.StoredWidth(leaf.Element)
 	convert := converterFor(leaf.Element.Type, storedWidth, &leaf.Field.Type)

@@ -33,7 +33,7 @@ func (v *values) init(node *schema.Node, keepDictionaries bool) {
 	t := &node.Field.Type
 	v.physical, v.storedWidth = node.Element.Type, schema.StoredWidth(node.Element)
 	if v.out.Layout, v.out.Width = layoutOf(t); v.out.Layout == column.Fixed {
-		v.convert = converterFor(v.physical, v.storedWidth, t)
+		v.convert = converterFor(v.physical, v.storedWidth, t).rebasing(node)
 	}
 	v.keepDictionary = keepDictionaries && t.Kind != vector.KindBool
 	v.dictionary.Layout, v.dictionary.Width = v.out.Layout, v.out.Width

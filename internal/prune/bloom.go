@@ -53,11 +53,14 @@ func hashesOf(values [][]byte, leaf *schema.Node, writer habits) (hashes []uint6
 		return nil
 	}
 	for _, value := range values {
+		if leaf.Calendar != nil && leaf.Calendar.Touches(asInt64(value)) {
+			return nil
+		}
 		if isDecimal || physical == format.Int32 {
 			if isNarrow { // writers extend an unsigned value with zeros, or with its sign
 				hashes = append(hashes, xxhash.Sum64(resize(value, width, 0)))
 			}
-			if value = resize(value, width, byte(int8(value[len(value)-1])>>7)); physical == format.FixedLenByteArray {
+			if value = resize(value, width, signOf(value)); physical == format.FixedLenByteArray {
 				slices.Reverse(value)
 			}
 		}
@@ -71,6 +74,12 @@ func resize(value []byte, width int, fill byte) []byte {
 	resized := slices.Repeat([]byte{fill}, width)
 	copy(resized, value)
 	return resized
+}
+
+func signOf(value []byte) byte { return byte(int8(value[len(value)-1]) >> 7) }
+
+func asInt64(value []byte) int64 {
+	return int64(binary.LittleEndian.Uint64(resize(value, 8, signOf(value))))
 }
 
 // mayHold reports whether the filter lets through one of the hashes, or cannot be used.

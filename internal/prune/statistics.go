@@ -59,10 +59,9 @@ func (p *Pruner) ByStatistics() bool {
 }
 
 func (p *Pruner) boundsOf(in *input, least, most [][]byte) predicate.Bounds {
-	return predicate.Bounds{
-		Min: colread.DecodeBounds(in.leaf, least...), Max: colread.DecodeBounds(in.leaf, most...),
-		MaxIsPrefix: p.writer.unroundedMaxima,
-	}
+	bounds := predicate.Bounds{MaxIsPrefix: p.writer.unroundedMaxima}
+	bounds.Min, bounds.Max = colread.DecodeBounds(in.leaf, least, most)
+	return bounds
 }
 
 // A summary is what the statistics of a chunk or a page claim, besides bounds.

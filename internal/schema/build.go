@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"github.com/parqvec/parqvec/internal/calendar"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/vector"
@@ -12,6 +13,7 @@ const MaxDepth = 1000
 // Options change how stored types are read.
 type Options struct {
 	BinaryAsString bool
+	Calendar       calendar.Choice
 }
 
 // A stored is an element of the footer with its children.
@@ -160,6 +162,7 @@ func (b *builder) fillType(n *Node, s stored, at levels) {
 	if len(s.children) == 0 {
 		n.Field.Type = leafType(s.SchemaElement, b.options)
 		n.Column, n.Element = len(b.Leaves), s.SchemaElement
+		n.Calendar = b.options.Calendar.RuleFor(s.Type, &n.Field.Type)
 		b.Leaves = append(b.Leaves, n)
 		return
 	}

@@ -17,6 +17,7 @@ package schema
 import (
 	"slices"
 
+	"github.com/parqvec/parqvec/internal/calendar"
 	"github.com/parqvec/parqvec/internal/colpath"
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/vector"
@@ -32,6 +33,8 @@ type Node struct {
 	// A leaf has a position among the column chunks of a row group, and an element.
 	Column  int
 	Element *format.SchemaElement
+
+	Calendar *calendar.Rule // nil unless a leaf's values may be in the old calendar
 }
 
 // IsLeaf reports whether the node has a column chunk of its own.

@@ -1,0 +1,83 @@
+package calendar
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A Mode says which calendar values were written in.
+type Mode uint8
+
+// The modes.
+const (
+	Corrected Mode = iota // proleptic Gregorian
+	Legacy                // Julian before 1582-10-15
+	Exception             // unknown: refuse the values for which it matters
+)
+
+// A Choice is the calendar of one file. The zero value rebases nothing.
+type Choice struct {
+	dateTime, int96 Mode
+	zone            func() (*zone, error)
+}
+
+// Choose reads the keys that Spark leaves in a footer. The modes serve a file without them.
+func Choose(keyValues []format.KeyValue, dateTime, int96 Mode) Choice {
+	var version, zoneName string
+	var legacyDateTime, legacyInt96 bool
+	for _, entry := range keyValues {
+		switch entry.Key {
+		case "org.apache.spark.version":
+			version = entry.Value
+		case "org.apache.spark.timeZone":
+			zoneName = entry.Value
+		case "org.apache.spark.legacyDateTime":
+			legacyDateTime = true
+		case "org.apache.spark.legacyINT96":
+			legacyInt96 = true
+		}
+	}
+	if major, minor, ok := parseVersion(version); ok {
+		dateTime = legacyIf(legacyDateTime || major < 3)
+		int96 = legacyIf(legacyInt96 || major < 3 || major == 3 && minor < 1)
+	}
+	c := Choice{dateTime: dateTime, int96: int96}
+	if dateTime == Legacy || int96 == Legacy {
+		c.zone = sync.OnceValues(func() (*zone, error) { return loadZone(zoneName) })
+	}
+	return c
+}
+
+func parseVersion(text string) (major, minor int, ok bool) {
+	if text == "" {
+		return 0, 0, false
+	}
+	var x, y int
+	n, _ := fmt.Sscanf(text, "%d.%d", &x, &y)
+	return x, y, n > 0
+}
+
+func legacyIf(isOld bool) Mode {
+	if isOld {
+		return Legacy
+	}
+	return Corrected
+}
+
+// RuleFor returns nil for a column whose values stay as they are. No writer
+// has used the old calendar for local timestamps, or for nanoseconds.
+func (c Choice) RuleFor(physical format.Type, t *vector.Type) *Rule {
+	mode := c.dateTime
+	if physical == format.Int96 {
+		mode = c.int96
+	}
+	isInstant := t.Kind == vector.KindTimestamp && t.UTC && t.Unit > time.Nanosecond
+	if mode == Corrected || t.Kind != vector.KindDate && !isInstant {
+		return nil
+	}
+	return &Rule{refuses: mode == Exception, unit: t.Unit, zone: c.zone}
+}
