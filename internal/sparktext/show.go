@@ -1,7 +1,7 @@
 package sparktext
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"iter"
@@ -25,7 +25,7 @@ func Show(w io.Writer, s *vector.Schema, rows iter.Seq2[*vector.Batch, error], n
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(w)
+	out := new(bytes.Buffer)
 	t.print(out)
 	switch {
 	case hasMore && n == 1:
@@ -33,7 +33,8 @@ func Show(w io.Writer, s *vector.Schema, rows iter.Seq2[*vector.Batch, error], n
 	case hasMore:
 		fmt.Fprintf(out, "only showing top %d rows\n", n)
 	}
-	return out.Flush()
+	_, err = out.WriteTo(w)
+	return err
 }
 
 type table struct {
@@ -69,7 +70,7 @@ func (t *table) addRows(rows iter.Seq2[*vector.Batch, error], n int) (hasMore bo
 	return false, nil
 }
 
-func (t *table) print(out *bufio.Writer) {
+func (t *table) print(out *bytes.Buffer) {
 	dashes := make([]string, len(t.widths))
 	for column, width := range t.widths {
 		dashes[column] = strings.Repeat("-", width)
