@@ -1,0 +1,133 @@
+package rowconv
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/parqvec/parqvec/internal/errs"
+)
+
+// The checks want each variable part exactly where a writer puts it: at the next
+// free byte. So no two parts overlap, and no byte is visited twice.
+
+func checkRow(fields []layout, b []byte) error {
+	if len(b) > maxRowSize {
+		return errs.Corrupt("an UnsafeRow of %d bytes is over the limit of %d", len(b), maxRowSize)
+	}
+	inField, err := checkStruct(fields, b)
+	if inField {
+		return inColumn(err)
+	}
+	return err
+}
+
+// checkStruct also reports whether its error names a field.
+func checkStruct(fields []layout, b []byte) (inField bool, err error) {
+	free := structHeadSize(len(fields))
+	if len(b) < free {
+		return false, errs.Corrupt("an UnsafeRow of %d bytes is too short for %d fields", len(b), len(fields))
+	}
+	row := rowOf(b, len(fields))
+	for i := range fields {
+		if free, err = fields[i].checkSlot(row.slots, i, free); err != nil {
+			return true, fields[i].blame(err)
+		}
+	}
+	return false, checkEnd(b, free)
+}
+
+// checkArray checks an array whose elements have this layout.
+func (l *layout) checkArray(b []byte) error {
+	if len(b) < wordSize {
+		return errs.Corrupt("an array of %d bytes has no count", len(b))
+	}
+	n := binary.LittleEndian.Uint64(b)
+	if n > uint64(len(b)) || arrayHeadSize(int64(n), int64(l.width)) > int64(len(b)) {
+		return errs.Corrupt("an array of %d bytes is too short for %d elements", len(b), n)
+	}
+	array, free := arrayOf(b), arrayHeadSize(int(n), l.width)
+	for i := range array.Len() {
+		var err error
+		if free, err = l.checkSlot(array.slots, i, free); err != nil {
+			return l.blame(err)
+		}
+	}
+	return checkEnd(b, free)
+}
+
+func checkEnd(b []byte, free int) error {
+	if free != len(b) {
+		return errs.Corrupt("values take %d bytes of %d", free, len(b))
+	}
+	return nil
+}
+
+// checkSlot checks value i, whose variable part belongs at free, and returns the next free byte.
+func (l *layout) checkSlot(s slots, i, free int) (int, error) {
+	slot, isNull, reserved := s.bits(i, l.width), s.IsNull(i), l.reserved
+	if s.isArray() {
+		reserved = 0
+	}
+	switch {
+	case isNull && reserved == 0:
+		if slot != 0 {
+			return 0, errs.Corrupt("a null's slot holds %#x", slot)
+		}
+		return free, nil
+	case !l.isVariable():
+		if slot>>(8*uint(l.width)) != 0 || l.form == formBool && slot > 1 {
+			return 0, errs.Corrupt("a slot of %v holds %#x", l.field.Type, slot)
+		}
+		return free, nil
+	}
+
+	offset, size := int64(slot>>32), int64(slot&math.MaxUint32)
+	end := offset + max(padded(size), int64(reserved))
+	switch {
+	case offset != int64(free):
+		return 0, errs.Corrupt("a value is at offset %d, but belongs at %d", offset, free)
+	case end > int64(len(s.b)):
+		return 0, errs.Corrupt("a value of %d bytes at offset %d passes the end at %d", size, offset, len(s.b))
+	case isNull && size != 0:
+		return 0, errs.Corrupt("a null has %d bytes", size)
+	case isNull || l.form == formString:
+		return int(end), nil
+	}
+	return int(end), l.checkPart(s.b[offset : offset+size])
+}
+
+func (l *layout) checkPart(b []byte) (err error) {
+	switch l.form {
+	case formList:
+		err = l.children[0].checkArray(b)
+	case formMap:
+		err = l.checkMap(b)
+	case formStruct:
+		_, err = checkStruct(l.children, b)
+	default:
+		if l.form == formFixed && len(b) != l.size || l.form == formDecimal && (len(b) == 0 || len(b) > l.reserved) {
+			err = errs.Corrupt("a value of %v has %d bytes", l.field.Type, len(b))
+		}
+	}
+	return err
+}
+
+func (l *layout) checkMap(b []byte) error {
+	if len(b) < wordSize {
+		return errs.Corrupt("a map of %d bytes has no size for its keys", len(b))
+	}
+	keysSize, arrays := binary.LittleEndian.Uint64(b), b[wordSize:]
+	if keysSize > uint64(len(arrays)) {
+		return errs.Corrupt("a map of %d bytes is too short for keys of %d", len(b), keysSize)
+	}
+	if err := l.children[0].checkArray(arrays[:keysSize]); err != nil {
+		return err
+	}
+	if err := l.children[1].checkArray(arrays[keysSize:]); err != nil {
+		return err
+	}
+	if m := mapOf(b); m.keys.Len() != m.values.Len() {
+		return errs.Corrupt("a map has %d keys and %d values", m.keys.Len(), m.values.Len())
+	}
+	return nil
+}

@@ -1,0 +1,133 @@
+package rowconv
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/parqvec/parqvec/decode"
+	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/mem"
+)
+
+const (
+	// tileSize keeps a tile in the first-level cache while each column passes over it.
+	tileSize = 24 << 10
+
+	// wideMove is the longest string that is moved whole, with no branch on its
+	// length. Rows lie so far apart that what it overshoots lands between them.
+	wideMove = 64
+)
+
+// A tile is a run of a batch's rows, written a column at a time.
+type tile struct {
+	first int // the batch's row that comes first
+	rows  []extent
+	buf   []byte
+}
+
+// An extent is a row's place in the buffer. It grows with each variable part.
+type extent struct{ start, size uint32 }
+
+// place makes room for the rows from first on that fill a tile, given the size
+// of each one's variable parts. It takes no row that is too large.
+func (t *tile) place(first int, variableSizes []int64, numFields, gap int) {
+	head, rows, end := int64(structHeadSize(numFields)), t.rows[:0], int64(0)
+	for _, size := range variableSizes[first:] {
+		if end >= tileSize || head+size > maxRowSize {
+			break
+		}
+		rows = append(rows, extent{uint32(end), uint32(head)})
+		end += head + size + int64(gap)
+	}
+	t.first, t.rows = first, rows
+	mem.Reuse(&t.buf, int(end)+wideMove)
+
+	for word := range bitmapSize(numFields) / wordSize {
+		words := mem.Cast[uint64](t.buf)[word:]
+		for _, row := range rows {
+			words[row.start/wordSize] = 0
+		}
+	}
+}
+
+// put writes a column as the field whose slot is that word of each row.
+func (t *tile) put(in *input, word int) error {
+	d, slots := in.data, mem.Cast[uint64](t.buf)[word:]
+	switch {
+	case in.form == formString:
+		t.putStrings(word, d.Spans()[t.first:], d.Bytes, in.lengthBits)
+	case in.form != formPlain:
+		return t.putAny(slots, in.layout, d)
+	case in.size == 1:
+		scatter(slots, t.rows, d.Values[t.first:])
+	case in.size == 2:
+		scatter(slots, t.rows, mem.Cast[uint16](d.Values)[t.first:])
+	case in.size == 4:
+		scatter(slots, t.rows, mem.Cast[uint32](d.Values)[t.first:])
+	default:
+		scatter(slots, t.rows, mem.Cast[uint64](d.Values)[t.first:])
+	}
+	return nil
+}
+
+func scatter[T uint8 | uint16 | uint32 | uint64](slots []uint64, rows []extent, values []T) {
+	values = values[:len(rows)]
+	for i, row := range rows {
+		slots[row.start/wordSize] = uint64(values[i])
+	}
+}
+
+// putStrings writes strings whose lengths, ORed together, give lengthBits.
+func (t *tile) putStrings(word int, spans []decode.Span, bytes []byte, lengthBits uint32) {
+	buf, rows := t.buf, t.rows
+	spans, bytes = spans[:len(rows)], bytes[:cap(bytes)]
+	for i, span := range spans {
+		row, from, size := rows[i], int(span.Offset), int(span.Length)
+		rows[i].size += uint32(padded(size))
+		binary.LittleEndian.PutUint64(buf[int(row.start)+word*wordSize:], pointer(int(row.size), size))
+		at := int(row.start + row.size)
+		if size >= wideMove || from > len(bytes)-wideMove {
+			putPadded(buf[at:], bytes[from:][:size])
+			continue
+		}
+		dst, src := (*[wideMove + wordSize]byte)(buf[at:]), (*[wideMove]byte)(bytes[from:])
+		*(*[16]byte)(dst[:]) = [16]byte(src[:])
+		if lengthBits > 16 {
+			*(*[16]byte)(dst[16:]) = [16]byte(src[16:])
+			if lengthBits > 32 {
+				*(*[16]byte)(dst[32:]) = [16]byte(src[32:])
+				*(*[16]byte)(dst[48:]) = [16]byte(src[48:])
+			}
+		}
+		binary.LittleEndian.PutUint64(dst[size&(wideMove-1):], 0)
+	}
+}
+
+func (t *tile) putAny(slots []uint64, l *layout, d *column.Data) error {
+	for i, row := range t.rows {
+		slot, end, err := l.putField(t.buf[row.start:], int(row.size), d, t.first+i)
+		if err != nil {
+			return err
+		}
+		slots[row.start/wordSize], t.rows[i].size = slot, uint32(end)
+	}
+	return nil
+}
+
+// putNulls marks the nulls of a column that has been put, and takes back the pointers of null strings.
+func (t *tile) putNulls(in *input, field, word int) {
+	words, end := mem.Cast[uint64](t.buf), t.first+len(t.rows)
+	for from := t.first; from < end; from = from&^63 + 64 {
+		for nulls := ^in.data.Valid[from>>6] >> (from & 63); nulls != 0; nulls &= nulls - 1 {
+			i := from + bits.TrailingZeros64(nulls)
+			if i >= end {
+				return
+			}
+			row := words[t.rows[i-t.first].start/wordSize:]
+			row[field>>6] |= 1 << (field & 63)
+			if in.reserved == 0 {
+				row[word] = 0
+			}
+		}
+	}
+}
