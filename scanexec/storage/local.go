@@ -1,0 +1,52 @@
+package storage
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/parqvec/parqvec/internal/fetch"
+	"github.com/parqvec/parqvec/reader"
+)
+
+// Local returns the machine's own files, with URIs like file:/data/sales.
+// Relative paths start at the working directory. It follows symbolic links, and
+// lists one that dangles as a file that cannot be opened.
+func Local() FS { return local{} }
+
+type local struct{}
+
+func (local) Stat(ctx context.Context, name string) (Entry, error) {
+	if err := ctx.Err(); err != nil {
+		return Entry{}, err
+	}
+	return entryOf(os.Stat(name))
+}
+
+func (l local) List(ctx context.Context, dir string) ([]Entry, error) {
+	children, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	return describe(ctx, children, func(name string) (Entry, error) { return l.Stat(ctx, path.Join(dir, name)) })
+}
+
+func (local) Open(ctx context.Context, name string) (reader.Source, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	file, err := fetch.OpenLocal(name)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+func (local) URI(name string) string {
+	// This fails only without a working directory, and then no relative path exists.
+	if absolute, err := filepath.Abs(name); err == nil {
+		name = absolute
+	}
+	return uriOf("file", path.Join("/", filepath.ToSlash(name)))
+}

@@ -1,0 +1,87 @@
+// Package storage is how a scan of many files finds and opens them: an
+// interface, with implementations for the local disk and for any [fs.FS].
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"syscall"
+	"time"
+
+	"github.com/parqvec/parqvec/reader"
+)
+
+// An Entry describes a file or a directory.
+type Entry struct {
+	Name    string // the last element of its path
+	IsDir   bool
+	Size    int64 // in bytes; 0 for a directory
+	ModTime time.Time
+}
+
+// An FS is a tree of files. Paths are separated by slashes, and the error for
+// one that is absent matches [fs.ErrNotExist]. Goroutines may share an FS.
+type FS interface {
+	// Stat describes a file or a directory.
+	Stat(ctx context.Context, path string) (Entry, error)
+
+	// List returns what a directory holds, in any order. The slice is the caller's.
+	List(ctx context.Context, dir string) ([]Entry, error)
+
+	// Open opens a file. If the source is an io.Closer, the caller closes it.
+	Open(ctx context.Context, path string) (reader.Source, error)
+
+	// URI returns the absolute, escaped name of a path, which need not exist.
+	URI(path string) string
+}
+
+// entryOf takes the results of a call of Stat.
+func entryOf(info fs.FileInfo, err error) (Entry, error) {
+	if errors.Is(err, syscall.ENOTDIR) {
+		// A path that leads through a file is as absent as any other.
+		err = fmt.Errorf("%w: %w", err, fs.ErrNotExist)
+	}
+	if err != nil {
+		return Entry{}, err
+	}
+	entry := Entry{Name: info.Name(), IsDir: info.IsDir(), ModTime: info.ModTime()}
+	if !entry.IsDir {
+		entry.Size = info.Size()
+	}
+	return entry, nil
+}
+
+// describe makes entries of a directory's children. follow describes the target of a symbolic link.
+func describe(ctx context.Context, children []fs.DirEntry, follow func(name string) (Entry, error)) ([]Entry, error) {
+	entries := make([]Entry, 0, len(children))
+	for _, child := range children {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		entry, err := entryOf(child.Info())
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // a writer has just removed it
+		}
+		if err != nil {
+			return nil, err
+		}
+		if child.Type()&fs.ModeSymlink != 0 {
+			// A dangling link stays a file, so that it fails when it is opened, and is not lost.
+			if target, err := follow(child.Name()); err == nil {
+				entry = target
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				return nil, err
+			}
+		}
+		entry.Name = child.Name()
+		entries = append(entries, entry)
+	}
+	return entries, nil
+}
+
+func uriOf(scheme, absolutePath string) string {
+	return (&url.URL{Scheme: scheme, OmitHost: true, Path: absolutePath}).String()
+}
