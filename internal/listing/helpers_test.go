@@ -1,0 +1,108 @@
+package listing_test
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+
+	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/scanexec/storage"
+	"github.com/parqvec/parqvec/vector"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// countingFS notes each listing, and returns it backwards, since an FS promises no order.
+type countingFS struct {
+	storage.FS
+	mu     sync.Mutex
+	listed []string
+}
+
+// treeOf takes names between spaces. One that ends in a slash is a directory, and a file named "empty" is so.
+func treeOf(names string) *countingFS {
+	tree := fstest.MapFS{}
+	for name := range strings.FieldsSeq(names) {
+		file := &fstest.MapFile{Data: []byte("data")}
+		if path.Base(name) == "empty" {
+			file.Data = nil
+		}
+		if strings.HasSuffix(name, "/") {
+			file.Mode = fs.ModeDir
+		}
+		tree[path.Clean(name)] = file
+	}
+	return &countingFS{FS: storage.FromFS(tree)}
+}
+
+func (c *countingFS) List(ctx context.Context, dir string) ([]storage.Entry, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.listed = append(c.listed, dir)
+	entries, err := c.FS.List(ctx, dir)
+	slices.Reverse(entries)
+	return entries, err
+}
+
+// take returns the directories listed since its last call.
+func (c *countingFS) take() string {
+	listed := c.listed
+	c.listed = nil
+	slices.Sort(listed)
+	return strings.Join(listed, " ")
+}
+
+// describe prints each file's path, and its partition texts after colons.
+func describe(files []listing.File) string {
+	var texts []string
+	for _, file := range files {
+		text := file.Path
+		for _, value := range file.Partition {
+			if value == nil {
+				value = new("NULL")
+			}
+			text += ":" + *value
+		}
+		texts = append(texts, text)
+	}
+	return strings.Join(texts, " ")
+}
+
+func columnsOf(x *listing.Index) string {
+	return strings.ReplaceAll(x.PartitionSchema().String(), "\n", "; ")
+}
+
+func schemaOf(kinds map[string]vector.Kind) *vector.Schema {
+	var schema vector.Schema
+	for name, kind := range kinds {
+		schema.Fields = append(schema.Fields, vector.Field{Name: name, Type: vector.Type{Kind: kind}})
+	}
+	return &schema
+}
+
+func check[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s:\n got %v\nwant %v", what, got, want)
+	}
+}
+
+func checkError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(fmt.Sprint(err), part) {
+			t.Errorf("the error lacks %q: %v", part, err)
+		}
+	}
+}
