@@ -20,12 +20,7 @@ func (f *File) Batches(ctx context.Context, opts Options) iter.Seq2[*vector.Batc
 			return
 		}
 		defer s.Close()
-		for {
-			batch, err := s.Next()
-			if err == io.EOF || !yield(batch, err) || err != nil { //nolint:errorlint // a source's EOF is a failure
-				return
-			}
-		}
+		s.All()(yield)
 	}
 }
 
@@ -70,6 +65,18 @@ func (s *Scanner) Next() (*vector.Batch, error) {
 		return nil, s.err
 	}
 	return s.group.batch, nil
+}
+
+// All yields what Next returns, up to the end or the first error.
+func (s *Scanner) All() iter.Seq2[*vector.Batch, error] {
+	return func(yield func(*vector.Batch, error) bool) {
+		for {
+			batch, err := s.Next()
+			if err == io.EOF || !yield(batch, err) || err != nil { //nolint:errorlint // a source's EOF is a failure
+				return
+			}
+		}
+	}
 }
 
 func (s *Scanner) fill() error {

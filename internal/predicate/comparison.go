@@ -103,13 +103,24 @@ func bindLike(literal any, negated bool, t Test) (*node, error) {
 	return connect([]*node{{test: &prefix}, {test: &t}}, false), nil
 }
 
+// A FuncError is the failure of a caller's function, for which no file is to blame.
+type FuncError struct {
+	Column string
+	Err    error
+}
+
+func (e *FuncError) Error() string {
+	return fmt.Sprintf("the filter's function on %q: %v", e.Column, e.Err)
+}
+func (e *FuncError) Unwrap() error { return e.Err }
+
 func callerTest(match filter.MatchFunc, field *vector.Field) func([]uint64, *column.Data) error {
 	data := &column.Batch{Columns: make([]*column.Data, 1)}
 	batch := vector.View(&vector.Schema{Fields: []vector.Field{*field}}, data)
 	return func(dst []uint64, d *column.Data) error {
 		data.Rows, data.Columns[0] = d.Len, d
 		if err := match(batch.Column(0), dst[:len(dst):len(dst)]); err != nil {
-			return fmt.Errorf("the filter's function on %q: %w", field.Name, err)
+			return &FuncError{field.Name, err}
 		}
 		return nil
 	}
