@@ -3,9 +3,14 @@ package rowconv_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"math/rand/v2"
+	"strings"
 	"testing"
+	"time"
 
+	"github.com/parqvec/parqvec/internal/testfile"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/rowconv"
 	"github.com/parqvec/parqvec/vector"
@@ -83,4 +88,73 @@ func readAll(r *rowconv.Reader) (rows []rowconv.UnsafeRow, err error) {
 		}
 		rows = append(rows, row.Clone())
 	}
+}
+
+func typeOf(kind vector.Kind, children ...vector.Type) vector.Type {
+	return vector.Type{Kind: kind, Fields: schemaOf(children...).Fields}
+}
+
+func decimal(precision int) vector.Type {
+	return vector.Type{Kind: vector.KindDecimal, Precision: precision}
+}
+
+// schemaOf returns nullable columns named c0, c1 and so on.
+func schemaOf(types ...vector.Type) *vector.Schema {
+	schema := new(vector.Schema)
+	for i, t := range types {
+		schema.Fields = append(schema.Fields, vector.Field{Name: fmt.Sprint("c", i), Type: t, Nullable: true})
+	}
+	return schema
+}
+
+func build(t testing.TB, schema *vector.Schema, rows ...[]any) *vector.Batch {
+	t.Helper()
+	b := must(vector.NewBuilder(schema))
+	for _, row := range rows {
+		check(t, b.Append(row...))
+	}
+	return b.Batch()
+}
+
+func rowsOf(batch *vector.Batch) ([]rowconv.UnsafeRow, error) {
+	return convert(must(rowconv.NewProjection(batch.Schema())), batch)
+}
+
+func wantError(t *testing.T, err, kind error, text string) {
+	t.Helper()
+	if err == nil || kind != nil && !errors.Is(err, kind) || !strings.Contains(err.Error(), text) {
+		t.Errorf("got the error %v, want one of kind %v with %q", err, kind, text)
+	}
+}
+
+// randomTable draws rows that Spark's types can hold.
+func randomTable(rng *rand.Rand, numRows int) (*vector.Schema, [][]any) {
+	schema := testfile.RandomSchema(rng)
+	rows := testfile.RandomRows(rng, schema, numRows)
+	for _, row := range rows {
+		withinMicros(row)
+	}
+	return schema, rows
+}
+
+// withinMicros pulls in the timestamps that overflow as microseconds. Dates stay whole days.
+func withinMicros(value any) any {
+	switch value := value.(type) {
+	case time.Time:
+		const limit = 100_000_000 * 86400
+		return time.Unix(value.Unix()%limit, int64(value.Nanosecond())).UTC()
+	case []any:
+		for i := range value {
+			value[i] = withinMicros(value[i])
+		}
+	case []vector.MapEntry:
+		for i, entry := range value {
+			value[i] = vector.MapEntry{Key: withinMicros(entry.Key), Value: withinMicros(entry.Value)}
+		}
+	case map[string]any:
+		for name := range value {
+			value[name] = withinMicros(value[name])
+		}
+	}
+	return value
 }
