@@ -27,10 +27,14 @@ func checkStruct(fields []layout, b []byte) (inField bool, err error) {
 	if len(b) < free {
 		return false, errs.Corrupt("an UnsafeRow of %d bytes is too short for %d fields", len(b), len(fields))
 	}
-	row := rowOf(b, len(fields))
+	words := b[bitmapSize(len(fields)):]
 	for i := range fields {
-		if free, err = fields[i].checkSlot(row.slots, i, free); err != nil {
-			return true, fields[i].blame(err)
+		l, slot, isNull := &fields[i], binary.LittleEndian.Uint64(words[i*wordSize:]), b[i>>3]>>(i&7)&1 != 0
+		if !isNull && l.holds(slot) {
+			continue
+		}
+		if free, err = l.checkSlot(b, slot, isNull, l.reserved, free); err != nil {
+			return true, l.blame(err)
 		}
 	}
 	return false, checkEnd(b, free)
@@ -47,8 +51,12 @@ func (l *layout) checkArray(b []byte) error {
 	}
 	array, free := arrayOf(b), arrayHeadSize(int(n), l.width)
 	for i := range array.Len() {
+		slot, isNull := array.bits(i, l.width), array.IsNull(i)
+		if !isNull && l.holds(slot) {
+			continue
+		}
 		var err error
-		if free, err = l.checkSlot(array.slots, i, free); err != nil {
+		if free, err = l.checkSlot(b, slot, isNull, 0, free); err != nil {
 			return l.blame(err)
 		}
 	}
@@ -62,12 +70,13 @@ func checkEnd(b []byte, free int) error {
 	return nil
 }
 
-// checkSlot checks value i, whose variable part belongs at free, and returns the next free byte.
-func (l *layout) checkSlot(s slots, i, free int) (int, error) {
-	slot, isNull, reserved := s.bits(i, l.width), s.IsNull(i), l.reserved
-	if s.isArray() {
-		reserved = 0
-	}
+// holds reports whether slot is a whole value of the type, with no variable part.
+func (l *layout) holds(slot uint64) bool {
+	return !l.isVariable() && slot>>(8*uint(l.width)) == 0 && (l.form != formBool || slot <= 1)
+}
+
+// checkSlot checks any other slot of the row or array b. It returns the next free byte.
+func (l *layout) checkSlot(b []byte, slot uint64, isNull bool, reserved, free int) (int, error) {
 	switch {
 	case isNull && reserved == 0:
 		if slot != 0 {
@@ -75,10 +84,7 @@ func (l *layout) checkSlot(s slots, i, free int) (int, error) {
 		}
 		return free, nil
 	case !l.isVariable():
-		if slot>>(8*uint(l.width)) != 0 || l.form == formBool && slot > 1 {
-			return 0, errs.Corrupt("a slot of %v holds %#x", l.field.Type, slot)
-		}
-		return free, nil
+		return 0, errs.Corrupt("a slot of %v holds %#x", l.field.Type, slot)
 	}
 
 	offset, size := int64(slot>>32), int64(slot&math.MaxUint32)
@@ -86,14 +92,14 @@ func (l *layout) checkSlot(s slots, i, free int) (int, error) {
 	switch {
 	case offset != int64(free):
 		return 0, errs.Corrupt("a value is at offset %d, but belongs at %d", offset, free)
-	case end > int64(len(s.b)):
-		return 0, errs.Corrupt("a value of %d bytes at offset %d passes the end at %d", size, offset, len(s.b))
+	case end > int64(len(b)):
+		return 0, errs.Corrupt("a value of %d bytes at offset %d passes the end at %d", size, offset, len(b))
 	case isNull && size != 0:
 		return 0, errs.Corrupt("a null has %d bytes", size)
 	case isNull || l.form == formString:
 		return int(end), nil
 	}
-	return int(end), l.checkPart(s.b[offset : offset+size])
+	return int(end), l.checkPart(b[offset : offset+size])
 }
 
 func (l *layout) checkPart(b []byte) (err error) {

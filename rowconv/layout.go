@@ -94,7 +94,7 @@ func (l *layout) blame(err error) error { return fmt.Errorf("%q: %w", l.field.Na
 // inColumn completes an error that [layout.blame] began.
 func inColumn(err error) error { return fmt.Errorf("column %w", err) }
 
-func padded[T int | int64](size T) T { return (size + wordSize - 1) &^ (wordSize - 1) }
+func padded[T int | int64 | uint](size T) T { return (size + wordSize - 1) &^ (wordSize - 1) }
 
 func bitmapSize[T int | int64](n T) T { return (n + 63) >> 6 * wordSize }
 

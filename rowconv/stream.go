@@ -69,17 +69,15 @@ func (r *Reader) Next() (UnsafeRow, error) {
 		return UnsafeRow{}, r.err
 	}
 	b, err := r.read()
-	switch {
-	case err == nil:
-		r.numRows++
-		r.byteOffset += lengthSize + int64(len(b))
-		return rowOf(b, len(r.layouts)), nil
-	case err == io.EOF: //nolint:errorlint // a reader ends with io.EOF itself; a wrapped one is a failure
-		r.err = err
-	default:
-		r.err = fmt.Errorf("row %d at byte %d: %w", r.numRows, r.byteOffset, err)
+	if err != nil {
+		if r.err = err; err != io.EOF { //nolint:errorlint // only io.EOF itself is a clean end
+			r.err = fmt.Errorf("row %d at byte %d: %w", r.numRows, r.byteOffset, err)
+		}
+		return UnsafeRow{}, r.err
 	}
-	return UnsafeRow{}, r.err
+	r.numRows++
+	r.byteOffset += lengthSize + int64(len(b))
+	return rowOf(b, len(r.layouts)), nil
 }
 
 func (r *Reader) read() ([]byte, error) {

@@ -70,6 +70,9 @@ func (t *tile) put(in *input, word int) error {
 	return nil
 }
 
+// scatter is not inlined: in a larger function its loop spills registers.
+//
+//go:noinline
 func scatter[T uint8 | uint16 | uint32 | uint64](slots []uint64, rows []extent, values []T) {
 	values = values[:len(rows)]
 	for i, row := range rows {
@@ -79,19 +82,36 @@ func scatter[T uint8 | uint16 | uint32 | uint64](slots []uint64, rows []extent, 
 
 // putStrings writes strings whose lengths, ORed together, give lengthBits.
 func (t *tile) putStrings(word int, spans []decode.Span, bytes []byte, lengthBits uint32) {
-	buf, rows := t.buf, t.rows
-	spans, bytes = spans[:len(rows)], bytes[:cap(bytes)]
-	for i, span := range spans {
-		row, from, size := rows[i], int(span.Offset), int(span.Length)
-		rows[i].size += uint32(padded(size))
-		binary.LittleEndian.PutUint64(buf[int(row.start)+word*wordSize:], pointer(int(row.size), size))
-		at := int(row.start + row.size)
-		if size >= wideMove || from > len(bytes)-wideMove {
-			putPadded(buf[at:], bytes[from:][:size])
-			continue
+	for i := 0; i < len(t.rows); i++ {
+		if spans[i].Length < wideMove {
+			if i += moveStrings(t.buf, t.rows[i:], uint(word*wordSize), spans[i:], bytes, lengthBits); i == len(t.rows) {
+				return
+			}
 		}
-		dst, src := (*[wideMove + wordSize]byte)(buf[at:]), (*[wideMove]byte)(bytes[from:])
-		*(*[16]byte)(dst[:]) = [16]byte(src[:])
+		row, span := &t.rows[i], spans[i]
+		size := putPadded(t.buf[row.start+row.size:], bytes[span.Offset:][:span.Length])
+		binary.LittleEndian.PutUint64(t.buf[int(row.start)+word*wordSize:], pointer(int(row.size), size))
+		row.size += uint32(padded(size))
+	}
+}
+
+// moveStrings writes strings up to the first that is too long, or too near the end
+// of its buffer, for a wide move, and returns their number. With no call and only
+// slices of constant capacity, the loop stays in registers.
+func moveStrings(buf []byte, rows []extent, slotAt uint, spans []decode.Span, bytes []byte, lengthBits uint32) int {
+	spans = spans[:len(rows)]
+	for i := range rows {
+		from, size := uint(spans[i].Offset), uint(spans[i].Length)
+		if size >= wideMove || from+wideMove > uint(cap(bytes)) {
+			return i
+		}
+		src := bytes[from : from+wideMove : from+wideMove]
+		start, free := uint(rows[i].start), uint(rows[i].size)
+		rows[i].size = uint32(free + padded(size))
+		slot, at := start+slotAt, start+free
+		binary.LittleEndian.PutUint64(buf[slot:slot+wordSize:slot+wordSize], pointer(int(free), int(size)))
+		dst := buf[at : at+wideMove+wordSize : at+wideMove+wordSize]
+		*(*[16]byte)(dst) = [16]byte(src)
 		if lengthBits > 16 {
 			*(*[16]byte)(dst[16:]) = [16]byte(src[16:])
 			if lengthBits > 32 {
@@ -99,8 +119,9 @@ func (t *tile) putStrings(word int, spans []decode.Span, bytes []byte, lengthBit
 				*(*[16]byte)(dst[48:]) = [16]byte(src[48:])
 			}
 		}
-		binary.LittleEndian.PutUint64(dst[size&(wideMove-1):], 0)
+		binary.LittleEndian.PutUint64(dst[size:], 0) // the padding
 	}
+	return len(rows)
 }
 
 func (t *tile) putAny(slots []uint64, l *layout, d *column.Data) error {
