@@ -179,6 +179,8 @@ def polars_cases() -> Iterator[Case]:
 
 def cases() -> Iterator[Case]:
     yield "orders", by_pyarrow(tables.orders(), store_schema=False), ["SNAPPY"]
+    lengths = pa.table({"col0_str": ["a", "abcdefgh", "abcdefghijklmnopqrstuvwxyz" * 40, None, "", "abc"]})
+    yield "variance", by_pyarrow(lengths, compression="gzip", store_schema=False), ["GZIP"]
     writers = {
         "pyarrow": [*pyarrow_encodings(), *pyarrow_layouts(), *pyarrow_types()],
         "duckdb": list(duckdb_cases()),

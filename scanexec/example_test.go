@@ -1,0 +1,74 @@
+package scanexec_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/scanexec"
+)
+
+func Example_rowsOfADataset() {
+	ctx := context.Background()
+	orders, err := scanexec.NewSession().Load(ctx, scanexec.LoadOptions{}, "../testdata/order*.parquet")
+	if err != nil {
+		panic(err)
+	}
+	if orders, err = orders.Where(filter.Gt("price", 500)); err != nil {
+		panic(err)
+	}
+	if orders, err = orders.Select("id", "address.city"); err != nil {
+		panic(err)
+	}
+	for row, err := range orders.Rows(ctx) {
+		if err != nil {
+			panic(err)
+		}
+		fmt.Println(row.Int64(0), row.String(1))
+	}
+	// Output:
+	// 4 Utrecht
+	// 12 Bergen
+}
+
+// The same query takes the file scan's row path, and then its columnar path.
+func Example_variance() {
+	ctx, session := context.Background(), scanexec.NewSession()
+	if _, err := session.CreateTable(ctx, "variance", scanexec.LoadOptions{}, "../testdata/variance.parquet"); err != nil {
+		panic(err)
+	}
+	query, err := session.SQL("select * from variance")
+	if err != nil {
+		panic(err)
+	}
+	for _, codegen := range []string{"false", "true"} {
+		if err := session.Set("spark.sql.codegen.wholeStage", codegen); err != nil {
+			panic(err)
+		}
+		if codegen == "false" {
+			if err := query.Show(ctx, os.Stdout, 4, 20); err != nil {
+				panic(err)
+			}
+		}
+		plan, err := query.Explain(ctx)
+		if err != nil {
+			panic(err)
+		}
+		fmt.Print(regexp.MustCompile(`Location: .*, PartitionFilters`).ReplaceAllString(plan, "…, PartitionFilters"))
+	}
+	// Output:
+	// +--------------------+
+	// |            col0_str|
+	// +--------------------+
+	// |                   a|
+	// |            abcdefgh|
+	// |abcdefghijklmnopq...|
+	// |                NULL|
+	// +--------------------+
+	// only showing top 4 rows
+	// FileScan parquet default.variance[col0_str#2] Batched: false, DataFilters: [], Format: Parquet, …, PartitionFilters: [], PushedFilters: [], ReadSchema: struct<col0_str:string>
+	// *(1) ColumnarToRow
+	// +- FileScan parquet default.variance[col0_str#2] Batched: true, DataFilters: [], Format: Parquet, …, PartitionFilters: [], PushedFilters: [], ReadSchema: struct<col0_str:string>
+}

@@ -1,0 +1,199 @@
+package scanexec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/internal/sparktext"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A fileScan is a frame's query of a table of Parquet files, with the files that it has to read.
+type fileScan struct {
+	data                          []vector.Field // those of the output that are read from the files
+	partitionFilters, dataFilters []*filter.Predicate
+
+	template      Split // has all but the pieces
+	splits        []Split
+	files         []listing.File
+	numPartitions int
+	listingTime   time.Duration
+}
+
+func (r *parquetRelation) isPartition(name string) bool {
+	return slices.ContainsFunc(r.partitions, func(f vector.Field) bool { return f.Name == name })
+}
+
+// newFileScan lists the files that the frame's filter leaves, and packs them into splits.
+// Its output is the data columns in use, then all partition columns, and then the metadata if that is in use.
+func (r *parquetRelation) newFileScan(ctx context.Context, f *Frame, config settings) (*fileScan, error) {
+	s := &fileScan{template: Split{Options: r.options}}
+	s.template.Options.BatchSize = int(min(config.amount(batchSizeKey), math.MaxInt32))
+	var hidden []vector.Field
+	for _, field := range f.usedFields() {
+		if field.Name == r.metadata.Name {
+			hidden, s.template.MetadataColumn = append(hidden, field), field.Name
+		} else if !r.isPartition(field.Name) {
+			s.data = append(s.data, field)
+		}
+	}
+	s.template.Schema = &vector.Schema{Fields: slices.Concat(s.data, r.partitions, hidden)}
+	for _, field := range r.partitions {
+		s.template.PartitionColumns = append(s.template.PartitionColumns, field.Name)
+	}
+	for _, conjunct := range f.conjuncts {
+		paths := slices.Collect(testedPaths(conjunct))
+		if len(paths) > 0 && !slices.ContainsFunc(paths, func(path colpath.Path) bool { return !r.isPartition(path[0]) }) {
+			s.partitionFilters = append(s.partitionFilters, conjunct)
+		} else {
+			s.dataFilters = append(s.dataFilters, conjunct)
+		}
+	}
+	s.template.Filter = allOf(s.dataFilters)
+
+	start := time.Now()
+	var err error
+	if s.files, s.numPartitions, err = r.index.Files(ctx, allOf(s.partitionFilters)); err != nil {
+		return nil, err
+	}
+	s.listingTime = time.Since(start)
+	parallelism := config.amount(minPartitionsKey)
+	if parallelism == 0 {
+		parallelism = int64(runtime.GOMAXPROCS(0))
+	}
+	for _, pieces := range pack(s.files, config.amount(maxPartitionBytesKey), config.amount(openCostKey), parallelism) {
+		split := s.template
+		split.Pieces = pieces
+		s.splits = append(s.splits, split)
+	}
+	return s, nil
+}
+
+// allOf returns nil for no conjunct.
+func allOf(conjuncts []*filter.Predicate) *filter.Predicate {
+	if len(conjuncts) == 0 {
+		return nil
+	}
+	return filter.And(conjuncts...)
+}
+
+// plan returns the operator that Spark calls FileSourceScanExec.
+func (r *parquetRelation) plan(ctx context.Context, f *Frame, config settings) (planned, error) {
+	s, err := r.newFileScan(ctx, f, config)
+	if err != nil {
+		return planned{}, err
+	}
+	schema := s.template.Schema
+	columns := f.identified(schema.Fields)
+	op := &Operator{Name: "FileScan", Schema: schema, Partitions: len(s.splits), kind: fileScanKind, switches: true}
+	op.describe = func() string {
+		return "parquet " + f.table.name + sparktext.Columns(columns, ",") + " " + sparktext.Details(map[string]string{
+			"Batched":          strconv.FormatBool(op.SupportsColumnar()),
+			"DataFilters":      sparktext.Filters(s.dataFilters, columns),
+			"Format":           "Parquet",
+			"Location":         r.location(),
+			"PartitionFilters": sparktext.Filters(s.partitionFilters, columns),
+			"PushedFilters":    sparktext.PushedFilters(s.dataFilters, columns),
+			"ReadSchema":       sparktext.StructName(s.data),
+		})
+	}
+
+	numRows := op.addOutputRows()
+	op.AddMetric("numFiles", "number of files read").Store(int64(len(s.files)))
+	op.AddMetric("filesSize", "size of files read").Store(totalSize(s.files))
+	op.addTimer("metadataTime", "metadata time").Store(int64(s.listingTime))
+	scanTime := op.addTimer(scanTimeKey, "scan time")
+	if len(r.partitions) > 0 {
+		op.AddMetric("numPartitions", "number of partitions read").Store(int64(s.numPartitions))
+		op.addTimer("pruningTime", "dynamic partition pruning time") // stays 0: there is no join to prune by
+	}
+	run := SplitOptions{FS: r.fs, Report: r.report, addStats: op.addReaderMetrics()}
+	op.batchesBehind = func(ctx context.Context, _ *Operator, partition int) batches {
+		return countingRows(timed(s.splits[partition].Batches(ctx, run), scanTime), numRows)
+	}
+	if supportsColumnar(schema, config) {
+		op.RunBatches = op.batchesBehind
+	} else {
+		op.RunRows = rowsFromBatches
+	}
+	return planned{Operator: op, columns: columns}, nil
+}
+
+func (r *parquetRelation) location() string {
+	roots := r.index.Roots()
+	uris := make([]string, min(len(roots), 100)) // explain cuts the text sooner
+	for i := range uris {
+		uris[i] = r.fs.URI(roots[i])
+	}
+	return fmt.Sprintf("InMemoryFileIndex(%d paths)[%s]", len(roots), strings.Join(uris, ", "))
+}
+
+// supportsColumnar is Spark's rule. It chooses only the plan for rows: one decoder serves both paths.
+func supportsColumnar(output *vector.Schema, config settings) bool {
+	isNested := func(f vector.Field) bool { return len(f.Type.Fields) > 0 }
+	return config.flag(vectorizedKey) && config.flag(wholeStageKey) && countLeaves(output.Fields) <= config.amount(maxFieldsKey) &&
+		(config.flag(nestedVectorizedKey) || !slices.ContainsFunc(output.Fields, isNested))
+}
+
+func countLeaves(fields []vector.Field) (n int64) {
+	for i := range fields {
+		n += max(1, countLeaves(fields[i].Type.Fields))
+	}
+	return n
+}
+
+// Splits plans a frame over Parquet files into parts that can run anywhere, and
+// that together give its rows in order. Each split applies the frame's limit by
+// itself, so the caller must apply it once more to the whole.
+//
+// The frame must not have an offset, a filter after a limit, or a field of a struct as a column.
+func (f *Frame) Splits(ctx context.Context) ([]Split, error) {
+	files, ok := f.table.Relation.(*parquetRelation)
+	if !ok {
+		return nil, fmt.Errorf("a table of the format %s has no splits", f.table.format)
+	}
+	if f.inner != nil || f.offset > 0 {
+		return nil, errors.New("a frame with an offset, or with a filter after a limit or on reshaped columns, has no splits")
+	}
+	columns, seen := []string{}, map[string]bool{}
+	for _, o := range f.outputs {
+		if len(o.path) > 0 || seen[o.field.Name] {
+			return nil, fmt.Errorf("a frame with the column %q, which is a field of a struct or stands twice, has no splits", o.field.Name)
+		}
+		seen[o.field.Name] = true
+		columns = appendLeafPaths(columns, colpath.Path{o.field.Name}, &o.field.Type)
+	}
+	s, err := files.newFileScan(ctx, f, f.session.currentSettings())
+	if err != nil {
+		return nil, err
+	}
+	for i := range s.splits {
+		if s.splits[i].Columns = columns; f.limit != noLimit {
+			s.splits[i].Limit = new(f.limit)
+		}
+	}
+	return s.splits, nil
+}
+
+func appendLeafPaths(dst []string, path colpath.Path, t *vector.Type) []string {
+	if len(t.Fields) == 0 {
+		return append(dst, path.String())
+	}
+	if t.Kind != vector.KindStruct {
+		return appendLeafPaths(dst, path, &t.Fields[len(t.Fields)-1].Type)
+	}
+	for i := range t.Fields {
+		dst = appendLeafPaths(dst, append(slices.Clip(path), t.Fields[i].Name), &t.Fields[i].Type)
+	}
+	return dst
+}

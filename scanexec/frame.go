@@ -1,0 +1,157 @@
+package scanexec
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/predicate"
+	"github.com/parqvec/parqvec/internal/rewrite"
+	"github.com/parqvec/parqvec/internal/sparktext"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A Frame is a query that has not run yet. Its methods check names and types,
+// and return new frames: one never changes, so goroutines may share it.
+type Frame struct {
+	session *Session
+	table   *table
+
+	// A frame is one block of SQL: SELECT outputs FROM inputs WHERE conjuncts OFFSET … LIMIT ….
+	inner     *Frame // gives the inputs; nil if the table does
+	inputs    []sparktext.Column
+	conjuncts []*filter.Predicate // in the names of the inputs
+	outputs   []output
+	hidden    []output // can be named, but are not selected
+	offset    int64
+	limit     int64
+
+	schema *vector.Schema
+}
+
+const noLimit = math.MaxInt64
+
+// newFrame gives the table's columns fresh ids, so that two frames of one table can be told apart.
+func (s *Session) newFrame(t *table) *Frame {
+	fields := t.Schema().Fields
+	numVisible := len(fields)
+	if files, ok := t.Relation.(*parquetRelation); ok {
+		fields = append(slices.Clip(fields), files.metadata)
+	}
+	inputs := make([]sparktext.Column, len(fields))
+	for i := range fields {
+		inputs[i] = sparktext.Column{Field: &fields[i], ID: s.newColumnID()}
+	}
+	all := passedThrough(inputs)
+	f := Frame{session: s, table: t, inputs: inputs, hidden: all[numVisible:], limit: noLimit}
+	return f.withOutputs(all[:numVisible])
+}
+
+func (f Frame) withOutputs(outputs []output) *Frame {
+	f.outputs, f.schema = slices.Clip(outputs), schemaOf(outputs)
+	return &f
+}
+
+// wrapped returns a new block that selects all of f.
+func (f *Frame) wrapped() *Frame {
+	inputs := columnsOf(f.outputs)
+	return Frame{session: f.session, table: f.table, inner: f, inputs: inputs, limit: noLimit}.withOutputs(passedThrough(inputs))
+}
+
+// nameable returns the outputs and the hidden columns that they do not shadow.
+func (f *Frame) nameable() []output {
+	all := f.outputs
+	for _, o := range f.hidden {
+		if f.schema.Index(o.field.Name) < 0 {
+			all = append(all, o)
+		}
+	}
+	return all
+}
+
+// Schema returns the frame's columns.
+func (f *Frame) Schema() *vector.Schema { return f.schema }
+
+// Select picks columns as Spark does: "*" is all of them, and "a.b" is a column
+// b that holds that field of a, or a list of them if a is a list. A table of
+// files also has the hidden struct _metadata.
+func (f *Frame) Select(names ...string) (*Frame, error) {
+	scope := newScope(f.nameable())
+	var outputs []output
+	for _, name := range names {
+		if name == "*" {
+			outputs = append(outputs, f.outputs...)
+			continue
+		}
+		o, isPart, err := scope.resolve(name)
+		if err != nil {
+			return nil, err
+		}
+		if isPart {
+			o.id = f.session.newColumnID()
+		}
+		outputs = append(outputs, o)
+	}
+	return f.withOutputs(outputs), nil
+}
+
+// Columns picks columns as reader.Options.Columns does: "a.b" is the column a with only its field b.
+func (f *Frame) Columns(names ...string) (*Frame, error) {
+	all := f.nameable()
+	selections, err := colpath.Select(schemaOf(all), names)
+	if err != nil {
+		return nil, err
+	}
+	outputs := make([]output, len(selections))
+	for i, selection := range selections {
+		if outputs[i] = all[selection.Index]; selection.Parts != nil {
+			outputs[i].field, outputs[i].reshaped = selected(outputs[i].field, selection), true
+		}
+	}
+	return f.withOutputs(outputs), nil
+}
+
+// Where keeps the rows for which the predicate is true.
+func (f *Frame) Where(where *filter.Predicate) (*Frame, error) {
+	all := f.nameable()
+	if _, err := predicate.Bind(where, schemaOf(all)); err != nil {
+		return nil, err
+	}
+	scope, sinks := newScope(all), f.offset == 0 && f.limit == noLimit
+	renamed := rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {
+		o, _, _ := scope.resolve(test.Column()) // binding has found it
+		// A nested value that the frame has reshaped is not the input's.
+		sinks = sinks && (!o.reshaped || len(o.field.Type.Fields) == 0)
+		return rewrite.WithColumn(test, append(colpath.Path{o.input.Field.Name}, o.path...).String())
+	})
+	if !sinks {
+		return f.wrapped().Where(where)
+	}
+	filtered := *f
+	filtered.conjuncts = slices.Concat(f.conjuncts, rewrite.Conjuncts(renamed))
+	return &filtered, nil
+}
+
+// Limit keeps the first n rows.
+func (f *Frame) Limit(n int64) (*Frame, error) {
+	if n < 0 {
+		return nil, fmt.Errorf("the limit %d is negative", n)
+	}
+	limited := *f
+	limited.limit = min(f.limit, n)
+	return &limited, nil
+}
+
+// Offset leaves out the first n rows.
+func (f *Frame) Offset(n int64) (*Frame, error) {
+	if n < 0 {
+		return nil, fmt.Errorf("the offset %d is negative", n)
+	}
+	rest := *f
+	if rest.offset += min(n, math.MaxInt64-f.offset); f.limit != noLimit {
+		rest.limit = max(0, f.limit-n)
+	}
+	return &rest, nil
+}

@@ -1,0 +1,134 @@
+package scanexec
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/parqvec/parqvec/scanexec/storage"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// LoadOptions say how to read a table. The zero value reads Parquet from the local file system.
+type LoadOptions struct {
+	// Format names the source, in any case. "" means parquet.
+	Format string
+	// Schema is the table's schema, in place of the one that the source would find.
+	Schema *vector.Schema
+	// Options are the source's, such as mergeSchema. The case of their keys is ignored.
+	Options map[string]string
+	// FS is where paths lead. Nil means storage.Local().
+	FS storage.FS
+}
+
+// A table is a relation with what its load learnt.
+type table struct {
+	Relation
+	format string
+	isV2   bool
+	name   string // in the catalog, if it is there
+
+	mu      sync.Mutex
+	skipped map[string]string // reasons by path
+}
+
+func (t *table) report(s Skipped) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.skipped[s.Path] = s.Reason
+}
+
+// Load opens a table of files, directories and globs. It learns the schema, but reads no data page.
+func (s *Session) Load(ctx context.Context, opts LoadOptions, paths ...string) (*Frame, error) {
+	t, err := s.load(ctx, opts, paths)
+	if err != nil {
+		return nil, err
+	}
+	return s.newFrame(t), nil
+}
+
+func (s *Session) load(ctx context.Context, opts LoadOptions, paths []string) (*table, error) {
+	t := &table{format: strings.ToLower(cmp.Or(opts.Format, "parquet")), skipped: map[string]string{}}
+	source, err := s.source(t.format)
+	if err != nil {
+		return nil, err
+	}
+	request, err := s.newRequest(opts, paths)
+	if err != nil {
+		return nil, err
+	}
+	request.Report = t.report
+	if opts.Schema != nil {
+		if _, err := vector.NewBuilder(opts.Schema); err != nil {
+			return nil, fmt.Errorf("the user's schema: %w", err)
+		}
+	}
+
+	knows, knowsSchema := source.(ReadSupport)
+	told, takesSchema := source.(ReadSupportWithSchema)
+	if t.isV2 = knowsSchema || takesSchema; t.isV2 {
+		request.addSettings(t.format, source)
+	}
+	switch {
+	case takesSchema && opts.Schema != nil:
+		t.Relation, err = told.ReadWithSchema(ctx, opts.Schema, request)
+	case knowsSchema:
+		t.Relation, err = knows.Read(ctx, request)
+		if err == nil && opts.Schema != nil && opts.Schema.String() != t.Schema().String() {
+			err = fmt.Errorf("%s does not allow user-specified schemas: its own is %s", t.format, oneLine(t.Schema()))
+		}
+	case takesSchema:
+		err = fmt.Errorf("a schema needs to be specified when using %s", t.format)
+	default:
+		t.Relation, err = source.(RelationProvider).CreateRelation(ctx, opts.Schema, request)
+	}
+	return t, err
+}
+
+func oneLine(schema *vector.Schema) string {
+	return vector.Type{Kind: vector.KindStruct, Fields: schema.Fields}.String()
+}
+
+func (s *Session) source(format string) (Source, error) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	source, ok := s.sources[format]
+	if !ok {
+		return nil, fmt.Errorf("unknown format %q: the data sources are %s", format, strings.Join(slices.Sorted(maps.Keys(s.sources)), ", "))
+	}
+	return source, nil
+}
+
+func (s *Session) newRequest(opts LoadOptions, paths []string) (Request, error) {
+	r := Request{Paths: slices.Clone(paths), FS: opts.FS, Options: withLowerKeys(opts.Options), settings: s.currentSettings()}
+	if len(r.Options) < len(opts.Options) {
+		return r, errors.New("an option is given twice, in different case")
+	}
+	if r.FS == nil {
+		r.FS = storage.Local()
+	}
+	if path, ok := r.Options["path"]; ok {
+		if len(paths) > 0 {
+			return r, fmt.Errorf("there is both a path option, %s, and the paths %s", path, strings.Join(paths, ", "))
+		}
+		r.Paths = []string{path}
+		delete(r.Options, "path")
+	}
+	return r, nil
+}
+
+func (r *Request) addSettings(prefix string, source Source) {
+	if prefixer, ok := source.(SettingsPrefixer); ok {
+		prefix = strings.ToLower(prefixer.SettingsPrefix())
+	}
+	for key, value := range r.settings {
+		if option, ok := strings.CutPrefix(key, sourceSettingsPrefix+prefix+"."); ok {
+			r.Options[option] = value
+		}
+	}
+}

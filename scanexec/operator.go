@@ -1,0 +1,126 @@
+package scanexec
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/parqvec/parqvec/rowconv"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// An Operator is a node of a plan. It gives batches, rows or both, a partition
+// at a time. Goroutines may run different partitions at once.
+//
+// To add one of your own, fill in the fields from a [Rule]. Take the input from
+// op.Children when the operator runs, since planning may put a transition in
+// between: with PartitionBatches if it has RunBatches, and else with PartitionRows.
+type Operator struct {
+	// Name and Details make up its line in an explained plan.
+	Name, Details string
+	Schema        *vector.Schema
+	Children      []*Operator
+	Partitions    int
+
+	// One of these may be nil.
+	RunBatches func(ctx context.Context, op *Operator, partition int) iter.Seq2[*vector.Batch, error]
+	RunRows    func(ctx context.Context, op *Operator, partition int) iter.Seq2[rowconv.UnsafeRow, error]
+
+	// Whole-stage code generation lets Spark pass values from operator to operator
+	// without making rows. Here an operator that gives rows may offer the batches
+	// behind them, so that a chain of such operators converts only once.
+	batchesBehind func(ctx context.Context, op *Operator, partition int) batches
+	// switches says that the operator gives those batches when it is asked for batches.
+	switches bool
+
+	kind     operatorKind
+	describe func() string // in place of Details, if that depends on the form
+	starred  bool          // Spark would generate code for it
+	counters []*counter
+}
+
+type operatorKind uint8
+
+const (
+	otherKind operatorKind = iota
+	fileScanKind
+	columnarToRowKind
+	rowToColumnarKind
+)
+
+// SupportsColumnar reports whether the operator gives batches.
+func (op *Operator) SupportsColumnar() bool { return op.RunBatches != nil }
+
+// SupportsRowBased reports whether the operator gives rows.
+func (op *Operator) SupportsRowBased() bool { return op.RunRows != nil }
+
+// NeedsUnsafeRowConversion reports whether the operator is a scan whose rows are
+// projected from batches, as Parquet's are. The rows of other scans pass through uncopied.
+func (op *Operator) NeedsUnsafeRowConversion() bool { return op.kind == fileScanKind }
+
+// PartitionBatches runs one partition. Each batch is lent until the next.
+func (op *Operator) PartitionBatches(ctx context.Context, partition int) iter.Seq2[*vector.Batch, error] {
+	return runPartition(ctx, op, partition, op.RunBatches, "batches")
+}
+
+// PartitionRows runs one partition. Each row is lent until the next.
+func (op *Operator) PartitionRows(ctx context.Context, partition int) iter.Seq2[rowconv.UnsafeRow, error] {
+	return runPartition(ctx, op, partition, op.RunRows, "rows")
+}
+
+func runPartition[T any](ctx context.Context, op *Operator, partition int,
+	run func(context.Context, *Operator, int) iter.Seq2[T, error], form string,
+) iter.Seq2[T, error] {
+	return deferred(func() (iter.Seq2[T, error], error) {
+		switch {
+		case run == nil:
+			return nil, fmt.Errorf("the operator %s gives no %s", op.Name, form)
+		case partition < 0 || partition >= op.Partitions:
+			return nil, fmt.Errorf("the operator %s has no partition %d", op.Name, partition)
+		default:
+			return run(ctx, op, partition), ctx.Err()
+		}
+	})
+}
+
+// Batches runs the partitions in order.
+func (op *Operator) Batches(ctx context.Context) iter.Seq2[*vector.Batch, error] {
+	return concatenated(op.Partitions, func(i int) batches { return op.PartitionBatches(ctx, i) })
+}
+
+// Rows runs the partitions in order.
+func (op *Operator) Rows(ctx context.Context) iter.Seq2[rowconv.UnsafeRow, error] {
+	return concatenated(op.Partitions, func(i int) rows { return op.PartitionRows(ctx, i) })
+}
+
+// Walk yields op and every operator below it, each before its children.
+func (op *Operator) Walk() iter.Seq[*Operator] {
+	return func(yield func(*Operator) bool) { op.walk(yield) }
+}
+
+func (op *Operator) walk(yield func(*Operator) bool) bool {
+	return yield(op) && !slices.ContainsFunc(op.Children, func(child *Operator) bool { return !child.walk(yield) })
+}
+
+// hasBatches reports whether anyBatches can do without making rows.
+func (op *Operator) hasBatches() bool {
+	return op.RunBatches != nil || op.batchesBehind != nil && (len(op.Children) == 0 || op.Children[0].hasBatches())
+}
+
+// anyBatches returns a partition as batches, whichever form the operator has.
+func (op *Operator) anyBatches(ctx context.Context, partition int) batches {
+	switch {
+	case op.RunBatches != nil:
+		return op.PartitionBatches(ctx, partition)
+	case op.batchesBehind != nil:
+		return runPartition(ctx, op, partition, op.batchesBehind, "batches")
+	default:
+		return toBatches(op.Schema, op.PartitionRows(ctx, partition))
+	}
+}
+
+// rowsFromBatches is the RunRows of an operator whose work is in batchesBehind.
+func rowsFromBatches(ctx context.Context, op *Operator, partition int) rows {
+	return toRows(op.Schema, op.batchesBehind(ctx, op, partition))
+}

@@ -1,0 +1,89 @@
+package scanexec
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/sparktext"
+	"github.com/parqvec/parqvec/vector"
+)
+
+func newProject(child *Operator, schema *vector.Schema, outputs []output, inputs []sparktext.Column) *Operator {
+	op := newStepOperator(child, "Project", describeOutputs(outputs), func() (step, error) {
+		return projecting(schema, outputs, inputs), nil
+	})
+	op.Schema = schema
+	return op
+}
+
+func describeOutputs(outputs []output) string {
+	columns := columnsOf(outputs)
+	for i, o := range outputs {
+		if len(o.path) > 0 {
+			named := o.field
+			named.Name = o.input.String() + "." + strings.Join(o.path, ".") + " AS " + named.Name
+			columns[i].Field = &named
+		}
+	}
+	return sparktext.Columns(columns, ", ")
+}
+
+// projecting returns the step that makes the outputs from the inputs. It copies no value.
+func projecting(schema *vector.Schema, outputs []output, inputs []sparktext.Column) step {
+	positions := make(map[int64]int, len(inputs))
+	for i, input := range inputs {
+		positions[input.ID] = i
+	}
+	sources, shapers := make([]int, len(outputs)), make([]shaper, len(outputs))
+	for i, o := range outputs {
+		sources[i] = positions[o.input.ID]
+		shapers[i] = newShaper(&inputs[sources[i]].Field.Type, o.path, &o.field.Type)
+	}
+	data := &column.Batch{Columns: make([]*column.Data, len(outputs))}
+	projected := vector.View(schema, data)
+	return func(batch *vector.Batch) (*vector.Batch, error) {
+		input := column.Behind(batch)
+		data.Rows = input.Rows
+		for i, shape := range shapers {
+			data.Columns[i] = shape(input.Columns[sources[i]])
+		}
+		return projected, nil
+	}
+}
+
+// A shaper returns a view of a column with fewer fields, or of one of its fields.
+type shaper func(*column.Data) *column.Data
+
+// newShaper follows path into the type from, and keeps the fields that to has.
+func newShaper(from *vector.Type, path colpath.Path, to *vector.Type) shaper {
+	position := func(name string) int {
+		return slices.IndexFunc(from.Fields, func(f vector.Field) bool { return f.Name == name })
+	}
+	switch {
+	case len(from.Fields) == 0:
+		return func(d *column.Data) *column.Data { return d }
+	case len(path) > 0 && from.Kind == vector.KindStruct:
+		// The field needs no nulls of its parent: it is null wherever that is.
+		i := position(path[0])
+		shape := newShaper(&from.Fields[i].Type, path[1:], to)
+		return func(d *column.Data) *column.Data { return shape(d.Children[i]) }
+	}
+	sources, shapers := make([]int, len(to.Fields)), make([]shaper, len(to.Fields))
+	for i := range to.Fields {
+		if sources[i] = i; from.Kind == vector.KindStruct && from.Fields[i].Name != to.Fields[i].Name {
+			sources[i] = position(to.Fields[i].Name)
+		}
+		shapers[i] = newShaper(&from.Fields[sources[i]].Type, path, &to.Fields[i].Type)
+	}
+	view, children := new(column.Data), make([]*column.Data, len(shapers))
+	return func(d *column.Data) *column.Data {
+		for i, shape := range shapers {
+			children[i] = shape(d.Children[sources[i]])
+		}
+		*view = *d
+		view.Children = children
+		return view
+	}
+}

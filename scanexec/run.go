@@ -1,0 +1,87 @@
+package scanexec
+
+import (
+	"context"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/parqvec/parqvec/internal/sparktext"
+	"github.com/parqvec/parqvec/rowconv"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// Batches runs the frame, and yields its rows in order. No batch is empty, and
+// each is lent until the loop moves on or ends. An error ends the loop.
+func (f *Frame) Batches(ctx context.Context) iter.Seq2[*vector.Batch, error] {
+	return deferred(func() (batches, error) {
+		plan, err := f.PlanBatches(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return plan.Batches(ctx), nil
+	})
+}
+
+// Rows is like Batches, but yields UnsafeRows. Each is lent until the next.
+func (f *Frame) Rows(ctx context.Context) iter.Seq2[rowconv.UnsafeRow, error] {
+	return deferred(func() (rows, error) {
+		plan, err := f.PlanRows(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return plan.Rows(ctx), nil
+	})
+}
+
+// Count returns the number of rows. Of Parquet files it decodes only the filter's columns.
+func (f *Frame) Count(ctx context.Context) (n int64, err error) {
+	for batch, err := range f.withOutputs(nil).Batches(ctx) {
+		if err != nil {
+			return 0, err
+		}
+		n += int64(batch.NumRows())
+	}
+	return n, nil
+}
+
+// Show prints the first n rows as Spark's table, with cells cut to truncate
+// characters, or whole if that is 0. Spark's defaults are 20 and 20.
+func (f *Frame) Show(ctx context.Context, w io.Writer, n, truncate int) error {
+	return sparktext.Show(w, f.schema, f.Batches(ctx), n, truncate)
+}
+
+// SchemaTree returns the schema as Spark's printSchema prints it.
+func (f *Frame) SchemaTree() string { return sparktext.Tree(f.schema) }
+
+// Explain returns the plan for the frame's rows, as Spark prints it.
+func (f *Frame) Explain(ctx context.Context) (string, error) {
+	plan, err := f.PlanRows(ctx)
+	if err != nil {
+		return "", err
+	}
+	return plan.String(), nil
+}
+
+// SizeInBytes returns the size that the frame's table reports, before any
+// filter, or spark.sql.defaultSizeInBytes if it reports none.
+func (f *Frame) SizeInBytes(ctx context.Context) (int64, error) {
+	if sizer, ok := f.table.Relation.(Sizer); ok {
+		return sizer.SizeInBytes(ctx)
+	}
+	return f.session.currentSettings().amount(defaultSizeKey), nil
+}
+
+// Skipped returns what the load and the runs of the frame's table have left out
+// so far, by path: data that the rules of listing pass over, and files that the
+// options to ignore corrupt or missing ones have dropped.
+func (f *Frame) Skipped() (skipped []Skipped) {
+	t := f.table
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, path := range slices.Sorted(maps.Keys(t.skipped)) {
+		skipped = append(skipped, Skipped{path, t.skipped[path]})
+	}
+	return skipped
+}

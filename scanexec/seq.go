@@ -1,0 +1,133 @@
+package scanexec
+
+import (
+	"iter"
+
+	"github.com/parqvec/parqvec/rowconv"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// In every sequence here an error comes last, and each item is lent until the next.
+type (
+	batches = iter.Seq2[*vector.Batch, error]
+	rows    = iter.Seq2[rowconv.UnsafeRow, error]
+)
+
+// generate makes a sequence of a function that emits items, until emit reports false.
+func generate[T any](run func(emit func(T) bool) error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		wanted := true
+		err := run(func(item T) bool {
+			wanted = yield(item, nil)
+			return wanted
+		})
+		if err != nil && wanted {
+			var none T
+			yield(none, err)
+		}
+	}
+}
+
+// deferred makes a sequence that is set up anew for each loop over it.
+func deferred[T any](start func() (iter.Seq2[T, error], error)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		seq, err := start()
+		if err != nil {
+			var none T
+			yield(none, err)
+			return
+		}
+		seq(yield)
+	}
+}
+
+// concatenated runs n sequences one after another.
+func concatenated[T any](n int, part func(i int) iter.Seq2[T, error]) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for i := range n {
+			for item, err := range part(i) {
+				if !yield(item, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// A step turns a batch into another, which may have no rows. It serves one goroutine.
+type step func(*vector.Batch) (*vector.Batch, error)
+
+// transformed applies a new step to each batch, and drops those that come out empty.
+func transformed(input batches, newStep func() (step, error)) batches {
+	return generate(func(emit func(*vector.Batch) bool) error {
+		apply, err := newStep()
+		if err != nil {
+			return err
+		}
+		for batch, err := range input {
+			if err == nil {
+				batch, err = apply(batch)
+			}
+			if err != nil || batch.NumRows() > 0 && !emit(batch) {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// toRows converts batches with a projection of its own.
+func toRows(schema *vector.Schema, input batches) rows {
+	return generate(func(emit func(rowconv.UnsafeRow) bool) error {
+		projection, err := rowconv.NewProjection(schema)
+		if err != nil {
+			return err
+		}
+		for batch, err := range input {
+			if err != nil {
+				return err
+			}
+			for row, err := range projection.Rows(batch) {
+				if err != nil || !emit(row) {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// The size of a batch made from rows: Spark's, unless the rows are very large.
+const (
+	rowsPerBatch  = 10_000
+	bytesPerBatch = 64 << 20
+)
+
+func toBatches(schema *vector.Schema, input rows) batches {
+	return generate(func(emit func(*vector.Batch) bool) error {
+		batcher, err := rowconv.NewBatcher(schema)
+		if err != nil {
+			return err
+		}
+		size := 0
+		for row, err := range input {
+			if err == nil {
+				err = batcher.Append(row)
+			}
+			if err != nil {
+				return err
+			}
+			if size += len(row.Bytes()); batcher.Len() == rowsPerBatch || size >= bytesPerBatch {
+				if !emit(batcher.Batch()) {
+					return nil
+				}
+				batcher.Reset()
+				size = 0
+			}
+		}
+		if batcher.Len() > 0 {
+			emit(batcher.Batch())
+		}
+		return nil
+	})
+}

@@ -1,0 +1,150 @@
+package scanexec
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/parqvec/parqvec/reader"
+)
+
+// The settings have Spark's names.
+const (
+	wholeStageKey        = "spark.sql.codegen.wholeStage"
+	maxFieldsKey         = "spark.sql.codegen.maxFields"
+	vectorizedKey        = "spark.sql.parquet.enableVectorizedReader"
+	nestedVectorizedKey  = "spark.sql.parquet.enableNestedColumnVectorizedReader"
+	batchSizeKey         = "spark.sql.parquet.columnarReaderBatchSize"
+	mergeSchemaKey       = "spark.sql.parquet.mergeSchema"
+	binaryAsStringKey    = "spark.sql.parquet.binaryAsString"
+	fieldIDsKey          = "spark.sql.parquet.fieldId.read.enabled"
+	dateTimeRebaseKey    = "spark.sql.parquet.datetimeRebaseModeInRead"
+	int96RebaseKey       = "spark.sql.parquet.int96RebaseModeInRead"
+	ignoreCorruptKey     = "spark.sql.files.ignoreCorruptFiles"
+	ignoreMissingKey     = "spark.sql.files.ignoreMissingFiles"
+	maxPartitionBytesKey = "spark.sql.files.maxPartitionBytes"
+	openCostKey          = "spark.sql.files.openCostInBytes"
+	minPartitionsKey     = "spark.sql.files.minPartitionNum"
+	defaultSizeKey       = "spark.sql.defaultSizeInBytes"
+	compressionFactorKey = "spark.sql.sources.fileCompressionFactor"
+
+	sourceSettingsPrefix = "spark.datasource."
+)
+
+type knownSetting struct {
+	fallback string
+	check    func(string) error
+}
+
+var knownSettings = withLowerKeys(map[string]knownSetting{
+	wholeStageKey:        {"true", checker(parseFlag)},
+	maxFieldsKey:         {"100", checker(parseAmount)},
+	vectorizedKey:        {"true", checker(parseFlag)},
+	nestedVectorizedKey:  {"true", checker(parseFlag)},
+	batchSizeKey:         {"0", checker(parseAmount)}, // the reader's default
+	mergeSchemaKey:       {"false", checker(parseFlag)},
+	binaryAsStringKey:    {"false", checker(parseFlag)},
+	fieldIDsKey:          {"false", checker(parseFlag)},
+	dateTimeRebaseKey:    {"CORRECTED", checker(parseRebase)},
+	int96RebaseKey:       {"CORRECTED", checker(parseRebase)},
+	ignoreCorruptKey:     {"false", checker(parseFlag)},
+	ignoreMissingKey:     {"false", checker(parseFlag)},
+	maxPartitionBytesKey: {"128m", checker(parseAmount)},
+	openCostKey:          {"4m", checker(parseAmount)},
+	minPartitionsKey:     {"0", checker(parseAmount)}, // GOMAXPROCS
+	defaultSizeKey:       {strconv.FormatInt(math.MaxInt64, 10), checker(parseAmount)},
+	compressionFactorKey: {"1.0", checker(parseFactor)},
+})
+
+func withLowerKeys[T any](m map[string]T) map[string]T {
+	lowered := make(map[string]T, len(m))
+	for key, value := range m {
+		lowered[strings.ToLower(key)] = value
+	}
+	return lowered
+}
+
+func checker[T any](parse func(string) (T, error)) func(string) error {
+	return func(text string) error {
+		_, err := parse(text)
+		return err
+	}
+}
+
+func checkSetting(key, value string) error {
+	if strings.HasPrefix(strings.ToLower(key), sourceSettingsPrefix) {
+		return nil
+	}
+	known, ok := knownSettings[strings.ToLower(key)]
+	if !ok {
+		return fmt.Errorf("unknown setting %q", key)
+	}
+	if err := known.check(value); err != nil {
+		return fmt.Errorf("setting %s cannot be %q: %w", key, value, err)
+	}
+	return nil
+}
+
+// settings holds the values that were set, by their keys in lower case. They have been checked.
+type settings map[string]string
+
+func (s settings) text(key string) string {
+	if value, ok := s[strings.ToLower(key)]; ok {
+		return value
+	}
+	return knownSettings[strings.ToLower(key)].fallback
+}
+
+func (s settings) flag(key string) bool {
+	value, _ := parseFlag(s.text(key))
+	return value
+}
+
+func (s settings) amount(key string) int64 {
+	value, _ := parseAmount(s.text(key))
+	return value
+}
+
+func parseFlag(text string) (bool, error) {
+	if text = strings.ToLower(strings.TrimSpace(text)); text != "true" && text != "false" {
+		return false, errors.New("want true or false")
+	}
+	return text == "true", nil
+}
+
+var amountSyntax = regexp.MustCompile(`^(\d+) ?([kmgt]?)(?:i?b)?$`)
+
+// parseAmount reads a count or a size, such as 100 or 128MB.
+func parseAmount(text string) (int64, error) {
+	if m := amountSyntax.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); m != nil {
+		shift := 10 * strings.Index(" kmgt", m[2])
+		if n, err := strconv.ParseInt(m[1], 10, 64); err == nil && n <= math.MaxInt64>>shift {
+			return n << shift, nil
+		}
+	}
+	return 0, errors.New("want a whole number, 0 or more, with k, m, g or t after it if you like")
+}
+
+func parseFactor(text string) (float64, error) {
+	factor, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || !(factor > 0) {
+		return 0, errors.New("want a number above 0")
+	}
+	return factor, nil
+}
+
+var rebaseNames = map[reader.Rebase]string{
+	reader.RebaseCorrected: "CORRECTED", reader.RebaseLegacy: "LEGACY", reader.RebaseException: "EXCEPTION",
+}
+
+func parseRebase(text string) (reader.Rebase, error) {
+	for mode, name := range rebaseNames {
+		if strings.EqualFold(strings.TrimSpace(text), name) {
+			return mode, nil
+		}
+	}
+	return 0, errors.New("want CORRECTED, LEGACY or EXCEPTION")
+}

@@ -1,0 +1,95 @@
+package scanexec
+
+import (
+	"context"
+	"iter"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/rowconv"
+	"github.com/parqvec/parqvec/scanexec/storage"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A Source is a format that [Session.Load] can read. It implements one or more of
+// [ReadSupport], [ReadSupportWithSchema] and [RelationProvider], which decide what a load does:
+//
+//	implements              no user schema          user schema
+//	ReadSupport             Read                    Read; an error unless the schemas are equal
+//	ReadSupportWithSchema   an error                ReadWithSchema
+//	both                    Read                    ReadWithSchema
+//	neither                 CreateRelation (V1)     CreateRelation (V1)
+//
+// The first two make a V2 source. Its options take in the session's settings
+// spark.datasource.FORMAT.KEY, which win over them, and its errors are final.
+type Source any
+
+// ReadSupport is a V2 source that knows its schema.
+type ReadSupport interface {
+	Read(ctx context.Context, request Request) (Relation, error)
+}
+
+// ReadSupportWithSchema is a V2 source that is told its schema.
+type ReadSupportWithSchema interface {
+	ReadWithSchema(ctx context.Context, schema *vector.Schema, request Request) (Relation, error)
+}
+
+// RelationProvider is a V1 source. schema is nil unless the user gave one.
+type RelationProvider interface {
+	CreateRelation(ctx context.Context, schema *vector.Schema, request Request) (Relation, error)
+}
+
+// SettingsPrefixer is a V2 source whose settings have another prefix than the name of its format.
+type SettingsPrefixer interface {
+	SettingsPrefix() string
+}
+
+// A Request is what a load hands to its source.
+type Request struct {
+	Paths []string
+	FS    storage.FS
+	// Options has its keys in lower case.
+	Options map[string]string
+	// Report tells the user of a file that is left out. Goroutines may call it at any time.
+	Report func(Skipped)
+
+	settings settings
+}
+
+// Skipped names a file or directory whose rows, or some of them, were left out.
+type Skipped struct {
+	Path   string
+	Reason string
+}
+
+// A Relation is a table that a source has opened. Goroutines may share it.
+type Relation interface {
+	Schema() *vector.Schema
+	// NewScan prepares one run of a query.
+	NewScan(ctx context.Context, query Query) (Scan, error)
+}
+
+// A Sizer is a relation that can estimate its size. Others have spark.sql.defaultSizeInBytes.
+type Sizer interface {
+	SizeInBytes(ctx context.Context) (int64, error)
+}
+
+// A Query is what a plan needs from a relation, which is free to give more.
+type Query struct {
+	// Schema is the relation's, cut down to the columns and fields that the plan and the filter use.
+	Schema *vector.Schema
+	// Filter is nil if there is none. Its names are spelt as in Schema.
+	Filter *filter.Predicate
+}
+
+// A Scan is a relation's answer to a [Query]. It has Batches, Rows or both.
+type Scan struct {
+	// Schema is that of the output: the query's, or the relation's own.
+	Schema *vector.Schema
+	// Filtered says that only rows which pass the query's filter come out. Otherwise the plan filters them.
+	Filtered bool
+
+	// Each partition yields its rows in order, and lends each batch or row until the next.
+	Partitions int
+	Batches    func(ctx context.Context, partition int) iter.Seq2[*vector.Batch, error]
+	Rows       func(ctx context.Context, partition int) iter.Seq2[rowconv.UnsafeRow, error]
+}

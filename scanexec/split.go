@@ -1,0 +1,84 @@
+package scanexec
+
+import (
+	"time"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A Split is a part of a scan of Parquet files. It is plain data that needs no
+// session to run, and goes to and from JSON, with a version.
+type Split struct {
+	Pieces []Piece
+
+	// Schema is what each file is read as. It takes in the partition columns and
+	// the metadata column, whose values come from the pieces.
+	Schema           *vector.Schema
+	PartitionColumns []string
+	MetadataColumn   string // "" if Schema has none
+
+	// These apply to Schema, and mean what they do in reader.Options.
+	Filter  *filter.Predicate
+	Columns []string
+	Limit   *int64
+
+	Options FileOptions
+}
+
+// A Piece is a range of bytes in a file. It holds the row groups whose middle lies in it.
+type Piece struct {
+	Path       string
+	Start, End int64
+	FileSize   int64
+	ModTime    time.Time
+	// PartitionValues has the unescaped text of each partition column, or nil for null.
+	PartitionValues []*string
+}
+
+// pack cuts files into pieces and groups them by Spark's rule, but for one
+// step: Spark first sorts the pieces by length, and these stay in path order.
+func pack(files []listing.File, maxBytes, openCost, parallelism int64) (splits [][]Piece) {
+	openCost = min(openCost, 1<<40) // keeps the sums in range
+	size := max(1, min(maxBytes, max(openCost, (totalSize(files)+openCost*int64(len(files)))/parallelism)))
+	var used int64
+	for _, file := range files {
+		for start := int64(0); start < file.Size; {
+			length := min(size, file.Size-start)
+			if len(splits) == 0 || used+length > size {
+				splits, used = append(splits, nil), 0
+			}
+			last := &splits[len(splits)-1]
+			*last = append(*last, Piece{file.Path, start, start + length, file.Size, file.ModTime, file.Partition})
+			used, start = used+length+openCost, start+length
+		}
+	}
+	return splits
+}
+
+// rowGroups returns those of f that the piece holds, or nil for all.
+func (p *Piece) rowGroups(f *reader.File) ([]int, error) {
+	if p.Start == 0 && p.End >= p.FileSize {
+		return nil, nil
+	}
+	held := []int{}
+	for i := range f.NumRowGroups() {
+		group, err := f.RowGroup(i)
+		if err != nil {
+			return nil, err
+		}
+		// Whatever the footer claims, the middle lies in the file, and so in exactly one piece.
+		var first, size int64
+		for j, chunk := range group.Columns {
+			if size = min(size+min(chunk.CompressedSize, p.FileSize), p.FileSize); j == 0 {
+				first = min(chunk.Offset, p.FileSize)
+			}
+		}
+		if middle := min(first+size/2, p.FileSize-1); p.Start <= middle && middle < p.End {
+			held = append(held, i)
+		}
+	}
+	return held, nil
+}

@@ -1,0 +1,162 @@
+package scanexec
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// splitVersion numbers the JSON form. The types here are that form: they are
+// apart from the public ones so that renaming a field cannot change what is stored.
+const splitVersion = 1
+
+type splitJSON struct {
+	Version          int               `json:"version"`
+	Pieces           []pieceJSON       `json:"pieces"`
+	Schema           []fieldJSON       `json:"schema"`
+	PartitionColumns []string          `json:"partitionColumns,omitempty"`
+	MetadataColumn   string            `json:"metadataColumn,omitempty"`
+	Filter           *filter.Predicate `json:"filter,omitempty"`
+	Columns          []string          `json:"columns"` // null is all, [] is none
+	Limit            *int64            `json:"limit"`
+
+	IgnoreCorrupt  bool   `json:"ignoreCorruptFiles,omitempty"`
+	IgnoreMissing  bool   `json:"ignoreMissingFiles,omitempty"`
+	ByFieldID      bool   `json:"byFieldId,omitempty"`
+	BinaryAsString bool   `json:"binaryAsString,omitempty"`
+	SkipChecksums  bool   `json:"skipChecksums,omitempty"`
+	DateTimeRebase string `json:"datetimeRebaseMode"`
+	Int96Rebase    string `json:"int96RebaseMode"`
+	BatchSize      int    `json:"batchSize,omitempty"`
+}
+
+type pieceJSON struct {
+	Path            string    `json:"path"`
+	Start           int64     `json:"start"`
+	End             int64     `json:"end"`
+	FileSize        int64     `json:"fileSize"`
+	ModTime         time.Time `json:"modTime"`
+	PartitionValues []*string `json:"partitionValues,omitempty"`
+}
+
+type fieldJSON struct {
+	Name      string         `json:"name"`
+	Kind      string         `json:"kind"`
+	Nullable  bool           `json:"nullable,omitempty"`
+	ID        *int32         `json:"id,omitempty"`
+	UTC       bool           `json:"utc,omitempty"`
+	UnitNanos time.Duration  `json:"unitNanos,omitempty"`
+	Precision int            `json:"precision,omitempty"`
+	Scale     int            `json:"scale,omitempty"`
+	Size      int            `json:"size,omitempty"`
+	Content   vector.Content `json:"content,omitempty"`
+	Fields    []fieldJSON    `json:"fields,omitempty"`
+}
+
+// MarshalJSON writes the split in a form that every later release reads.
+// A filter that holds a function, or text that is not UTF-8, is an error.
+func (s Split) MarshalJSON() ([]byte, error) {
+	if s.Schema == nil {
+		return nil, errors.New("the split has no schema")
+	}
+	o := s.Options
+	stored := splitJSON{
+		Version: splitVersion, PartitionColumns: s.PartitionColumns, MetadataColumn: s.MetadataColumn,
+		Filter: s.Filter, Columns: s.Columns, Limit: s.Limit,
+		IgnoreCorrupt: o.IgnoreCorrupt, IgnoreMissing: o.IgnoreMissing, ByFieldID: o.ByFieldID, BinaryAsString: o.BinaryAsString,
+		SkipChecksums: o.SkipChecksums, DateTimeRebase: rebaseNames[o.DateTimeRebase], Int96Rebase: rebaseNames[o.Int96Rebase], BatchSize: o.BatchSize,
+	}
+	// JSON would change other text without a word.
+	var texts []string
+	stored.Schema = fieldsToJSON(s.Schema.Fields, &texts)
+	for _, piece := range s.Pieces {
+		stored.Pieces, texts = append(stored.Pieces, pieceJSON(piece)), append(texts, piece.Path)
+		for _, value := range piece.PartitionValues {
+			if value != nil {
+				texts = append(texts, *value)
+			}
+		}
+	}
+	if i := slices.IndexFunc(texts, func(text string) bool { return !utf8.ValidString(text) }); i >= 0 {
+		return nil, fmt.Errorf("a split cannot be serialised with %q in it, which is not UTF-8", texts[i])
+	}
+	return json.Marshal(stored)
+}
+
+// UnmarshalJSON reads what MarshalJSON writes, and checks it.
+func (s *Split) UnmarshalJSON(data []byte) error {
+	var header struct {
+		Version int `json:"version"`
+	}
+	if err := json.Unmarshal(data, &header); err != nil {
+		return err
+	}
+	if header.Version != splitVersion {
+		return fmt.Errorf("the split has version %d, and this release reads version %d", header.Version, splitVersion)
+	}
+	var stored splitJSON
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return err
+	}
+	dateTimeRebase, dateTimeErr := parseRebase(stored.DateTimeRebase)
+	int96Rebase, int96Err := parseRebase(stored.Int96Rebase)
+	if err := errors.Join(dateTimeErr, int96Err); err != nil {
+		return fmt.Errorf("the split's rebase mode: %w", err)
+	}
+	*s = Split{
+		Schema: &vector.Schema{Fields: fieldsFromJSON(stored.Schema)}, PartitionColumns: stored.PartitionColumns, MetadataColumn: stored.MetadataColumn,
+		Filter: stored.Filter, Columns: stored.Columns, Limit: stored.Limit,
+		Options: FileOptions{
+			IgnoreCorrupt: stored.IgnoreCorrupt, IgnoreMissing: stored.IgnoreMissing, ByFieldID: stored.ByFieldID, BinaryAsString: stored.BinaryAsString,
+			SkipChecksums: stored.SkipChecksums, DateTimeRebase: dateTimeRebase, Int96Rebase: int96Rebase, BatchSize: stored.BatchSize,
+		},
+	}
+	for _, piece := range stored.Pieces {
+		s.Pieces = append(s.Pieces, Piece(piece))
+	}
+	return s.check()
+}
+
+func fieldsToJSON(fields []vector.Field, names *[]string) (stored []fieldJSON) {
+	for _, f := range fields {
+		t := &f.Type
+		*names = append(*names, f.Name)
+		stored = append(stored, fieldJSON{
+			Name: f.Name, Kind: t.Kind.String(), Nullable: f.Nullable, UTC: t.UTC, UnitNanos: t.Unit,
+			Precision: t.Precision, Scale: t.Scale, Size: t.Size, Content: t.Content, Fields: fieldsToJSON(t.Fields, names),
+		})
+		if f.HasID {
+			stored[len(stored)-1].ID = &f.ID
+		}
+	}
+	return stored
+}
+
+func fieldsFromJSON(stored []fieldJSON) (fields []vector.Field) {
+	for _, f := range stored {
+		field := vector.Field{Name: f.Name, Nullable: f.Nullable, Type: vector.Type{
+			Kind: kindNamed(f.Kind), UTC: f.UTC, Unit: f.UnitNanos,
+			Precision: f.Precision, Scale: f.Scale, Size: f.Size, Content: f.Content, Fields: fieldsFromJSON(f.Fields),
+		}}
+		if f.ID != nil {
+			field.HasID, field.ID = true, *f.ID
+		}
+		fields = append(fields, field)
+	}
+	return fields
+}
+
+// kindNamed returns 0, which is no kind, for an unknown name.
+func kindNamed(name string) vector.Kind {
+	kind := vector.Kind(1)
+	for kind != 0 && kind.String() != name {
+		kind++
+	}
+	return kind
+}

@@ -1,0 +1,60 @@
+package scanexec
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/parqvec/parqvec/internal/fetch"
+	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/scanexec/storage"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A streamRelation is files that can only be read from their start, so that each is a partition.
+type streamRelation struct {
+	schema *vector.Schema
+	fs     storage.FS
+	files  []listing.File
+}
+
+func newStreamRelation(ctx context.Context, schema *vector.Schema, request Request) (streamRelation, error) {
+	index, err := (&optionReader{request: request}).list(ctx, false, nil)
+	if err != nil {
+		return streamRelation{}, err
+	}
+	files, _, err := index.Files(ctx, nil)
+	return streamRelation{schema, request.FS, files}, err
+}
+
+func (r streamRelation) Schema() *vector.Schema { return r.schema }
+
+func (r streamRelation) SizeInBytes(context.Context) (int64, error) { return totalSize(r.files), nil }
+
+// read calls use with the bytes of a partition's file.
+func (r streamRelation) read(ctx context.Context, partition int, use func(io.Reader) error) error {
+	file := r.files[partition]
+	source, err := r.fs.Open(ctx, file.Path)
+	if err != nil {
+		return err
+	}
+	defer closeSource(source)
+	if err := use(io.NewSectionReader(boundSource{ctx, source}, 0, file.Size)); err != nil {
+		return fmt.Errorf("%s: %w", file.Path, err)
+	}
+	return nil
+}
+
+// A boundSource is an io.ReaderAt for which a file that has shrunk is an error, not an early end.
+type boundSource struct {
+	ctx    context.Context
+	source reader.Source
+}
+
+func (b boundSource) ReadAt(p []byte, offset int64) (int, error) {
+	if err := fetch.ReadFull(b.ctx, b.source, p, offset); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}

@@ -1,0 +1,64 @@
+package scanexec
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/parqvec/parqvec/rowconv"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// ColumnarToRow returns the operator that turns its child's batches into rows.
+// Planning inserts it wherever it is needed.
+func ColumnarToRow(child *Operator) *Operator {
+	op := above(child, "ColumnarToRow", "")
+	op.kind, op.RunRows = columnarToRowKind, rowsFromBatches
+	numBatches, numRows := op.AddMetric("numInputBatches", "number of input batches"), op.addOutputRows()
+	op.batchesBehind = func(ctx context.Context, op *Operator, partition int) batches {
+		return countingRows(counted(op.Children[0].PartitionBatches(ctx, partition), numBatches, one[*vector.Batch]), numRows)
+	}
+	return op
+}
+
+// RowToColumnar returns the operator that gathers its child's rows in batches
+// of 10,000. Planning inserts it wherever it is needed.
+func RowToColumnar(child *Operator) *Operator {
+	op := above(child, "RowToColumnar", "")
+	op.kind = rowToColumnarKind
+	numRows, numBatches := op.AddMetric("numInputRows", "number of input rows"), op.AddMetric("numOutputBatches", "number of output batches")
+	op.RunBatches = func(ctx context.Context, op *Operator, partition int) batches {
+		input := counted(op.Children[0].PartitionRows(ctx, partition), numRows, one[rowconv.UnsafeRow])
+		return counted(toBatches(op.Schema, input), numBatches, one[*vector.Batch])
+	}
+	return op
+}
+
+// above returns an operator with the columns and partitions of its one child.
+func above(child *Operator, name, details string) *Operator {
+	return &Operator{Name: name, Details: details, Schema: child.Schema, Children: []*Operator{child}, Partitions: child.Partitions}
+}
+
+// withTransitions returns a plan that gives the form asked for, and in which every operator gets the form that it takes.
+func withTransitions(op *Operator, wantBatches bool) (*Operator, error) {
+	if op == nil || op.Schema == nil || !op.SupportsColumnar() && !op.SupportsRowBased() {
+		return nil, fmt.Errorf("a rule left an operator that is nil, has no schema, or gives neither batches nor rows: %v", op)
+	}
+	if wantBatches && op.switches {
+		op.RunBatches, op.RunRows = op.batchesBehind, nil
+	}
+	takesBatches := op.kind == columnarToRowKind || op.SupportsColumnar() && op.kind != rowToColumnarKind
+	for i, child := range op.Children {
+		var err error
+		if op.Children[i], err = withTransitions(child, takesBatches); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case wantBatches && !op.SupportsColumnar():
+		return RowToColumnar(op), nil
+	case !wantBatches && !op.SupportsRowBased():
+		return ColumnarToRow(op), nil
+	default:
+		return op, nil
+	}
+}
