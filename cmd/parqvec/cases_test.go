@@ -24,7 +24,7 @@ func TestTestdata(t *testing.T) {
 
 // TestConformance reads other projects' files, where they lie beside the checkout.
 func TestConformance(t *testing.T) {
-	for _, name := range []string{"official", "wild", "quirks", "filters"} {
+	for _, name := range []string{"official", "wild", "quirks", "filters", "datasets"} {
 		t.Run(name, func(t *testing.T) {
 			folder := filepath.Join("../../../shared/conformance", name)
 			if _, err := os.Stat(folder); errors.Is(err, fs.ErrNotExist) {
@@ -44,17 +44,16 @@ func glob(t *testing.T, folder, pattern string) []string {
 	return paths
 }
 
-// runCases runs cat on NAME.parquet for each NAME[.QUERY].expected.* in the
+// runCases runs cat on NAME.parquet or NAME/ for each NAME[.QUERY].expected.* in the
 // folder, with the arguments in NAME[.QUERY].flags if there is such a file.
 // The expected file holds rows, or a pattern for an error.
 func runCases(t *testing.T, folder string) (numCases int) {
 	for _, expected := range glob(t, folder, "*.expected.*") {
 		stem, form, _ := strings.Cut(expected, ".expected.")
 		t.Run(filepath.Base(stem), func(t *testing.T) {
-			path := stem + ".parquet"
-			if _, err := os.Stat(path); err != nil {
-				path = strings.TrimSuffix(stem, filepath.Ext(stem)) + ".parquet"
-			}
+			name := strings.TrimSuffix(stem, filepath.Ext(stem))
+			inputs := []string{stem + ".parquet", stem, name + ".parquet", name}
+			path := inputs[slices.IndexFunc(inputs, func(path string) bool { _, err := os.Stat(path); return err == nil })]
 			args := slices.Concat([]string{"cat", "--format", "jsonl"}, flagsOf(t, stem), []string{path})
 			if form != "error" {
 				compareRows(t, succeed(t, args...), readText(t, expected))

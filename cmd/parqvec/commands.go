@@ -1,16 +1,22 @@
 package main
 
 import (
+	"math"
+
 	"github.com/spf13/cobra"
 
 	"github.com/parqvec/parqvec/internal/tool"
 )
 
 func catCommand() *cobra.Command {
+	var format string
 	cmd := scanCommand("cat", "Print the rows, a JSON object a line", func(cmd *cobra.Command, scan tool.Scan) error {
-		return scan.Cat(cmd.Context(), cmd.OutOrStdout())
+		if format == "unsaferow" {
+			return scan.CatUnsafeRows(cmd.Context(), cmd.OutOrStdout())
+		}
+		return scan.CatJSON(cmd.Context(), cmd.OutOrStdout())
 	})
-	cmd.Flags().Func("format", "print rows in this `FORMAT`: jsonl (the default)", oneOf("jsonl"))
+	cmd.Flags().Func("format", "`FORMAT` is jsonl (the default) or unsaferow", oneOf(&format, "jsonl", "unsaferow"))
 	return cmd
 }
 
@@ -22,9 +28,10 @@ func countCommand() *cobra.Command {
 
 func benchCommand() *cobra.Command {
 	var asJSON bool
+	var output string
 	seconds := 1.0
 	cmd := scanCommand("bench", "Time a scan, from open to close", func(cmd *cobra.Command, scan tool.Scan) error {
-		timing, err := scan.Bench(cmd.Context(), seconds)
+		timing, err := scan.Bench(cmd.Context(), seconds, output == "unsaferow")
 		if err != nil {
 			return err
 		}
@@ -36,14 +43,40 @@ func benchCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
 	flags.Func("seconds", "repeat the scan for `S` seconds (default 1)", secondsInto(&seconds))
-	flags.Func("output", "scan into this `FORM`: batches (the default)", oneOf("batches"))
+	flags.Func("output", "`FORM` is batches (the default) or unsaferow", oneOf(&output, "batches", "unsaferow"))
+	return cmd
+}
+
+func showCommand() *cobra.Command {
+	numRows, truncate := 20, 20
+	cmd := scanCommand("show", "Print the first rows as Spark's table", func(cmd *cobra.Command, scan tool.Scan) error {
+		return scan.Show(cmd.Context(), cmd.OutOrStdout(), numRows, truncate)
+	})
+	into := func(n *int) func(string) error {
+		return count(func(value int64) { *n = int(min(value, math.MaxInt32-1)) })
+	}
+	cmd.Flags().FuncP("rows", "n", "show `N` rows (default 20)", into(&numRows))
+	cmd.Flags().Func("truncate", "cut cells to `N` characters, 0 for none (default 20)", into(&truncate))
+	return cmd
+}
+
+func explainCommand() *cobra.Command {
+	var batched, analyze bool
+	cmd := scanCommand("explain", "Print the plan of a scan, as Spark does", func(cmd *cobra.Command, scan tool.Scan) error {
+		return scan.Explain(cmd.Context(), cmd.OutOrStdout(), batched, analyze)
+	})
+	cmd.Flags().BoolVar(&analyze, "analyze", false, "run the plan, and print its metrics too")
+	cmd.Flags().BoolVar(&batched, "batched", true, "false turns whole-stage codegen off")
 	return cmd
 }
 
 func schemaCommand() *cobra.Command {
-	return fileCommand("schema", "Print the columns and their types", func(cmd *cobra.Command, paths []string) error {
-		return tool.Schema(cmd.OutOrStdout(), paths)
+	var format string
+	cmd := scanCommand("schema", "Print the columns and their types", func(cmd *cobra.Command, scan tool.Scan) error {
+		return scan.Schema(cmd.Context(), cmd.OutOrStdout(), format)
 	})
+	cmd.Flags().Func("format", "`FORMAT` is text (for files) or spark (datasets)", oneOf(&format, "text", "spark"))
+	return cmd
 }
 
 func metaCommand() *cobra.Command {

@@ -33,8 +33,10 @@ func TestSchema(t *testing.T) {
 		t.Errorf("got\n%s", got)
 	}
 	other := tempFile(t, numbers(testfile.Options{}))
-	want := "==> " + orders + " <==\n" + ordersSchema + "\n==> " + other + " <==\nn: int32 not null\n"
-	if got := succeed(t, "schema", orders, other); got != want {
+	if got := succeed(t, "schema", other, other); got != "root\n |-- n: integer (nullable = true)\n" {
+		t.Errorf("got\n%s", got)
+	}
+	if got := succeed(t, "schema", "--format=text", "--merge-schema", "--columns=n,id", orders, other); got != "n: int32\nid: int64\n" {
 		t.Errorf("got\n%s", got)
 	}
 }

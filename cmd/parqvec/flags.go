@@ -12,7 +12,9 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/internal/tool"
+	"github.com/parqvec/parqvec/scanexec"
 )
 
 // scanCommand returns a command with the flags that all scans share.
@@ -22,6 +24,9 @@ func scanCommand(name, summary string, act func(*cobra.Command, tool.Scan) error
 	var profiles tool.Profiles
 	cmd := fileCommand(name, summary, func(cmd *cobra.Command, paths []string) error {
 		scan.Paths = paths
+		scan.Warn = func(s scanexec.Skipped) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "parqvec: warning: %s\n", render.Printable(s.Path+": "+s.Reason))
+		}
 		for _, text := range conditions {
 			where, err := filter.Parse(text)
 			if err != nil {
@@ -45,6 +50,7 @@ func scanCommand(name, summary string, act func(*cobra.Command, tool.Scan) error
 	flags.Func("limit", "stop after `N` rows", count(func(n int64) { opts.Limit = &n }))
 	// One thread is within every bound.
 	flags.Func("threads", "decode on at most `N` threads; a scan uses one today", count(func(int64) {}))
+	flags.BoolVar(&scan.MergeSchema, "merge-schema", false, "give a dataset the columns of all its files")
 	flags.BoolVar(&opts.SkipChecksums, "no-checksums", false, "do not check the CRCs of pages")
 	flags.StringVar(&profiles.CPU, "cpuprofile", "", "write a CPU profile to `FILE`")
 	flags.StringVar(&profiles.Memory, "memprofile", "", "write a profile of allocations to `FILE`")
@@ -74,11 +80,12 @@ func secondsInto(seconds *float64) func(string) error {
 	}
 }
 
-func oneOf(choices ...string) func(string) error {
+func oneOf(chosen *string, choices ...string) func(string) error {
 	return func(text string) error {
 		if !slices.Contains(choices, text) {
 			return fmt.Errorf("want %s", strings.Join(choices, " or "))
 		}
+		*chosen = text
 		return nil
 	}
 }

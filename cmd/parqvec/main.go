@@ -33,7 +33,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 		CompletionOptions:  cobra.CompletionOptions{DisableDefaultCmd: true},
 		RunE:               func(*cobra.Command, []string) error { return errors.New("no command given") },
 	}
-	root.AddCommand(catCommand(), schemaCommand(), metaCommand(), countCommand(), benchCommand())
+	root.AddCommand(catCommand(), showCommand(), explainCommand(), schemaCommand(), metaCommand(), countCommand(), benchCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -64,7 +64,7 @@ func fileCommand(name, summary string, act action) *cobra.Command {
 		Short: summary,
 		Args: func(_ *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
-				return fmt.Errorf("%s needs the path of a file", name)
+				return fmt.Errorf("%s needs a path", name)
 			}
 			return nil
 		},

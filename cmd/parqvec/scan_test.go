@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/parqvec/parqvec/internal/cpu"
 	"github.com/parqvec/parqvec/internal/testfile"
@@ -44,11 +46,8 @@ func TestUnknownColumn(t *testing.T) {
 }
 
 func TestOffsetAndLimitCountAcrossFiles(t *testing.T) {
-	var paths, rows []string
-	for _, name := range []string{"orders", "duckdb_no_rows", "polars_decimals", "orders"} {
-		paths = append(paths, filepath.Join(testdata, name+".parquet"))
-		rows = append(rows, linesOf(readText(t, filepath.Join(testdata, name+".expected.jsonl.gz")))...)
-	}
+	paths := slices.Repeat([]string{orders}, 4)
+	rows := slices.Repeat(linesOf(readText(t, filepath.Join(testdata, "orders.expected.jsonl.gz"))), 4)
 	rng := rand.New(rand.NewPCG(1, 1))
 	// Positions crowd at both ends, where the seams are.
 	position := func() int { return []int{rng.IntN(16), max(0, len(rows)+2-rng.IntN(16))}[rng.IntN(2)] }
@@ -139,4 +138,30 @@ func TestWhere(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	wantAll(t, fail(t, "count", "--where", "price >", orders).stderr, "position 8")
+}
+
+func TestDatasetCommands(t *testing.T) {
+	root := t.TempDir()
+	file := &fstest.MapFile{Data: numbers(testfile.Options{})}
+	if err := os.CopyFS(root, fstest.MapFS{"k=a/x": file, "k=b/x": file, "stray": file}); err != nil {
+		t.Fatal(err)
+	}
+	for args, want := range map[string]string{
+		"cat --where k='b' --columns k,n --offset 3":   `{"k":"b","n":4}` + "\n",
+		"cat --format unsaferow --columns n --limit 1": "\x00\x00\x00\x10" + "\x00\x00\x00\x00\x00\x00\x00\x00" + "\x01\x00\x00\x00\x00\x00\x00\x00",
+		"count --where n>1":                            "6\n",
+		"show -n 1":                                    "+---+---+\n|  n|  k|\n+---+---+\n|  1|  a|\n+---+---+\nonly showing top 1 row\n",
+		"explain":                                      "*(1) ColumnarToRow\n+- FileScan parquet [n#0,k#1] Batched: true,",
+		"explain --batched=false":                      "FileScan parquet [n#0,k#1] Batched: false,",
+		"explain --analyze --where n=2":                "*(1) ColumnarToRow\n      number of input batches: 2\n      number of output rows: 2\n",
+		"bench --json --seconds 0 --output unsaferow":  `{"rows":8,`,
+	} {
+		var stdout, stderr strings.Builder
+		if status := run(append(strings.Fields(args), root), &stdout, &stderr); status != exitOK || !strings.HasPrefix(stdout.String(), want) {
+			t.Errorf("%s: got status %d and %q", args, status, &stdout)
+		}
+		if warnings := linesOf(stderr.String()); len(warnings) != 1 || !strings.Contains(warnings[0], "stray") {
+			t.Errorf("%s: got the warnings %q", args, warnings)
+		}
+	}
 }

@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/internal/cpu"
-	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/rowconv"
+	"github.com/parqvec/parqvec/vector"
 )
 
 // A Timing has the least of each measure over several runs of a scan. Noise
@@ -26,16 +27,16 @@ type Timing struct {
 }
 
 // Bench opens, scans and closes the files again and again until that many
-// seconds have passed, and at least once.
-func (s Scan) Bench(ctx context.Context, seconds float64) (Timing, error) {
+// seconds have passed, and at least once. asRows adds the conversion to UnsafeRows.
+func (s Scan) Bench(ctx context.Context, seconds float64, asRows bool) (Timing, error) {
 	var best Timing
 	for start, runs := time.Now(), 1; ; runs++ {
-		run, err := s.timeOnce(ctx)
+		run, err := s.timeOnce(ctx, asRows)
 		if err != nil {
 			return Timing{}, err
 		}
 		if runs == 1 {
-			best = run
+			best, s = run, s.quiet()
 		}
 		best.CPUMillis, best.WallMillis = min(best.CPUMillis, run.CPUMillis), min(best.WallMillis, run.WallMillis)
 		best.Allocs, best.AllocBytes = min(best.Allocs, run.Allocs), min(best.AllocBytes, run.AllocBytes)
@@ -46,14 +47,19 @@ func (s Scan) Bench(ctx context.Context, seconds float64) (Timing, error) {
 	}
 }
 
-func (s Scan) timeOnce(ctx context.Context) (Timing, error) {
+func (s Scan) timeOnce(ctx context.Context, asRows bool) (Timing, error) {
 	// Reading these stops the world, so it stays outside both clocks.
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	cpuStart, startErr := processTime()
 	start := time.Now()
-	numRows, err := s.eachFile(func(f *reader.File, opts reader.Options) (reader.Stats, error) {
-		return eachBatch(ctx, f, opts, discard)
+	var numRows int64
+	err := s.withBatches(ctx, func(schema *vector.Schema, seq batches) (err error) {
+		if asRows {
+			return eachRow(schema, seq, func(rowconv.UnsafeRow) error { numRows++; return nil })
+		}
+		numRows, err = countRows(seq)
+		return err
 	})
 	wall := time.Since(start)
 	cpuEnd, endErr := processTime()

@@ -11,20 +11,7 @@ import (
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/internal/thriftdump"
-	"github.com/parqvec/parqvec/reader"
 )
-
-// Schema prints the columns of each file, one a line.
-func Schema(w io.Writer, paths []string) error {
-	return describeEach(w, paths, func(out *bufio.Writer, path string) error {
-		return withFile(path, func(f *reader.File) error {
-			for _, field := range f.Schema().Fields {
-				fmt.Fprintln(out, field)
-			}
-			return nil
-		})
-	})
-}
 
 // Meta prints what each file's footer says, for people.
 func Meta(w io.Writer, paths []string) error {

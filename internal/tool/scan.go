@@ -3,90 +3,48 @@
 package tool
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"io"
-	"math"
+	"iter"
+	"os"
+	"strconv"
 
-	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A Scan reads files one after another. Its offset and limit count across them.
+// A Scan reads one file through package reader, and anything else as a dataset through package scanexec.
 type Scan struct {
-	Paths   []string
-	Options reader.Options
+	Paths       []string
+	Options     reader.Options
+	MergeSchema bool
+	// Warn is told of the data that a dataset leaves out.
+	Warn func(scanexec.Skipped)
 }
 
-// Cat prints the rows as JSON Lines, each file's with its own schema. The rows
-// before an error are printed too.
-func (s Scan) Cat(ctx context.Context, w io.Writer) error {
-	_, err := s.eachFile(func(f *reader.File, opts reader.Options) (reader.Stats, error) {
-		var out *render.JSON
-		stats, err := eachBatch(ctx, f, opts, func(batch *vector.Batch) error {
-			if out == nil {
-				out = render.NewJSON(w, batch.Schema())
-			}
-			return out.Write(batch)
-		})
-		if out != nil {
-			err = cmp.Or(err, out.Flush())
-		}
-		return stats, err
-	})
-	return err
-}
+type batches = iter.Seq2[*vector.Batch, error]
 
-// Count prints the number of rows. It decodes only the filter's columns.
-func (s Scan) Count(ctx context.Context, w io.Writer) error {
-	numRows, err := s.eachFile(func(f *reader.File, opts reader.Options) (reader.Stats, error) {
-		if err := checkColumns(ctx, f, opts.Columns); err != nil {
-			return reader.Stats{}, err
-		}
-		// Batches of no column take no memory, so each can be a whole row group.
-		opts.Columns, opts.BatchSize = []string{}, math.MaxInt
-		return eachBatch(ctx, f, opts, discard)
-	})
-	if err != nil {
-		return err
+func (s Scan) isOneFile() bool {
+	if len(s.Paths) != 1 {
+		return false
 	}
-	_, err = fmt.Fprintln(w, numRows)
-	return err
+	info, err := os.Stat(s.Paths[0])
+	return err == nil && !info.IsDir()
 }
 
-func checkColumns(ctx context.Context, f *reader.File, columns []string) error {
-	if len(columns) == 0 {
-		return nil
+// withBatches calls use with the scan's schema and its batches.
+func (s Scan) withBatches(ctx context.Context, use func(*vector.Schema, batches) error) error {
+	if !s.isOneFile() {
+		return s.withFrame(ctx, scanexec.NewSession(), func(frame *scanexec.Frame) error { return use(frame.Schema(), frame.Batches(ctx)) })
 	}
-	scanner, err := f.Scan(ctx, reader.Options{Columns: columns})
-	if err != nil {
-		return err
-	}
-	return scanner.Close()
-}
-
-// eachFile calls read with what is left of the offset and the limit, and adds
-// up the rows that it returns. It goes on past the limit, which costs a footer
-// for each file, so that a wrong path or column never goes unnoticed.
-func (s Scan) eachFile(read func(*reader.File, reader.Options) (reader.Stats, error)) (total int64, err error) {
-	opts := s.Options
-	for _, path := range s.Paths {
-		if s.Options.Limit != nil {
-			opts.Limit = new(*s.Options.Limit - total)
-		}
-		err := withFile(path, func(f *reader.File) error {
-			stats, err := read(f, opts)
-			total += stats.RowsReturned
-			opts.Offset -= stats.RowsSkippedByOffset
-			return err
-		})
+	return withFile(s.Paths[0], func(f *reader.File) error {
+		scanner, err := f.Scan(ctx, s.Options)
 		if err != nil {
-			return 0, err
+			return err
 		}
-	}
-	return total, nil
+		defer scanner.Close()
+		return use(scanner.Schema(), scanner.All())
+	})
 }
 
 func withFile(path string, use func(*reader.File) error) error {
@@ -98,24 +56,59 @@ func withFile(path string, use func(*reader.File) error) error {
 	return use(f)
 }
 
-func eachBatch(ctx context.Context, f *reader.File, opts reader.Options, use func(*vector.Batch) error) (reader.Stats, error) {
-	scanner, err := f.Scan(ctx, opts)
+func (s Scan) withFrame(ctx context.Context, session *scanexec.Session, use func(*scanexec.Frame) error) error {
+	table, err := session.Load(ctx, scanexec.LoadOptions{Options: map[string]string{
+		"mergeSchema":     strconv.FormatBool(s.MergeSchema),
+		"skipChecksums":   strconv.FormatBool(s.Options.SkipChecksums),
+		"readHiddenRoots": "true",
+	}}, s.Paths...)
 	if err != nil {
-		return reader.Stats{}, err
+		return err
 	}
-	defer scanner.Close()
-	for {
-		batch, err := scanner.Next()
-		if err == io.EOF { //nolint:errorlint // only the bare value is the end
-			return scanner.Stats(), nil
-		}
-		if err == nil {
-			err = use(batch)
-		}
-		if err != nil {
-			return reader.Stats{}, err
-		}
+	frame, err := s.query(table)
+	if err == nil {
+		err = use(frame)
 	}
+	for _, skipped := range table.Skipped() {
+		s.Warn(skipped)
+	}
+	return err
 }
 
-func discard(*vector.Batch) error { return nil }
+func (s Scan) query(frame *scanexec.Frame) (_ *scanexec.Frame, err error) {
+	opts := &s.Options
+	if opts.Filter != nil {
+		frame, err = frame.Where(opts.Filter)
+	}
+	if opts.Columns != nil && err == nil {
+		frame, err = frame.Columns(opts.Columns...)
+	}
+	if opts.Offset > 0 && err == nil {
+		frame, err = frame.Offset(opts.Offset)
+	}
+	if opts.Limit != nil && err == nil {
+		frame, err = frame.Limit(*opts.Limit)
+	}
+	return frame, err
+}
+
+// each calls use with each item, until either fails.
+func each[T any](seq iter.Seq2[T, error], use func(T) error) error {
+	for item, err := range seq {
+		if err == nil {
+			err = use(item)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func countRows(seq batches) (numRows int64, err error) {
+	err = each(seq, func(batch *vector.Batch) error {
+		numRows += int64(batch.NumRows())
+		return nil
+	})
+	return numRows, err
+}

@@ -1,0 +1,103 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+
+	"github.com/parqvec/parqvec/internal/render"
+	"github.com/parqvec/parqvec/internal/sparktext"
+	"github.com/parqvec/parqvec/rowconv"
+	"github.com/parqvec/parqvec/scanexec"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// CatJSON prints the rows as JSON Lines. The rows before an error are printed too.
+func (s Scan) CatJSON(ctx context.Context, w io.Writer) error {
+	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error {
+		out := render.NewJSON(w, schema)
+		return cmp.Or(each(seq, out.Write), out.Flush())
+	})
+}
+
+// CatUnsafeRows writes the rows as a stream of UnsafeRows. The rows before an error are written too.
+func (s Scan) CatUnsafeRows(ctx context.Context, w io.Writer) error {
+	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error {
+		out := rowconv.NewWriter(w)
+		return cmp.Or(eachRow(schema, seq, out.Write), out.Flush())
+	})
+}
+
+func eachRow(schema *vector.Schema, seq batches, use func(rowconv.UnsafeRow) error) error {
+	projection, err := rowconv.NewProjection(schema)
+	if err != nil {
+		return err
+	}
+	return each(seq, func(batch *vector.Batch) error { return each(projection.Rows(batch), use) })
+}
+
+// Show prints the first n rows as Spark's table.
+func (s Scan) Show(ctx context.Context, w io.Writer, n, truncate int) error {
+	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error { return sparktext.Show(w, schema, seq, n, truncate) })
+}
+
+// Count prints the number of rows. It decodes only the filter's columns.
+func (s Scan) Count(ctx context.Context, w io.Writer) error {
+	if len(s.Options.Columns) > 0 { // they do not count, but they must exist
+		if err := s.quiet().withBatches(ctx, func(*vector.Schema, batches) error { return nil }); err != nil {
+			return err
+		}
+	}
+	// Batches of no column take no memory, so each can be a whole row group.
+	s.Options.Columns, s.Options.BatchSize = []string{}, math.MaxInt
+	return s.withBatches(ctx, func(_ *vector.Schema, seq batches) error {
+		numRows, err := countRows(seq)
+		if err == nil {
+			_, err = fmt.Fprintln(w, numRows)
+		}
+		return err
+	})
+}
+
+func (s Scan) quiet() Scan {
+	s.Warn = func(scanexec.Skipped) {}
+	return s
+}
+
+// Explain prints the plan for the scan's rows. To analyze, it runs the plan first and adds its metrics.
+func (s Scan) Explain(ctx context.Context, w io.Writer, batched, analyze bool) error {
+	session := scanexec.NewSession()
+	if err := session.Set("spark.sql.codegen.wholeStage", strconv.FormatBool(batched)); err != nil {
+		return err
+	}
+	return s.withFrame(ctx, session, func(frame *scanexec.Frame) error {
+		plan, err := frame.PlanRows(ctx)
+		if err != nil {
+			return err
+		}
+		text := plan.String()
+		if analyze {
+			if err := each(plan.Rows(ctx), func(rowconv.UnsafeRow) error { return nil }); err != nil {
+				return err
+			}
+			text = plan.Analysis()
+		}
+		_, err = io.WriteString(w, text)
+		return err
+	})
+}
+
+// Schema prints the columns, one a line or as Spark's tree. The format "" picks the tree for a dataset.
+func (s Scan) Schema(ctx context.Context, w io.Writer, format string) error {
+	return s.withBatches(ctx, func(schema *vector.Schema, _ batches) (err error) {
+		if format == "spark" || format == "" && !s.isOneFile() {
+			_, err = io.WriteString(w, sparktext.Tree(schema))
+		} else if len(schema.Fields) > 0 {
+			_, err = fmt.Fprintln(w, schema)
+		}
+		return err
+	})
+}
