@@ -56,7 +56,12 @@ func runCases(t *testing.T, folder string) (numCases int) {
 			path := inputs[slices.IndexFunc(inputs, func(path string) bool { _, err := os.Stat(path); return err == nil })]
 			args := slices.Concat([]string{"cat", "--format", "jsonl"}, flagsOf(t, stem), []string{path})
 			if form != "error" {
-				compareRows(t, succeed(t, args...), readText(t, expected))
+				// A dataset may warn of what it passes over.
+				var stdout, stderr strings.Builder
+				if status := run(args, &stdout, &stderr); status != exitOK || stderr.Len() > 0 && strings.HasSuffix(path, ".parquet") {
+					t.Fatalf("status %d: %s", status, &stderr)
+				}
+				compareRows(t, stdout.String(), readText(t, expected))
 				return
 			}
 			// The file's name may hold the pattern.
