@@ -141,12 +141,12 @@ func merge(tests []*Test, isOr bool) {
 	if len(tests) == 1 {
 		return
 	}
-	members := make([]keys, len(tests))
+	var members keysTally
 	matchesNull := !isOr
-	for i, t := range tests {
-		if members[i] = t.keys; t.MatchesNull == isOr {
+	for _, t := range tests {
+		if members.add(t.keys); t.MatchesNull == isOr {
 			matchesNull = isOr
 		}
 	}
-	tests[0].keys, tests[0].MatchesNull = joinKeys(members, isOr), matchesNull
+	tests[0].keys, tests[0].MatchesNull = members.join(isOr), matchesNull
 }

@@ -30,25 +30,24 @@ func bindTest(p *filter.Predicate, negated bool, t Test) (*node, error) {
 		return &node{test: &t}, nil
 	}
 
-	// A comparison with NULL is neither true nor false for any value.
-	isTrue, isFalse := make([]keys, len(literals)), make([]keys, len(literals))
+	var passing keysTally
 	for i, literal := range literals {
-		if literal == nil {
+		if literal == nil { // a comparison with NULL is neither true nor false for any value
+			passing.add(keys{})
 			continue
 		}
 		atLeast, above, err := t.domain.place(literal)
 		if err != nil {
 			return nil, err
 		}
-		isTrue[i] = satisfying(op, i, atLeast, above)
-		isFalse[i] = isTrue[i].not()
+		if isTrue := satisfying(op, i, atLeast, above); negated {
+			passing.add(isTrue.not())
+		} else {
+			passing.add(isTrue)
+		}
 	}
-	// IN is an OR of equalities, and BETWEEN an AND of two bounds.
-	if negated {
-		t.keys = joinKeys(isFalse, op != filter.OpIn)
-	} else {
-		t.keys = joinKeys(isTrue, op == filter.OpIn)
-	}
+	// IN is an OR of equalities, and BETWEEN an AND of two bounds. NOT swaps the two.
+	t.keys = passing.join(op == filter.OpIn != negated)
 	t.MatchesNull = negated && (op == filter.OpEqNullSafe || len(literals) == 0)
 	return &node{test: &t}, nil
 }

@@ -144,6 +144,7 @@ func (d domain) appendBitRanges(dst []bitRange, low, high int64) []bitRange {
 
 // bitRanges returns the values of a set of int64 keys.
 func (d domain) bitRanges(s set[int64]) (ranges []bitRange) {
+	ranges = slices.Grow(ranges, len(s.cuts)/2)
 	low, most := d.extent()
 	inside := s.below
 	for _, cut := range s.cuts {

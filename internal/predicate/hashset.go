@@ -1,9 +1,15 @@
 package predicate
 
-import "math/bits"
+import (
+	"hash/maphash"
+	"math/bits"
+
+	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/mem"
+)
 
 // A hashSet holds the values of a long IN list. A first pass, with no branch,
-// asks a sieve of one bit for each hash; only its hits probe the table.
+// asks a sieve, in which each hash has two bits of one word; only its hits probe the table.
 type hashSet[T word] struct {
 	sieve                  []uint64
 	sieveShift, tableShift uint8
@@ -12,8 +18,10 @@ type hashSet[T word] struct {
 }
 
 // The table is at most half full. The sieve has 16 bits for each of its slots,
-// and so lets through at most 3% of the other values.
+// and so lets through under 1% of the other values.
 const sieveBitsLog = 4
+
+const secondBitShift = 26 // below the bits that pick the first
 
 func hash[T word](value T) uint64 { return (uint64(value) ^ uint64(value)>>29) * 0x9e3779b97f4a7c15 }
 
@@ -29,8 +37,9 @@ func newHashSet[T word](values []uint64) *hashSet[T] {
 		s.table[i] = s.vacant
 	}
 	for _, value := range values {
-		at := hash(T(value)) >> s.sieveShift
-		s.sieve[at>>6] |= 1 << (at & 63)
+		h := hash(T(value))
+		at := h >> s.sieveShift
+		s.sieve[at>>6] |= 1<<(at&63) | 1<<(h>>secondBitShift&63)
 		*s.slot(T(value)) = T(value)
 	}
 	return s
@@ -51,8 +60,10 @@ func (s *hashSet[T]) match(dst []uint64, values []T) {
 		group := values[w*64 : min(w*64+64, len(values))]
 		var hits uint64
 		for i := len(group) - 1; i >= 0; i-- {
-			at := hash(group[i]) >> shift
-			hits = hits<<1 | sieve[at>>6]>>(at&63)&1
+			h := hash(group[i])
+			at := h >> shift
+			word := sieve[at>>6]
+			hits = hits<<1 | (word>>(at&63))&(word>>(h>>secondBitShift&63))&1
 		}
 		for left := hits; left != 0; left &= left - 1 {
 			i := bits.TrailingZeros64(left)
@@ -60,4 +71,38 @@ func (s *hashSet[T]) match(dst []uint64, values []T) {
 		}
 		dst[w] = hits
 	}
+}
+
+// A textSet holds the byte arrays of an IN list. A large map misses the cache
+// on every look-up, so it is asked only about those that pass a set of hashes.
+type textSet struct {
+	seed    maphash.Seed
+	hashes  *hashSet[uint64]
+	members map[string]bool
+}
+
+func newTextSet(values [][]byte) *textSet {
+	s := &textSet{seed: maphash.MakeSeed(), members: make(map[string]bool, len(values))}
+	hashes := make([]uint64, len(values))
+	for i, value := range values {
+		hashes[i], s.members[mem.String(value)] = maphash.Bytes(s.seed, value), true
+	}
+	s.hashes = newHashSet[uint64](hashes)
+	return s
+}
+
+func (s *textSet) match(dst []uint64, d *column.Data) error {
+	var tile [64]uint64
+	for w := range dst {
+		hashes := tile[:min(len(tile), d.Len-w*64)]
+		for i := range hashes {
+			hashes[i] = maphash.Bytes(s.seed, d.Slot(w*64+i))
+		}
+		s.hashes.match(dst[w:w+1], hashes)
+		for left := dst[w]; left != 0; left &= left - 1 {
+			i := bits.TrailingZeros64(left)
+			dst[w] ^= bit(!s.members[string(d.Slot(w*64+i))]) << i
+		}
+	}
+	return nil
 }

@@ -114,7 +114,7 @@ func (d domain) placeNumber(literal any) (atLeast, above keys) {
 // placeText takes a number that package filter has checked.
 func (d domain) placeText(number string) (atLeast, above keys) {
 	scale := d.field.Type.Scale
-	if n, err := strconv.ParseInt(number, 10, 63); err == nil && scale == 0 && d.class == signed {
+	if n, err := strconv.ParseInt(number, 10, 64); err == nil && n < math.MaxInt64 && scale == 0 && d.class == signed {
 		return d.intsFrom(n), d.intsFrom(n + 1) // the common case of a long IN list
 	}
 	r, _ := new(big.Rat).SetString(number)

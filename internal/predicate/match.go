@@ -2,7 +2,6 @@ package predicate
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/parqvec/parqvec/internal/column"
@@ -30,9 +29,11 @@ func numMembers(ranges []bitRange, limit int) int {
 
 // members lists the values in the ranges, or returns nil if there are more than limit.
 func members(ranges []bitRange, limit int) (values []uint64) {
-	if numMembers(ranges, limit) > limit {
+	count := numMembers(ranges, limit)
+	if count > limit {
 		return nil
 	}
+	values = slices.Grow(values, count)
 	for _, r := range ranges {
 		for offset := range r.high - r.low + 1 {
 			values = append(values, r.low+offset)
@@ -111,21 +112,17 @@ func searcher[T word](ranges []bitRange) func(dst []uint64, values []T) {
 	}
 }
 
-// textMatcher finds the values whose keys lie between the first cut and the second, the third and the fourth, and so on.
-func textMatcher(d domain, cuts, singles []string) matcher {
+// textMatcher finds the values whose keys lie between the first cut and the second,
+// the third and the fourth, and so on. members lists those values, or is nil.
+func textMatcher(d domain, cuts []string, members [][]byte) matcher {
 	passes := set[string]{cuts: cuts}.contains
 	switch {
 	case len(cuts) == 0:
 		return matchNone
-	case len(singles) == 1:
-		passes = func(key string) bool { return key == singles[0] }
-	case len(singles) > 1:
-		isMember := make(map[string]bool, len(singles))
-		shortest, longest := math.MaxInt, 0
-		for _, key := range singles {
-			isMember[key], shortest, longest = true, min(shortest, len(key)), max(longest, len(key))
-		}
-		passes = func(key string) bool { return len(key) >= shortest && len(key) <= longest && isMember[key] }
+	case len(members) == 1:
+		passes = func(key string) bool { return key == cuts[0] }
+	case len(members) > 1:
+		return newTextSet(members).match
 	}
 	if d.class == wideDecimal {
 		var key []byte

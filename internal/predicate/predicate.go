@@ -162,17 +162,19 @@ func (n *node) possible(possible func(*Test) bool) bool {
 // Candidates returns the rows that can pass, given those that can pass each
 // test. Both are the ascending starts and ends of ranges, in turn.
 func (p *Predicate) Candidates(numRows int64, rowsOf func(*Test) []int64) []int64 {
-	all := set[int64]{cuts: []int64{0, numRows}}
-	return quorum([]set[int64]{all, p.root.candidates(rowsOf)}, 2).cuts
+	var rows tally[int64]
+	rows.add(set[int64]{cuts: []int64{0, numRows}})
+	rows.add(p.root.candidates(rowsOf))
+	return rows.join(false).cuts
 }
 
 func (n *node) candidates(rowsOf func(*Test) []int64) set[int64] {
 	if n.test != nil {
 		return set[int64]{cuts: rowsOf(n.test)}
 	}
-	sets := make([]set[int64], len(n.children))
-	for i, child := range n.children {
-		sets[i] = child.candidates(rowsOf)
+	var rows tally[int64]
+	for _, child := range n.children {
+		rows.add(child.candidates(rowsOf))
 	}
-	return join(sets, n.isOr)
+	return rows.join(n.isOr)
 }

@@ -34,43 +34,59 @@ func (s set[K]) contains(key K) bool { return s.below != (s.rank(key)%2 == 1) }
 // overlaps reports whether some key from low to high is a member.
 func (s set[K]) overlaps(low, high K) bool { return s.contains(low) || s.rank(low) < s.rank(high) }
 
-// quorum returns the keys that are in at least that many of the sets.
-func quorum[K cmp.Ordered](sets []set[K], least int) set[K] {
-	type step struct {
-		at K
-		by int
-	}
-	var steps []step
-	count := 0
-	for _, s := range sets {
-		by := 1
-		if s.below {
-			count, by = count+1, -1
-		}
-		for _, cut := range s.cuts {
-			steps = append(steps, step{cut, by})
-			by = -by
-		}
-	}
-	slices.SortFunc(steps, func(a, b step) int { return cmp.Compare(a.at, b.at) })
-	result := set[K]{below: count >= least}
-	inside := result.below
-	for i, s := range steps {
-		count += s.by
-		if (i+1 == len(steps) || steps[i+1].at != s.at) && inside != (count >= least) {
-			inside = !inside
-			result.cuts = append(result.cuts, s.at)
+// meets reports whether some key is in both s and span, which is one interval with a start.
+func (s set[K]) meets(span set[K]) bool {
+	next := s.rank(span.cuts[0])
+	return s.contains(span.cuts[0]) || next < len(s.cuts) && span.contains(s.cuts[next])
+}
+
+// A tally counts how many of some sets each key is in.
+type tally[K cmp.Ordered] struct {
+	numSets, numBelow int
+	starts, ends      []K // of their intervals
+}
+
+func (t *tally[K]) add(s set[K]) {
+	t.numSets++
+	t.numBelow += int(bit(s.below))
+	for i, cut := range s.cuts {
+		if s.below == (i%2 == 1) {
+			t.starts = append(t.starts, cut)
+		} else {
+			t.ends = append(t.ends, cut)
 		}
 	}
-	return result
 }
 
 // join returns the union of the sets, or else their intersection.
-func join[K cmp.Ordered](sets []set[K], union bool) set[K] {
+func (t *tally[K]) join(union bool) set[K] {
+	count, least := t.numBelow, t.numSets
 	if union {
-		return quorum(sets, 1)
+		least = 1
 	}
-	return quorum(sets, len(sets))
+	starts, ends := t.starts, t.ends
+	slices.Sort(starts)
+	slices.Sort(ends)
+	result := set[K]{count >= least, make([]K, 0, len(starts)+len(ends))}
+	for inside := result.below; len(starts)+len(ends) > 0; {
+		var at K
+		if len(ends) == 0 || len(starts) > 0 && starts[0] < ends[0] {
+			at = starts[0]
+		} else {
+			at = ends[0]
+		}
+		for ; len(starts) > 0 && starts[0] == at; starts = starts[1:] {
+			count++
+		}
+		for ; len(ends) > 0 && ends[0] == at; ends = ends[1:] {
+			count--
+		}
+		if inside != (count >= least) {
+			inside = !inside
+			result.cuts = append(result.cuts, at)
+		}
+	}
+	return result
 }
 
 // until returns the keys of s that are not in t. Both are all keys from some
@@ -92,10 +108,14 @@ func constantKeys(all bool) keys { return keys{set[int64]{below: all}, set[strin
 
 func (k keys) not() keys { return keys{k.ints.not(), k.texts.not()} }
 
-func joinKeys(all []keys, union bool) keys {
-	ints, texts := make([]set[int64], len(all)), make([]set[string], len(all))
-	for i, k := range all {
-		ints[i], texts[i] = k.ints, k.texts
-	}
-	return keys{join(ints, union), join(texts, union)}
+type keysTally struct {
+	ints  tally[int64]
+	texts tally[string]
 }
+
+func (t *keysTally) add(k keys) {
+	t.ints.add(k.ints)
+	t.texts.add(k.texts)
+}
+
+func (t *keysTally) join(union bool) keys { return keys{t.ints.join(union), t.texts.join(union)} }

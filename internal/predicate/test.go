@@ -1,11 +1,12 @@
 package predicate
 
 import (
-	"encoding/binary"
+	"slices"
 	"strings"
 
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/kernel"
+	"github.com/parqvec/parqvec/internal/mem"
 )
 
 // A Test is a condition on one input.
@@ -41,11 +42,9 @@ func (t *Test) compile() {
 		t.matcher = t.opaque
 	case t.domain.hasTextKeys():
 		t.canPrune, t.negated = true, t.keys.texts.below
-		cuts := t.keys.texts.cuts
-		singles := singleTexts(cuts)
-		t.matcher = textMatcher(t.domain, cuts, singles)
-		for i := 0; i < len(singles) && !t.negated; i++ {
-			t.points = append(t.points, t.domain.valueOfTextKey(singles[i]))
+		singles := t.domain.singleValues(t.keys.texts.cuts)
+		if t.matcher = textMatcher(t.domain, t.keys.texts.cuts, singles); !t.negated {
+			t.points = singles
 		}
 	case len(t.keys.ints.cuts) == 0:
 		t.canPrune, t.matcher, t.negated = true, matchNone, t.keys.ints.below
@@ -54,10 +53,12 @@ func (t *Test) compile() {
 	default:
 		t.canPrune = true
 		ranges := t.domain.bitRanges(t.keys.ints)
-		for _, value := range members(ranges, maxPoints(ranges)) {
-			t.points = append(t.points, binary.LittleEndian.AppendUint64(nil, value)[:t.domain.width])
-		}
-		if others := t.domain.bitRanges(t.keys.ints.not()); t.points == nil && preferred(others, ranges) {
+		if values := mem.Bytes(members(ranges, maxPoints(ranges))); len(values) > 0 {
+			t.points = make([][]byte, len(values)/8)
+			for i := range t.points {
+				t.points[i] = values[8*i:][:t.domain.width]
+			}
+		} else if others := t.domain.bitRanges(t.keys.ints.not()); preferred(others, ranges) {
 			ranges, t.negated = others, true
 		}
 		t.matcher = rangeMatcher(t.domain, ranges)
@@ -67,13 +68,14 @@ func (t *Test) compile() {
 // maxPoints lets a short range count as its values, as IN (1, 2, 3) has become one.
 func maxPoints(ranges []bitRange) int { return 64 + 4*len(ranges) }
 
-// singleTexts returns the keys between the cuts if each interval holds just one, and else nil.
-func singleTexts(cuts []string) (singles []string) {
+// singleValues returns the values whose keys lie between the cuts if each interval holds just one, and else nil.
+func (d domain) singleValues(cuts []string) (singles [][]byte) {
+	singles = slices.Grow(singles, len(cuts)/2)
 	for i := 0; i < len(cuts); i += 2 {
 		if i+1 == len(cuts) || len(cuts[i+1]) != len(cuts[i])+1 || strings.TrimSuffix(cuts[i+1], "\x00") != cuts[i] {
 			return nil
 		}
-		singles = append(singles, cuts[i])
+		singles = append(singles, d.valueOfTextKey(cuts[i]))
 	}
 	return singles
 }
@@ -169,7 +171,7 @@ func (t *Test) Overlaps(b Bounds, i int) (overlaps, sound bool) {
 	if low > high {
 		return true, false
 	}
-	if b.MaxIsPrefix && !join([]set[string]{t.keys.texts, withPrefix(high)}, false).isEmpty() {
+	if b.MaxIsPrefix && t.keys.texts.meets(withPrefix(high)) {
 		return true, true
 	}
 	return t.opaque != nil || t.keys.texts.overlaps(low, high), true
