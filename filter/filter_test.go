@@ -187,3 +187,12 @@ func ExamplePredicate_Walk() {
 	// price >= 10 AND address.city NOT IN ('Lyon', 'Leeds')
 	// [price address.city]
 }
+
+func TestValuesAreCopies(t *testing.T) {
+	given := []byte{1}
+	p := filter.Eq("a", given)
+	given[0], p.Values()[0].([]byte)[0] = 2, 3
+	if got := p.String(); got != "a = X'01'" {
+		t.Errorf("the predicate changed to %s", got)
+	}
+}

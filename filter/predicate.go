@@ -161,9 +161,17 @@ func (p *Predicate) Op() Op { return p.op }
 // Column returns the name that a test applies to, or "" for other nodes.
 func (p *Predicate) Column() string { return p.column.String() }
 
-// Values returns a test's literals. Each is nil, a bool, a [Number], a float32,
-// a float64, a string, a []byte, a time.Time or a time.Duration.
-func (p *Predicate) Values() []any { return slices.Clone(p.values) }
+// Values returns a copy of a test's literals. Each is nil, a bool, a [Number],
+// a float32, a float64, a string, a []byte, a time.Time or a time.Duration.
+func (p *Predicate) Values() []any {
+	values := slices.Clone(p.values)
+	for i, value := range values {
+		if bytes, ok := value.([]byte); ok {
+			values[i] = slices.Clone(bytes)
+		}
+	}
+	return values
+}
 
 // Children returns the operands of AND, OR and NOT.
 func (p *Predicate) Children() []*Predicate { return slices.Clone(p.children) }
