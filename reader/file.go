@@ -143,7 +143,7 @@ func (f *File) Close() error {
 	return nil
 }
 
-// Schema returns the file's columns.
+// Schema returns the file's columns, which all its scans share and nobody may change.
 func (f *File) Schema() *vector.Schema { return f.schema.Logical }
 
 // NumRows returns the number of rows in the file.

@@ -25,12 +25,16 @@ func DecodeBounds(leaf *schema.Node, minima, maxima [][]byte) (least, most *colu
 
 func decodeBare(leaf *schema.Node, stored [][]byte) *column.Data {
 	d := column.New(layoutOf(&leaf.Field.Type))
+	if leaf.Field.Type.Kind == vector.KindFixedBinary {
+		// As spans, missing bounds take no room, however long the footer says that they are.
+		d = column.New(column.Spans, column.SpanWidth)
+	}
 	storedWidth := schema.StoredWidth(leaf.Element)
 	convert := converterFor(leaf.Element.Type, storedWidth, &leaf.Field.Type)
 	var value []byte
 	for _, bound := range stored {
 		switch {
-		case bound == nil:
+		case bound == nil, storedWidth > 0 && len(bound) != storedWidth:
 		case d.Layout == column.Spans:
 			if column.AppendSpan(d, bound) == nil {
 				continue
@@ -40,7 +44,7 @@ func decodeBare(leaf *schema.Node, stored [][]byte) *column.Data {
 				d.AppendBit(bound[0] == 1)
 				continue
 			}
-		case len(bound) > 0 && (storedWidth == 0 || len(bound) == storedWidth):
+		case len(bound) > 0:
 			if value = append(value[:0], make([]byte, d.Width)...); convert.apply(value, bound, 1) == nil && !narrowed(leaf, value, bound) {
 				d.AppendFixed(value)
 				continue

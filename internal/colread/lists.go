@@ -5,6 +5,7 @@ import (
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/kernel"
 	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/page"
 )
 
 // lists is the extra state of a leaf inside a list. Only the start of the next
@@ -102,6 +103,9 @@ func (l *leaf) lookAhead(rowsMissing int64, keep bool) (bool, error) {
 	s.ahead.atMost(&s.rowStarts, 0)
 	s.numStarts, s.at, s.startsAt = kernel.Count(s.rowStarts), 0, 0
 	if !s.inRow && !column.Bit(s.rowStarts, 0) {
+		if l.pages.HasIndex() {
+			return false, page.ErrWrongIndex
+		}
 		return false, errs.Corrupt("the column chunk starts in the middle of a list")
 	}
 	s.inRow = true

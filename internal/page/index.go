@@ -7,6 +7,9 @@ import (
 	"github.com/parqvec/parqvec/internal/format"
 )
 
+// ErrWrongIndex is for a page that contradicts the index which led to it.
+var ErrWrongIndex = errs.Corrupt("the page is not what the page index says; disable pruning by the page index to read on")
+
 // Describes reports whether an offset index can be that of the chunk: its pages
 // follow one another to the chunk's end, and each starts a later row.
 func Describes(index []format.PageLocation, c *Chunk) bool {
@@ -37,6 +40,9 @@ func (r *Reader) UseIndex(index []format.PageLocation) {
 	r.index = index
 	r.scan.PagesSkipped += int64(len(index))
 }
+
+// HasIndex reports whether UseIndex was called for this chunk.
+func (r *Reader) HasIndex() bool { return r.index != nil }
 
 // Seek makes Next find the page that holds row, and returns that page's first
 // row. It does nothing if it has no index, or has found that page already.
@@ -75,7 +81,7 @@ func (r *Reader) arrive() error {
 	stated := r.index[r.nextPage]
 	numRows := EndRow(r.index, r.nextPage, r.chunk.NumRows) - stated.FirstRow
 	if r.Offset != stated.Offset || r.next-r.Offset != int64(stated.Size) || !r.chunk.InList && numRows != int64(r.Header.NumValues) {
-		return errs.Corrupt("the page is not what the page index says; disable pruning by the page index to read on")
+		return ErrWrongIndex
 	}
 	r.nextPage++
 	r.streak++

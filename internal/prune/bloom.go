@@ -108,22 +108,30 @@ func (p *Pruner) mayHold(place format.Extent, hashes []uint64) (bool, error) {
 	}
 
 	if have.End < bitset.End && bitset.Len() > worthReading {
+		isFilled := false
 		for _, hash := range hashes {
 			start := bitset.Start + bloomBlock(hash, size)
-			if block, err := fetcher.Get(fetch.Range{Start: start, End: start + bloomBlockSize}); err != nil || blockHolds(block, hash) {
+			block, err := fetcher.Get(fetch.Range{Start: start, End: start + bloomBlockSize})
+			if err != nil || blockHolds(block, hash) {
 				return true, err
 			}
+			isFilled = isFilled || !isBlank(block)
 		}
-		return false, nil
+		if isFilled {
+			return false, nil
+		}
 	}
 	if bytes = bytes[headerSize:]; have.End < bitset.End {
 		if bytes, err = fetcher.Get(bitset); err != nil {
 			return true, err
 		}
 	}
-	// A filter without a bit was never filled in, unless the chunk is all null.
-	isBlank := !slices.ContainsFunc(bytes[:size], func(b byte) bool { return b != 0 })
-	return isBlank || slices.ContainsFunc(hashes, func(hash uint64) bool { return blockHolds(bytes[bloomBlock(hash, size):], hash) }), nil
+	return isBlank(bytes[:size]) || slices.ContainsFunc(hashes, func(hash uint64) bool { return blockHolds(bytes[bloomBlock(hash, size):], hash) }), nil
+}
+
+// isBlank finds a filter that was never filled in, or whose chunk is all null.
+func isBlank(bits []byte) bool {
+	return !slices.ContainsFunc(bits, func(b byte) bool { return b != 0 })
 }
 
 // bloomBlock returns the offset of a hash's block in a bitset of that size.
