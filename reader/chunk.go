@@ -42,6 +42,16 @@ func (f *File) locate(rowGroup int, leaf *schema.Node) (page.Chunk, error) {
 	return chunk, nil
 }
 
+// checkNumRows serves a scan of no column, in which no page would contradict a damaged number of rows.
+func (f *File) checkNumRows(rowGroup int) error {
+	var first format.Chunk
+	group := &f.footer.RowGroups[rowGroup]
+	if group.NumChunks() > 0 && group.Chunk(&first, 0) == nil && !first.Encrypted && first.NumValues < group.NumRows {
+		return errs.Corrupt("the row group states %d rows, but its first column has %d values", group.NumRows, first.NumValues)
+	}
+	return nil
+}
+
 // chunkStart returns the offset of the first page. Writers leave the
 // dictionary's offset out, or set it to 0, or to that of the data.
 func chunkStart(c *format.Chunk) int64 {

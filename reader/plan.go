@@ -49,7 +49,9 @@ func (g *groupReader) plan() error {
 			return err
 		}
 	}
-	g.chooseBatchSize()
+	if g.chooseBatchSize(); len(g.chunks) == 0 {
+		return g.file.checkNumRows(g.index)
+	}
 	return g.planReads(numChosen)
 }
 
