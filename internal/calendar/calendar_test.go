@@ -1,8 +1,10 @@
 package calendar
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 	_ "time/tzdata"
@@ -78,5 +80,23 @@ func TestBoundsHoldInEveryZone(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func BenchmarkTimestamps(b *testing.B) {
+	for _, year := range []int{2024, 1000} {
+		b.Run(fmt.Sprint("year=", year), func(b *testing.B) {
+			r := legacyRule("America/Los_Angeles", time.Microsecond)
+			stored := slices.Repeat([]int64{time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC).UnixMicro()}, 4096)
+			ticks := slices.Clone(stored)
+			b.SetBytes(8 * int64(len(ticks)))
+			b.ReportAllocs()
+			for b.Loop() {
+				copy(ticks, stored)
+				if err := r.Timestamps(ticks); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

@@ -74,7 +74,7 @@ type pick struct {
 
 func (l *leaf) read(numRows int, rows pick) error {
 	if l.rowsToSkip > 0 {
-		if firstRow, moved := l.pages.Seek(l.row + l.rowsToSkip); moved {
+		if firstRow, moved := l.pages.SeekRow(l.row + l.rowsToSkip); moved {
 			l.page, l.row, l.rowsToSkip = dataPage{}, firstRow, l.row+l.rowsToSkip-firstRow
 			if l.lists != nil {
 				l.lists.open()

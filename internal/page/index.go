@@ -44,9 +44,9 @@ func (r *Reader) UseIndex(index []format.PageLocation) {
 // HasIndex reports whether UseIndex was called for this chunk.
 func (r *Reader) HasIndex() bool { return r.index != nil }
 
-// Seek makes Next find the page that holds row, and returns that page's first
+// SeekRow makes Next find the page that holds row, and returns that page's first
 // row. It does nothing if it has no index, or has found that page already.
-func (r *Reader) Seek(row int64) (firstRow int64, moved bool) {
+func (r *Reader) SeekRow(row int64) (firstRow int64, moved bool) {
 	i := sort.Search(len(r.index), func(i int) bool { return r.index[i].FirstRow > row }) - 1
 	if i < r.nextPage {
 		return 0, false
