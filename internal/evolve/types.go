@@ -12,8 +12,8 @@ const (
 	int64Digits = 20
 )
 
-// plainType returns the type that files are compared by. As in Spark, it has no
-// sign to lack, no fixed length and no note on its content.
+// plainType returns the type that files are compared by. As in Spark, it is never
+// unsigned, of fixed length, or marked as an enum, JSON or BSON.
 func plainType(t *vector.Type) vector.Type {
 	switch t.Kind {
 	case vector.KindUint8:
