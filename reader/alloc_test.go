@@ -44,6 +44,9 @@ func wantSteadyScan(t *testing.T, f *reader.File, opts reader.Options) {
 }
 
 func TestWarmScanAllocatesNothing(t *testing.T) {
+	if kerneltest.PoolsLeak {
+		t.Skip("the race detector empties pools at random; the other builds run this test")
+	}
 	orNull := func(i int, value any) any {
 		if i%7 == 0 {
 			return nil
@@ -76,9 +79,6 @@ func TestWarmScanAllocatesNothing(t *testing.T) {
 		for _, codec := range []testfile.Codec{testfile.Uncompressed, testfile.Snappy, testfile.Zstd} {
 			for i, encoding := range []testfile.Encoding{testfile.Plain, testfile.RLEDictionary, testfile.DeltaBinaryPacked, testfile.DeltaByteArray} {
 				t.Run(fmt.Sprint(name, "/", codec, "/", encoding), func(t *testing.T) {
-					if kerneltest.PoolsLeak && codec == testfile.Zstd {
-						t.Skip("the zstd library allocates under the race detector")
-					}
 					column := testfile.ColumnOptions{Codec: codec, Encoding: encoding, PageValues: 170, PageV2: i > 1, CRC: true, DictionaryLimit: 200}
 					file := testfile.Write(c.schema, rows, testfile.Options{Default: column, RowGroupRows: steadyGroupRows})
 					wantSteadyScan(t, open(t, file), reader.Options{})

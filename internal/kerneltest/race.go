@@ -3,5 +3,5 @@
 package kerneltest
 
 // PoolsLeak says that sync.Pool drops items at random, as it does under the race
-// detector. The zstd library keeps its tables in such pools, and then allocates.
+// detector. Code that is warm then allocates all the same.
 const PoolsLeak = true

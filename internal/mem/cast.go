@@ -10,6 +10,9 @@ import "unsafe"
 // It is safe because it covers no byte outside b, and any bytes are a valid T.
 func Cast[T any](b []byte) []T {
 	size := SizeOf[T]()
+	if cap(b) < size {
+		return nil // even an unused pointer to a T must point at a whole one
+	}
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), cap(b)/size)[:len(b)/size]
 }
 

@@ -33,3 +33,11 @@ func TestExtendKeepsContents(t *testing.T) {
 		t.Error("values changed as the buffer grew")
 	}
 }
+
+// Under the race detector, a pointer to a value that overhangs its allocation is fatal.
+func TestCastOfLessThanOneValue(t *testing.T) {
+	b := make([]byte, 64)
+	if values := Cast[[4]uint64](b[60:]); cap(values) != 0 {
+		t.Errorf("4 bytes hold %d values of 32", cap(values))
+	}
+}
