@@ -91,7 +91,7 @@ func TestWrongChecksumInTheSecondRowGroup(t *testing.T) {
 
 func TestCountOfAHugeRowGroup(t *testing.T) {
 	path := tempFile(t, numbers(testfile.Options{BendFooter: func(footer testfile.Struct) {
-		footer.At(4, 0)[3] = int64(1 << 50)
+		footer.At(4, 0)[3], footer.At(4, 0, 1, 0, 3)[5] = int64(1<<50), int64(1<<50)
 	}}))
 	if got := succeed(t, "count", path); got != fmt.Sprintln(int64(1<<50+2)) {
 		t.Errorf("counted %s", got)
