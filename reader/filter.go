@@ -130,9 +130,11 @@ func (f *rowFilter) nextWindow() (int, error) {
 	if err := f.predicate.Select(alive, f); err != nil {
 		return 0, err
 	}
-	numKept := g.quota.takeBits(alive)
-	if g.quota.limit == 0 {
-		g.rows.next = len(g.rows.ranges)
+	numKept := kernel.Count(alive)
+	if g.quota != nil {
+		if numKept = g.quota.takeBits(alive); g.quota.limit == 0 {
+			g.rows.next = len(g.rows.ranges)
+		}
 	}
 	for i := 0; i < len(f.inputs) && numKept > 0; i++ {
 		if err := f.collect(i); err != nil {

@@ -32,7 +32,9 @@ type groupReader struct {
 	batch *vector.Batch // the view of data
 
 	// The current row group.
+	turn      int
 	index     int
+	chosen    []RowRange // what pruning has left
 	rows      rowCursor
 	row       int64 // that the columns have reached
 	batchSize int
@@ -41,15 +43,19 @@ type groupReader struct {
 	counts Stats
 }
 
-func newGroupReader(ctx context.Context, f *File, opts *Options, q *quota) (*groupReader, error) {
+// newGroupReader needs a quota only for a filter with an offset or a limit.
+func newGroupReader(f *File, opts *Options, q *quota) (*groupReader, error) {
 	output, nodes, err := f.schema.Project(opts.Columns)
 	if err != nil {
 		return nil, err
 	}
-	g := &groupReader{ctx: ctx, file: f, opts: opts, quota: q, indexFetcher: fetch.New(ctx, f.source)}
+	g := &groupReader{file: f, opts: opts, indexFetcher: fetch.New(f.source)}
+	if opts.Offset > 0 || opts.Limit != nil {
+		g.quota = q
+	}
 	g.indexFetcher.Known, g.indexFetcher.KnownStart = f.dataTail, f.dataEnd-int64(len(f.dataTail))
 	g.pages = page.Scan{
-		Fetcher:       fetch.New(ctx, f.source),
+		Fetcher:       fetch.New(f.source),
 		SkipChecksums: opts.SkipChecksums,
 		Barrier:       func(column int, chunk fetch.Range) int64 { return f.barrier(g.index, column, chunk) },
 	}
@@ -75,6 +81,36 @@ func newGroupReader(ctx context.Context, f *File, opts *Options, q *quota) (*gro
 }
 
 func (g *groupReader) done() bool { return g.rows.done() }
+
+// begin starts on a task. It goes on from where it is, if its last task was in the same row group.
+func (g *groupReader) begin(ctx context.Context, t task) error {
+	g.ctx, g.pages.Fetcher.Context, g.indexFetcher.Context = ctx, ctx, ctx
+	if g.turn != t.turn {
+		counts, numSkipped := g.counts, g.pages.PagesSkipped
+		if err := g.open(t); err != nil {
+			return err
+		}
+		if !t.first { // another worker has counted the row group
+			g.counts, g.pages.PagesSkipped = counts, numSkipped
+		}
+		g.chosen = append(g.chosen[:0], g.rows.ranges...)
+	}
+	g.rows = rowCursor{ranges: intersect(g.rows.ranges[:0], g.chosen, t.part.Start, t.part.End)}
+	return nil
+}
+
+// next fills the batch, and reports false at the end of the task.
+func (g *groupReader) next() (bool, error) {
+	for !g.done() {
+		if err := g.ctx.Err(); err != nil {
+			return false, err
+		}
+		if err := g.readBatch(); err != nil || g.data.Rows > 0 {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
 
 func (g *groupReader) numRows() int64 { return g.file.footer.RowGroups[g.index].NumRows }
 
@@ -159,7 +195,7 @@ func (g *groupReader) placed(err error) error {
 
 func (g *groupReader) stats() Stats {
 	stats := g.counts
-	stats.PagesRead, stats.PagesSkipped = g.pages.PagesRead, max(0, g.pages.PagesSkipped-stats.PagesSkippedByIndex)
+	stats.PagesRead, stats.PagesSkipped = g.pages.PagesRead, g.pages.PagesSkipped
 	stats.ReadCalls, stats.BytesRead = g.pages.Fetcher.Calls+g.indexFetcher.Calls, g.pages.Fetcher.Bytes+g.indexFetcher.Bytes
 	return stats
 }

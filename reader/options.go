@@ -45,6 +45,14 @@ type Options struct {
 	// group's rows are so large that a batch would pass 64 MiB.
 	BatchSize int
 
+	// Threads is the most goroutines that decode. 0 means GOMAXPROCS, and 1 starts
+	// none. Nor does a small scan, or a filter with an offset or a limit.
+	Threads int
+
+	// ReadAhead is about the most bytes of batches that workers decode ahead of
+	// Next. 0 means 64 MiB.
+	ReadAhead int64
+
 	// KeepDictionaries hands out dictionary-encoded values as indices and their
 	// dictionary: see [vector.Vector.Dictionary]. Any batch may still be plain.
 	KeepDictionaries bool
@@ -68,6 +76,8 @@ func (o Options) checked(f *File) (Options, error) {
 		return o, fmt.Errorf("the offset %d is negative", o.Offset)
 	case o.Limit != nil && *o.Limit < 0:
 		return o, fmt.Errorf("the limit %d is negative", *o.Limit)
+	case o.Threads < 0 || o.ReadAhead < 0:
+		return o, fmt.Errorf("the %d threads or the read-ahead of %d bytes is negative", o.Threads, o.ReadAhead)
 	case o.BatchSize < 0:
 		return o, fmt.Errorf("the batch size %d is negative", o.BatchSize)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/parqvec/parqvec/internal/page"
 	"github.com/parqvec/parqvec/internal/prune"
 	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/vector"
 )
 
 const (
@@ -17,15 +18,9 @@ const (
 )
 
 // open chooses the rows of a row group, and plans the reads for them.
-func (g *groupReader) open(index int) error {
-	g.index, g.row = index, 0
-	g.rows = rowCursor{ranges: g.file.rowsOf(g.rows.ranges[:0], index, g.opts.RowRanges)}
-	if g.filter == nil {
-		g.rows.ranges = g.quota.takeRanges(g.rows.ranges)
-	}
-	if g.done() {
-		return nil
-	}
+func (g *groupReader) open(t task) error {
+	g.turn, g.index, g.row = t.turn, t.index, 0
+	g.rows = rowCursor{ranges: g.opts.chosen(g.rows.ranges[:0], g.file, t.index, &t.quota)}
 	if err := g.plan(); err != nil {
 		return g.placed(err)
 	}
@@ -65,10 +60,34 @@ func (g *groupReader) chooseBatchSize() {
 	}
 	bytesPerRow := 1.0
 	for _, r := range g.chunks {
-		c := r.Chunk()
-		bytesPerRow += max(float64(c.UncompressedSize)/float64(c.NumRows), float64(g.file.schema.Leaves[c.Column].Field.Type.Width()))
+		bytesPerRow += g.file.bytesPerRow(r.Chunk())
 	}
 	g.batchSize = int(max(1, min(defaultBatchSize, defaultBatchBytes/bytesPerRow)))
+}
+
+// bytesPerRow estimates what a row of a chunk takes once it is decoded.
+func (f *File) bytesPerRow(c *page.Chunk) float64 {
+	stored, t := float64(c.UncompressedSize), &f.schema.Leaves[c.Column].Field.Type
+	if t.Kind == vector.KindString || t.Kind == vector.KindBinary {
+		return (stored + column.SpanWidth*float64(c.NumValues)) / float64(c.NumRows)
+	}
+	return max(stored, float64(t.Width())*float64(max(c.NumValues, c.NumRows))) / float64(c.NumRows)
+}
+
+// decodedBytesPerRow estimates what a row of all the scan's columns takes in a row group that is not open.
+func (g *groupReader) decodedBytesPerRow(index int) (n float64) {
+	add := func(leaf *schema.Node) {
+		if chunk, err := g.file.locate(index, leaf); err == nil { // an error is for the scan to report
+			n += g.file.bytesPerRow(&chunk)
+		}
+	}
+	for i := range g.columns {
+		g.columns[i].EachLeaf(add)
+	}
+	for i := 0; g.filter != nil && i < len(g.filter.inputs); i++ {
+		g.filter.inputs[i].column.EachLeaf(add)
+	}
+	return n
 }
 
 func (g *groupReader) pageIndexes() *prune.Indexes {

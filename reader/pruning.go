@@ -17,6 +17,12 @@ const (
 	PruneAll = ^Pruning(0)
 )
 
+// statisticsRuleOut starts the pruner on a row group, and takes the one step that needs no read.
+func (f *rowFilter) statisticsRuleOut(index int) bool {
+	f.pruner.Open(&f.group.file.footer.RowGroups[index])
+	return f.group.opts.DisablePruning&PruneStatistics == 0 && f.pruner.ByStatistics()
+}
+
 // prune cuts the chosen rows of the row group down to those that metadata does
 // not rule out. If any are left, the filter's columns are open.
 func (f *rowFilter) prune() (err error) {
@@ -31,8 +37,7 @@ func (f *rowFilter) prune() (err error) {
 	}
 
 	f.predicate.ForgetDictionaries()
-	f.pruner.Open(&g.file.footer.RowGroups[g.index])
-	if uses(PruneStatistics) && f.pruner.ByStatistics() {
+	if f.statisticsRuleOut(g.index) {
 		return drop(&g.counts.RowGroupsSkippedByStatistics)
 	}
 	if uses(PruneBloomFilters) {
@@ -52,7 +57,7 @@ func (f *rowFilter) prune() (err error) {
 	if uses(PrunePageIndex) {
 		var candidates []int64
 		candidates, err = f.pruner.ByPageIndex(g.chunks[:f.numChunks])
-		if g.rows.ranges = intersect(g.rows.ranges, candidates); g.done() || err != nil {
+		if g.rows.ranges = intersect(nil, g.rows.ranges, candidates...); g.done() || err != nil {
 			return drop(&g.counts.RowGroupsSkippedByIndex)
 		}
 	}

@@ -27,8 +27,8 @@ func overlapping(ranges []RowRange, r RowRange) []RowRange {
 	return ranges[:sort.Search(len(ranges), func(i int) bool { return ranges[i].Start >= r.End })]
 }
 
-// intersect returns the parts of the ranges that lie between a start and its end in bounds.
-func intersect(ranges []RowRange, bounds []int64) (common []RowRange) {
+// intersect appends the parts of the ranges that lie between a start and its end in bounds to common.
+func intersect(common, ranges []RowRange, bounds ...int64) []RowRange {
 	for i := 0; i < len(bounds); i += 2 {
 		for _, r := range overlapping(ranges, RowRange{bounds[i], bounds[i+1]}) {
 			common = append(common, RowRange{max(r.Start, bounds[i]), min(r.End, bounds[i+1])})

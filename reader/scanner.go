@@ -1,12 +1,13 @@
 package reader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"iter"
-	"math"
 
+	"github.com/parqvec/parqvec/internal/parallel"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -24,16 +25,36 @@ func (f *File) Batches(ctx context.Context, opts Options) iter.Seq2[*vector.Batc
 	}
 }
 
-// A Scanner is one scan of a file, for one goroutine at a time.
-type Scanner struct {
-	ctx   context.Context
-	file  *File
-	opts  Options
-	group *groupReader
-	err   error // once set, the answer to every Next
+// ForEach scans the file in no particular order: see [Scanner.ForEach].
+func (f *File) ForEach(ctx context.Context, opts Options, use func(*vector.Batch, Origin) error) error {
+	s, err := f.Scan(ctx, opts)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return s.ForEach(use)
+}
 
-	numGroupsSeen int
-	quota         quota
+// An Origin says where a batch of ForEach comes from.
+type Origin struct {
+	// Worker is below the scan's Threads. Calls with one number never overlap,
+	// so an aggregate for each worker needs no lock.
+	Worker   int
+	RowGroup int
+}
+
+// A Scanner is one scan of a file, for one goroutine at a time. It must be closed.
+type Scanner struct {
+	ctx      context.Context
+	file     *File
+	opts     Options
+	schema   *vector.Schema
+	schedule schedule
+	crew     crew
+
+	started bool
+	queue   *parallel.Queue // nil while Next does the decoding itself
+	err     error           // once set, the answer to every Next
 }
 
 // Scan starts a scan, which ctx can cancel. It checks the options, but reads no page yet.
@@ -42,29 +63,55 @@ func (f *File) Scan(ctx context.Context, opts Options) (*Scanner, error) {
 	if err != nil {
 		return nil, f.errorIn(err)
 	}
-	s := &Scanner{ctx: ctx, file: f, opts: opts, quota: quota{offset: opts.Offset, limit: math.MaxInt64}}
-	if opts.Limit != nil {
-		s.quota.limit = *opts.Limit
-	}
-	if s.group, err = newGroupReader(ctx, f, &s.opts, &s.quota); err != nil {
+	s := &Scanner{ctx: ctx, file: f, opts: opts}
+	s.schedule.init(f, &s.opts)
+	first, err := newGroupReader(f, &s.opts, &s.schedule.quota)
+	if err != nil {
 		return nil, f.errorIn(err)
 	}
+	s.schema, s.crew.readers = first.batch.Schema(), []*groupReader{first}
 	return s, nil
 }
 
 // Schema returns the columns of the scan's batches.
-func (s *Scanner) Schema() *vector.Schema { return s.group.batch.Schema() }
+func (s *Scanner) Schema() *vector.Schema { return s.schema }
 
 // Next lends the next batch, until Next or Close is called. A batch is never
 // empty, and never crosses a row group. After the last one the error is io.EOF.
-func (s *Scanner) Next() (*vector.Batch, error) {
-	if s.err == nil {
-		s.err = s.fill()
-	}
-	if s.err != nil {
+func (s *Scanner) Next() (batch *vector.Batch, err error) {
+	if s.err = cmp.Or(s.err, s.ctx.Err()); s.err != nil {
 		return nil, s.err
 	}
-	return s.group.batch, nil
+	if !s.started {
+		s.started = true
+		budget := cmp.Or(s.opts.ReadAhead, parallel.DefaultReadAhead)
+		if job := s.job(budget); job.Workers > 1 {
+			s.queue = job.InOrder(s.ctx, budget)
+		}
+	}
+	if s.queue != nil {
+		batch, s.err = s.queue.Next()
+	} else {
+		batch, s.err = s.decodeNext()
+	}
+	return batch, s.err
+}
+
+func (s *Scanner) decodeNext() (*vector.Batch, error) {
+	for g := s.crew.readers[0]; ; {
+		if found, err := g.next(); found {
+			return g.batch, nil
+		} else if err != nil {
+			return nil, err
+		}
+		t, ok := s.schedule.next()
+		if !ok {
+			return nil, io.EOF
+		}
+		if err := g.begin(s.ctx, t); err != nil {
+			return nil, err
+		}
+	}
 }
 
 // All yields what Next returns, up to the end or the first error.
@@ -79,51 +126,39 @@ func (s *Scanner) All() iter.Seq2[*vector.Batch, error] {
 	}
 }
 
-func (s *Scanner) fill() error {
-	for {
-		if err := s.ctx.Err(); err != nil {
-			return err
-		}
-		if !s.group.done() {
-			if err := s.group.readBatch(); err != nil || s.group.batch.NumRows() > 0 {
-				return err
-			}
-			continue
-		}
-		index, ok := s.nextGroup()
-		if !ok || s.quota.limit == 0 {
-			return io.EOF
-		}
-		if err := s.group.open(index); err != nil {
-			return err
-		}
+// ForEach does the whole scan, in place of Next. It gives up order, and lends
+// each batch to use on the goroutine that decoded it, so no batch is copied.
+// The first error stops the scan. A panic in use goes on in the caller.
+func (s *Scanner) ForEach(use func(*vector.Batch, Origin) error) error {
+	if s.started {
+		return errors.New("ForEach cannot follow Next, ForEach or Close")
 	}
+	s.started, s.err = true, io.EOF
+	return s.job(0).Each(s.ctx, func(worker int, t task, batch *vector.Batch) error {
+		return use(batch, Origin{Worker: worker, RowGroup: t.index})
+	})
 }
 
-func (s *Scanner) nextGroup() (index int, ok bool) {
-	index = s.numGroupsSeen
-	s.numGroupsSeen++
-	if s.opts.RowGroups == nil {
-		return index, index < s.file.NumRowGroups()
-	}
-	if index >= len(s.opts.RowGroups) {
-		return 0, false
-	}
-	return s.opts.RowGroups[index], true
-}
-
-// Stats returns the scan's counters so far. It also works after Close.
+// Stats returns the scan's counters so far, which take in what workers have read ahead. It also works after Close.
 func (s *Scanner) Stats() Stats {
-	stats := s.group.stats()
-	stats.RowsSkippedByOffset = s.opts.Offset - s.quota.offset
+	stats := s.crew.stats()
+	stats.RowsSkippedByOffset = s.schedule.skippedByOffset()
 	return stats
 }
 
 var errScanClosed = errors.New("the scan is closed")
 
-// Close ends the scan, and gives its buffers to later ones. It may be called more than once.
+// Close ends the scan, waits for its workers to stop, and gives its buffers to
+// later scans. It may be called more than once.
 func (s *Scanner) Close() error {
-	s.err = errScanClosed
-	s.group.release()
+	s.started, s.err = true, errScanClosed
+	if s.queue != nil {
+		s.queue.Close()
+	}
+	for _, g := range s.crew.readers {
+		if g != nil {
+			g.release()
+		}
+	}
 	return nil
 }

@@ -1,6 +1,6 @@
 package reader
 
-// Stats count the work of a scan.
+// Stats count the work of a scan. A page that two workers share counts twice.
 type Stats struct {
 	// RowGroupsRead counts the row groups that held a chosen row and that no step of pruning ruled out.
 	RowGroupsRead int64
@@ -27,4 +27,19 @@ type Stats struct {
 
 	// ReadCalls and BytesRead count the reads from the source, but not those that opened the file.
 	ReadCalls, BytesRead int64
+}
+
+func (s *Stats) add(other Stats) {
+	s.PagesRead += other.PagesRead
+	s.PagesSkipped += other.PagesSkipped
+	s.RowsDecoded += other.RowsDecoded
+	s.RowsReturned += other.RowsReturned
+	s.ReadCalls += other.ReadCalls
+	s.BytesRead += other.BytesRead
+	s.RowGroupsRead += other.RowGroupsRead
+	s.RowGroupsSkippedByStatistics += other.RowGroupsSkippedByStatistics
+	s.RowGroupsSkippedByBloomFilters += other.RowGroupsSkippedByBloomFilters
+	s.RowGroupsSkippedByDictionaries += other.RowGroupsSkippedByDictionaries
+	s.RowGroupsSkippedByIndex += other.RowGroupsSkippedByIndex
+	s.PagesSkippedByIndex += other.PagesSkippedByIndex
 }

@@ -95,7 +95,7 @@ func (r *parquetRelation) plan(ctx context.Context, f *Frame, config settings) (
 	}
 	schema := s.template.Schema
 	columns := f.identified(schema.Fields)
-	op := &Operator{Name: "FileScan", Schema: schema, Partitions: len(s.splits), kind: fileScanKind, switches: true}
+	op := &Operator{Name: "FileScan", Schema: schema, Partitions: len(s.splits), kind: fileScanKind, switches: true, threads: config.threads()}
 	op.describe = func() string {
 		return "parquet " + f.table.name + sparktext.Columns(columns, ",") + " " + sparktext.Details(map[string]string{
 			"Batched":          strconv.FormatBool(op.SupportsColumnar()),
@@ -117,8 +117,9 @@ func (r *parquetRelation) plan(ctx context.Context, f *Frame, config settings) (
 		op.AddMetric("numPartitions", "number of partitions read").Store(int64(s.numPartitions))
 		op.addTimer("pruningTime", "dynamic partition pruning time") // stays 0: there is no join to prune by
 	}
-	run := SplitOptions{FS: r.fs, Report: r.report, addStats: op.addReaderMetrics()}
-	op.batchesBehind = func(ctx context.Context, _ *Operator, partition int) batches {
+	addStats := op.addReaderMetrics()
+	op.batchesBehind = func(ctx context.Context, op *Operator, partition int) batches {
+		run := SplitOptions{FS: r.fs, Report: r.report, Threads: op.threads, addStats: addStats}
 		return countingRows(timed(s.splits[partition].Batches(ctx, run), scanTime), numRows)
 	}
 	if supportsColumnar(schema, config) {

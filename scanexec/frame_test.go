@@ -153,7 +153,7 @@ func (s countedSource) Close() error {
 
 func TestFilesAreOpenedAsTheyAreReached(t *testing.T) {
 	files := &countingFS{FS: storage.FromFS(shops())}
-	frame := must(scanexec.NewSession().Load(t.Context(), scanexec.LoadOptions{FS: files}, "t"))
+	frame := must(newSession(t, "parqvec.threads=1").Load(t.Context(), scanexec.LoadOptions{FS: files}, "t"))
 	must(frame.Explain(t.Context()))
 	must(collect(must(frame.Limit(2)).Batches(t.Context())))
 	if files.opened != 2 {

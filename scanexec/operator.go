@@ -35,6 +35,7 @@ type Operator struct {
 	switches bool
 
 	kind     operatorKind
+	threads  int           // that each partition of a file scan may use
 	describe func() string // in place of Details, if that depends on the form
 	starred  bool          // Spark would generate code for it
 	counters []*counter

@@ -6,7 +6,9 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"sync/atomic"
 
+	"github.com/parqvec/parqvec/internal/parallel"
 	"github.com/parqvec/parqvec/internal/sparktext"
 	"github.com/parqvec/parqvec/rowconv"
 	"github.com/parqvec/parqvec/vector"
@@ -35,15 +37,44 @@ func (f *Frame) Rows(ctx context.Context) iter.Seq2[rowconv.UnsafeRow, error] {
 	})
 }
 
-// Count returns the number of rows. Of Parquet files it decodes only the filter's columns.
-func (f *Frame) Count(ctx context.Context) (n int64, err error) {
-	for batch, err := range f.withOutputs(nil).Batches(ctx) {
-		if err != nil {
-			return 0, err
-		}
-		n += int64(batch.NumRows())
+// An Origin says where a batch of ForEach comes from.
+type Origin struct {
+	// Worker is below the setting parqvec.threads. Calls with one number never
+	// overlap, so an aggregate for each worker needs no lock.
+	Worker    int
+	Partition int
+}
+
+// ForEach runs the frame's partitions side by side, and lends each batch to
+// use in no particular order. The first error stops them all.
+func (f *Frame) ForEach(ctx context.Context, use func(*vector.Batch, Origin) error) error {
+	plan, err := f.PlanBatches(ctx)
+	if err != nil {
+		return err
 	}
-	return n, nil
+	threads := f.session.currentSettings().threads()
+	workers := max(1, min(threads, plan.Partitions))
+	for op := range plan.Walk() {
+		op.threads = threads / workers
+	}
+	run := func(ctx context.Context, _, partition int, emit func(*vector.Batch) error) error {
+		return emitAll(plan.PartitionBatches(ctx, partition), emit)
+	}
+	return parallel.Job[int]{Workers: workers, Next: parallel.UpTo(plan.Partitions), Run: run}.
+		Each(ctx, func(worker, partition int, batch *vector.Batch) error { return use(batch, Origin{worker, partition}) })
+}
+
+// Count returns the number of rows. Of Parquet files it decodes only the filter's columns.
+func (f *Frame) Count(ctx context.Context) (int64, error) {
+	var n atomic.Int64
+	err := f.withOutputs(nil).ForEach(ctx, func(batch *vector.Batch, _ Origin) error {
+		n.Add(int64(batch.NumRows()))
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	return n.Load(), nil
 }
 
 // Show prints the first n rows as Spark's table, with cells cut to truncate

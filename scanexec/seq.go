@@ -1,8 +1,11 @@
 package scanexec
 
 import (
+	"context"
+	"io"
 	"iter"
 
+	"github.com/parqvec/parqvec/internal/parallel"
 	"github.com/parqvec/parqvec/rowconv"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -52,6 +55,43 @@ func concatenated[T any](n int, part func(i int) iter.Seq2[T, error]) iter.Seq2[
 			}
 		}
 	}
+}
+
+// emitAll hands each batch to emit, until either fails.
+func emitAll(seq batches, emit func(*vector.Batch) error) error {
+	for batch, err := range seq {
+		if err == nil {
+			err = emit(batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// concatenatedAhead is like concatenated, with workers that run the sequences side by side.
+func concatenatedAhead(ctx context.Context, workers, n int, part func(ctx context.Context, i int) batches) batches {
+	run := func(ctx context.Context, _, i int, emit func(*vector.Batch) error) error {
+		return emitAll(part(ctx, i), emit)
+	}
+	return generate(func(emit func(*vector.Batch) bool) error {
+		queue := parallel.Job[int]{Workers: workers, Next: parallel.UpTo(n), Run: run}.InOrder(ctx, parallel.DefaultReadAhead)
+		defer queue.Close()
+		for ctx.Err() == nil {
+			if batch, err := queue.Next(); err != nil || !emit(batch) {
+				return unlessEnd(err)
+			}
+		}
+		return ctx.Err()
+	})
+}
+
+func unlessEnd(err error) error {
+	if err == io.EOF { //nolint:errorlint // only the bare value is the end
+		return nil
+	}
+	return err
 }
 
 // A step turns a batch into another, which may have no rows. It serves one goroutine.

@@ -8,10 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/parqvec/parqvec/internal/parallel"
 	"github.com/parqvec/parqvec/reader"
 )
 
-// The settings have Spark's names.
+// The settings have Spark's names, where it has them.
 const (
 	wholeStageKey        = "spark.sql.codegen.wholeStage"
 	maxFieldsKey         = "spark.sql.codegen.maxFields"
@@ -30,6 +31,8 @@ const (
 	minPartitionsKey     = "spark.sql.files.minPartitionNum"
 	defaultSizeKey       = "spark.sql.defaultSizeInBytes"
 	compressionFactorKey = "spark.sql.sources.fileCompressionFactor"
+
+	threadsKey = "parqvec.threads"
 
 	sourceSettingsPrefix = "spark.datasource."
 )
@@ -56,6 +59,7 @@ var knownSettings = withLowerKeys(map[string]knownSetting{
 	openCostKey:          {"4m", checker(parseAmount)},
 	minPartitionsKey:     {"0", checker(parseAmount)}, // GOMAXPROCS
 	defaultSizeKey:       {strconv.FormatInt(math.MaxInt64, 10), checker(parseAmount)},
+	threadsKey:           {"0", checker(parseAmount)}, // GOMAXPROCS
 	compressionFactorKey: {"1.0", checker(parseFactor)},
 })
 
@@ -106,6 +110,10 @@ func (s settings) flag(key string) bool {
 func (s settings) amount(key string) int64 {
 	value, _ := parseAmount(s.text(key))
 	return value
+}
+
+func (s settings) threads() int {
+	return parallel.Threads(int(min(s.amount(threadsKey), math.MaxInt32)))
 }
 
 func parseFlag(text string) (bool, error) {

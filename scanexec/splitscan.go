@@ -13,6 +13,7 @@ import (
 	"github.com/parqvec/parqvec/internal/batchop"
 	"github.com/parqvec/parqvec/internal/evolve"
 	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/internal/parallel"
 	"github.com/parqvec/parqvec/internal/predicate"
 	"github.com/parqvec/parqvec/internal/sparktext"
 	"github.com/parqvec/parqvec/reader"
@@ -25,13 +26,16 @@ type SplitOptions struct {
 	// FS is where paths lead. Nil means storage.Local().
 	FS storage.FS
 	// Report, if not nil, is told of each file that the split's options make it drop.
+	// Workers may call it at the same time.
 	Report func(Skipped)
+	// Threads is the most goroutines that decode, and so the most files open at once. 0 means GOMAXPROCS.
+	Threads int
 
 	addStats func(reader.Stats)
 }
 
-// Batches scans the split's pieces in order, with one file open at a time. No
-// batch is empty, and each is lent until the loop moves on or ends.
+// Batches scans the split's pieces in order. No batch is empty, and each
+// is lent until the loop moves on or ends.
 func (s *Split) Batches(ctx context.Context, opts SplitOptions) iter.Seq2[*vector.Batch, error] {
 	if opts.FS == nil {
 		opts.FS = storage.Local()
@@ -40,12 +44,7 @@ func (s *Split) Batches(ctx context.Context, opts SplitOptions) iter.Seq2[*vecto
 		if err := s.check(); err != nil {
 			return nil, err
 		}
-		seq := concatenated(len(s.Pieces), func(i int) batches {
-			return generate(func(emit func(*vector.Batch) bool) error {
-				err := s.scanPiece(ctx, &s.Pieces[i], opts, emit)
-				return s.Options.excuse(ctx, err, s.Pieces[i].Path, opts.Report)
-			})
-		})
+		seq := s.scanPieces(ctx, opts)
 		if s.Limit != nil {
 			seq = window(seq, 0, *s.Limit, (*vector.Batch).NumRows, new(batchop.Slicer).Slice)
 		}
@@ -54,6 +53,33 @@ func (s *Split) Batches(ctx context.Context, opts SplitOptions) iter.Seq2[*vecto
 		}
 		return transformed(seq, s.newProjection), nil
 	})
+}
+
+// Large files keep all threads busy by themselves. Small ones are read side by
+// side, if there are enough of them or of their bytes to be worth a goroutine.
+const (
+	largePiece  = 8 << 20
+	manyPieces  = 16
+	enoughBytes = 2 << 20
+)
+
+func (s *Split) scanPieces(ctx context.Context, opts SplitOptions) batches {
+	piece := func(ctx context.Context, i int) batches {
+		return generate(func(emit func(*vector.Batch) bool) error {
+			err := s.scanPiece(ctx, &s.Pieces[i], opts, emit)
+			return s.Options.excuse(ctx, err, s.Pieces[i].Path, opts.Report)
+		})
+	}
+	var size int64
+	for _, p := range s.Pieces {
+		size += p.End - p.Start
+	}
+	n := len(s.Pieces)
+	if workers := min(parallel.Threads(opts.Threads), n); workers > 1 && size/int64(n) < largePiece && (n >= manyPieces || size >= enoughBytes) {
+		opts.Threads = 1
+		return concatenatedAhead(ctx, workers, n, piece)
+	}
+	return concatenated(n, func(i int) batches { return piece(ctx, i) })
 }
 
 func (s *Split) newProjection() (step, error) {
@@ -103,14 +129,16 @@ func (s *Split) scanPiece(ctx context.Context, piece *Piece, opts SplitOptions, 
 	if err != nil {
 		return err
 	}
+	options.Threads = opts.Threads
 	scanner, err := f.Scan(ctx, options)
 	if err != nil {
 		return err
 	}
-	defer scanner.Close()
-	if opts.addStats != nil {
-		defer func() { opts.addStats(scanner.Stats()) }()
-	}
+	defer func() {
+		if scanner.Close(); opts.addStats != nil {
+			opts.addStats(scanner.Stats())
+		}
+	}()
 	adapter := plan.NewAdapter()
 	for batch, err := range scanner.All() {
 		if err != nil {

@@ -32,10 +32,7 @@ func (r unsafeRowRelation) rows(ctx context.Context, partition int) rows {
 					break
 				}
 			}
-			if err == io.EOF { //nolint:errorlint // only the bare value is the end
-				return nil
-			}
-			return err
+			return unlessEnd(err)
 		})
 	})
 }

@@ -58,7 +58,7 @@ func (b *Batch) CloneInto(dst *Batch) *Batch {
 		dst.data = new(column.Batch)
 	}
 	dst.schema = b.schema
-	dst.data.CopyFrom(b.data)
+	dst.data.CopyFrom(b.data, nil)
 	return dst
 }
 

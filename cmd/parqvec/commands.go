@@ -27,11 +27,11 @@ func countCommand() *cobra.Command {
 }
 
 func benchCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, ordered bool
 	var output string
 	seconds := 1.0
 	cmd := scanCommand("bench", "Time a scan, from open to close", func(cmd *cobra.Command, scan tool.Scan) error {
-		timing, err := scan.Bench(cmd.Context(), seconds, output == "unsaferow")
+		timing, err := scan.Bench(cmd.Context(), seconds, tool.Work{Ordered: ordered, AsRows: output == "unsaferow"})
 		if err != nil {
 			return err
 		}
@@ -42,6 +42,7 @@ func benchCommand() *cobra.Command {
 	})
 	flags := cmd.Flags()
 	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
+	flags.BoolVar(&ordered, "ordered", false, "keep the rows in order, as cat does")
 	flags.Func("seconds", "repeat the scan for `S` seconds (default 1)", secondsInto(&seconds))
 	flags.Func("output", "`FORM` is batches (the default) or unsaferow", oneOf(&output, "batches", "unsaferow"))
 	return cmd

@@ -48,8 +48,7 @@ func scanCommand(name, summary string, act func(*cobra.Command, tool.Scan) error
 	flags.StringArrayVar(&conditions, "where", nil, "keep the rows for which `EXPR` is true, as in \"n > 5\"")
 	flags.Func("offset", "skip the first `N` rows", count(func(n int64) { opts.Offset = n }))
 	flags.Func("limit", "stop after `N` rows", count(func(n int64) { opts.Limit = &n }))
-	// One thread is within every bound.
-	flags.Func("threads", "decode on at most `N` threads; a scan uses one today", count(func(int64) {}))
+	flags.Func("threads", "decode on at most `N` threads (default: all cores)", count(func(n int64) { opts.Threads = int(min(n, math.MaxInt32)) }))
 	flags.BoolVar(&scan.MergeSchema, "merge-schema", false, "give a dataset the columns of all its files")
 	flags.BoolVar(&opts.SkipChecksums, "no-checksums", false, "do not check the CRCs of pages")
 	flags.StringVar(&profiles.CPU, "cpuprofile", "", "write a CPU profile to `FILE`")

@@ -79,6 +79,13 @@ func (c *Column) Open(locate func(leaf *schema.Node) (page.Chunk, error)) error 
 	return nil
 }
 
+// EachLeaf visits the leaves that the column reads.
+func (c *Column) EachLeaf(visit func(*schema.Node)) {
+	for _, l := range c.leaves {
+		visit(l.node)
+	}
+}
+
 // AppendPages adds the page reader of each leaf to dst.
 func (c *Column) AppendPages(dst []*page.Reader) []*page.Reader {
 	for _, l := range c.leaves {

@@ -7,10 +7,14 @@ import (
 	"github.com/parqvec/parqvec/decode"
 )
 
-// CopyFrom makes b a copy of src that shares no memory with it, reusing b's buffers.
-func (b *Batch) CopyFrom(src *Batch) {
+// Dictionaries maps dictionaries to their copies, for as long as they do not change.
+type Dictionaries map[*Data]*Data
+
+// CopyFrom makes b a copy of src that shares no memory with it, reusing b's
+// buffers. With shared, which must then be given every time, copies share their dictionaries.
+func (b *Batch) CopyFrom(src *Batch, shared Dictionaries) {
 	b.Rows = src.Rows
-	b.Columns = copyAll(b.Columns, src.Columns)
+	b.Columns = copyAll(b.Columns, src.Columns, shared)
 	if src.RowIndexes == nil {
 		b.RowIndexes = nil
 	} else {
@@ -18,15 +22,26 @@ func (b *Batch) CopyFrom(src *Batch) {
 	}
 }
 
-func copyAll(dst, src []*Data) []*Data {
+// Size returns the bytes in use, but for those of dictionaries.
+func (b *Batch) Size() int64 { return 8*int64(len(b.RowIndexes)) + sizeOf(b.Columns) }
+
+func sizeOf(columns []*Data) (size int64) {
+	const overhead = 256 // of a Data and its allocations
+	for _, d := range columns {
+		size += overhead + int64(len(d.Values)) + int64(len(d.Bytes)) + 8*int64(len(d.Bits)) + 4*int64(len(d.Offsets)) + sizeOf(d.Children)
+	}
+	return size
+}
+
+func copyAll(dst, src []*Data, shared Dictionaries) []*Data {
 	dst = slices.Grow(dst[:0], len(src))[:len(src)]
 	for i := range src {
-		dst[i] = copyInto(dst[i], src[i])
+		dst[i] = copyInto(dst[i], src[i], shared)
 	}
 	return dst
 }
 
-func copyInto(d, src *Data) *Data {
+func copyInto(d, src *Data, shared Dictionaries) *Data {
 	if d == nil {
 		d = new(Data)
 	}
@@ -37,13 +52,18 @@ func copyInto(d, src *Data) *Data {
 	d.Values = append(d.Values[:0], src.Values...)
 	d.Bits = append(d.Bits[:0], src.Bits...)
 	d.Offsets = append(d.Offsets[:0], src.Offsets...)
-	d.Children = copyAll(d.Children, src.Children)
-	switch {
+	d.Children = copyAll(d.Children, src.Children, shared)
+	switch d.Bytes = d.Bytes[:0]; {
+	case src.Indexed && shared == nil:
+		d.Dictionary = copyInto(d.Dictionary, src.Dictionary, nil)
 	case src.Indexed:
-		d.Dictionary = copyInto(d.Dictionary, src.Dictionary)
+		if shared[src.Dictionary] == nil {
+			shared[src.Dictionary] = copyInto(nil, src.Dictionary, nil)
+		}
+		d.Dictionary = shared[src.Dictionary]
 	case src.Layout == Spans:
 		move := PlanMove(d.Spans())
-		d.Bytes = slices.Grow(d.Bytes[:0], move.Size)[:move.Size]
+		d.Bytes = slices.Grow(d.Bytes, move.Size)[:move.Size]
 		move.Apply(d.Bytes, 0, src.Bytes)
 	}
 	return d

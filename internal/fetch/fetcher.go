@@ -32,13 +32,13 @@ func ReadFull(ctx context.Context, source Source, p []byte, offset int64) error 
 
 // A Fetcher serves the streams of one scan, a row group at a time, on one goroutine.
 type Fetcher struct {
-	Calls, Bytes int64 // read so far
+	Context      context.Context // must be set before the first read
+	Calls, Bytes int64           // read so far
 
 	// Known is a part of the file that is in memory already, and starts at KnownStart.
 	Known      []byte
 	KnownStart int64
 
-	ctx     context.Context
 	source  Source
 	local   bool
 	window  int
@@ -48,9 +48,9 @@ type Fetcher struct {
 }
 
 // New returns a fetcher. It reads a LocalFile a page at a time, which keeps each page in cache.
-func New(ctx context.Context, source Source) *Fetcher {
+func New(source Source) *Fetcher {
 	_, local := source.(LocalFile)
-	return &Fetcher{ctx: ctx, source: source, local: local, window: maxBlock}
+	return &Fetcher{source: source, local: local, window: maxBlock}
 }
 
 // IsLocal reports whether a read call costs next to nothing.
@@ -87,7 +87,7 @@ func (f *Fetcher) Get(r Range) ([]byte, error) {
 func (f *Fetcher) read(p []byte, offset int64) error {
 	f.Calls++
 	f.Bytes += int64(len(p))
-	return ReadFull(f.ctx, f.source, p, offset)
+	return ReadFull(f.Context, f.source, p, offset)
 }
 
 // block returns the rest of the block that holds the n bytes at offset, or nil if none does.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/parqvec/parqvec/internal/cpu"
@@ -27,11 +29,11 @@ type Timing struct {
 }
 
 // Bench opens, scans and closes the files again and again until that many
-// seconds have passed, and at least once. asRows adds the conversion to UnsafeRows.
-func (s Scan) Bench(ctx context.Context, seconds float64, asRows bool) (Timing, error) {
+// seconds have passed, and at least once.
+func (s Scan) Bench(ctx context.Context, seconds float64, work Work) (Timing, error) {
 	var best Timing
 	for start, runs := time.Now(), 1; ; runs++ {
-		run, err := s.timeOnce(ctx, asRows)
+		run, err := s.timeOnce(ctx, work)
 		if err != nil {
 			return Timing{}, err
 		}
@@ -47,20 +49,13 @@ func (s Scan) Bench(ctx context.Context, seconds float64, asRows bool) (Timing, 
 	}
 }
 
-func (s Scan) timeOnce(ctx context.Context, asRows bool) (Timing, error) {
+func (s Scan) timeOnce(ctx context.Context, work Work) (Timing, error) {
 	// Reading these stops the world, so it stays outside both clocks.
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	cpuStart, startErr := processTime()
 	start := time.Now()
-	var numRows int64
-	err := s.withBatches(ctx, func(schema *vector.Schema, seq batches) (err error) {
-		if asRows {
-			return eachRow(schema, seq, func(rowconv.UnsafeRow) error { numRows++; return nil })
-		}
-		numRows, err = countRows(seq)
-		return err
-	})
+	numRows, err := s.consume(ctx, work)
 	wall := time.Since(start)
 	cpuEnd, endErr := processTime()
 	runtime.ReadMemStats(&after)
@@ -72,6 +67,41 @@ func (s Scan) timeOnce(ctx context.Context, asRows bool) (Timing, error) {
 		AllocBytes: after.TotalAlloc - before.TotalAlloc,
 		Kernels:    cpu.Kernels(),
 	}, cmp.Or(err, startErr, endErr)
+}
+
+// Work says what a run does besides decoding.
+type Work struct {
+	Ordered bool // keeps the rows in order
+	AsRows  bool // converts them to UnsafeRows
+}
+
+// consume runs the scan, and counts its rows.
+func (s Scan) consume(ctx context.Context, work Work) (int64, error) {
+	var numRows atomic.Int64
+	var projections sync.Map // by worker
+	use := func(batch *vector.Batch, worker int) error {
+		if numRows.Add(int64(batch.NumRows())); !work.AsRows {
+			return nil
+		}
+		projection, ok := projections.Load(worker)
+		if !ok {
+			var err error
+			if projection, err = rowconv.NewProjection(batch.Schema()); err != nil {
+				return err
+			}
+			projections.Store(worker, projection)
+		}
+		return each(projection.(*rowconv.Projection).Rows(batch), func(rowconv.UnsafeRow) error { return nil })
+	}
+	var err error
+	if work.Ordered {
+		err = s.withBatches(ctx, func(_ *vector.Schema, seq batches) error {
+			return each(seq, func(batch *vector.Batch) error { return use(batch, 0) })
+		})
+	} else {
+		err = s.forEach(ctx, use)
+	}
+	return numRows.Load(), err
 }
 
 func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

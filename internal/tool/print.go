@@ -26,17 +26,13 @@ func (s Scan) CatJSON(ctx context.Context, w io.Writer) error {
 // CatUnsafeRows writes the rows as a stream of UnsafeRows. The rows before an error are written too.
 func (s Scan) CatUnsafeRows(ctx context.Context, w io.Writer) error {
 	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error {
+		projection, err := rowconv.NewProjection(schema)
+		if err != nil {
+			return err
+		}
 		out := rowconv.NewWriter(w)
-		return cmp.Or(eachRow(schema, seq, out.Write), out.Flush())
+		return cmp.Or(each(seq, func(batch *vector.Batch) error { return each(projection.Rows(batch), out.Write) }), out.Flush())
 	})
-}
-
-func eachRow(schema *vector.Schema, seq batches, use func(rowconv.UnsafeRow) error) error {
-	projection, err := rowconv.NewProjection(schema)
-	if err != nil {
-		return err
-	}
-	return each(seq, func(batch *vector.Batch) error { return each(projection.Rows(batch), use) })
 }
 
 // Show prints the first n rows as Spark's table.
@@ -53,13 +49,11 @@ func (s Scan) Count(ctx context.Context, w io.Writer) error {
 	}
 	// Batches of no column take no memory, so each can be a whole row group.
 	s.Options.Columns, s.Options.BatchSize = []string{}, math.MaxInt
-	return s.withBatches(ctx, func(_ *vector.Schema, seq batches) error {
-		numRows, err := countRows(seq)
-		if err == nil {
-			_, err = fmt.Fprintln(w, numRows)
-		}
-		return err
-	})
+	numRows, err := s.consume(ctx, Work{})
+	if err == nil {
+		_, err = fmt.Fprintln(w, numRows)
+	}
+	return err
 }
 
 func (s Scan) quiet() Scan {

@@ -47,6 +47,18 @@ func (s Scan) withBatches(ctx context.Context, use func(*vector.Schema, batches)
 	})
 }
 
+// forEach lends the scan's batches to use in any order, on as many workers as the options allow.
+func (s Scan) forEach(ctx context.Context, use func(batch *vector.Batch, worker int) error) error {
+	if !s.isOneFile() {
+		return s.withFrame(ctx, scanexec.NewSession(), func(frame *scanexec.Frame) error {
+			return frame.ForEach(ctx, func(batch *vector.Batch, from scanexec.Origin) error { return use(batch, from.Worker) })
+		})
+	}
+	return withFile(s.Paths[0], func(f *reader.File) error {
+		return f.ForEach(ctx, s.Options, func(batch *vector.Batch, from reader.Origin) error { return use(batch, from.Worker) })
+	})
+}
+
 func withFile(path string, use func(*reader.File) error) error {
 	f, err := reader.Open(path)
 	if err != nil {
@@ -57,6 +69,9 @@ func withFile(path string, use func(*reader.File) error) error {
 }
 
 func (s Scan) withFrame(ctx context.Context, session *scanexec.Session, use func(*scanexec.Frame) error) error {
+	if err := session.Set("parqvec.threads", strconv.Itoa(s.Options.Threads)); err != nil {
+		return err
+	}
 	table, err := session.Load(ctx, scanexec.LoadOptions{Options: map[string]string{
 		"mergeSchema":     strconv.FormatBool(s.MergeSchema),
 		"skipChecksums":   strconv.FormatBool(s.Options.SkipChecksums),
@@ -103,12 +118,4 @@ func each[T any](seq iter.Seq2[T, error], use func(T) error) error {
 		}
 	}
 	return nil
-}
-
-func countRows(seq batches) (numRows int64, err error) {
-	err = each(seq, func(batch *vector.Batch) error {
-		numRows += int64(batch.NumRows())
-		return nil
-	})
-	return numRows, err
 }

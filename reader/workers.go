@@ -1,0 +1,119 @@
+package reader
+
+import (
+	"context"
+	"math"
+	"sync"
+
+	"github.com/parqvec/parqvec/internal/parallel"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// minTaskBytes of decoded data take about a millisecond, which is worth a goroutine.
+const minTaskBytes = 4 << 20
+
+// A crew is the group readers of a scan, one for each worker.
+type crew struct {
+	readers []*groupReader // nil until a worker has a task
+
+	mu        sync.Mutex
+	published []Stats // by each reader, if there are several
+}
+
+func (c *crew) publish(worker int) {
+	if len(c.readers) > 1 {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.published[worker] = c.readers[worker].stats()
+	}
+}
+
+func (c *crew) stats() (total Stats) {
+	if len(c.readers) == 1 {
+		total = c.readers[0].stats()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, stats := range c.published {
+		total.add(stats)
+	}
+	total.PagesSkipped = max(0, total.PagesSkipped-total.PagesSkippedByIndex)
+	return total
+}
+
+// job divides the scan among as many workers as it is worth. If readAhead is
+// not 0, the batches of all tasks in progress should fit in that many bytes.
+func (s *Scanner) job(readAhead int64) parallel.Job[task] {
+	job := parallel.Job[task]{Workers: 1, Next: s.schedule.next, Run: s.runTask}
+	threads := parallel.Threads(s.opts.Threads)
+	// Only one reader can tell which survivor of a filter is the nth.
+	if threads == 1 || s.opts.Filter != nil && (s.opts.Offset > 0 || s.opts.Limit != nil) {
+		return job
+	}
+	g := s.crew.readers[0]
+	numRows, numGroups, bytesPerRow := s.estimate(g)
+	workers := min(float64(threads), float64(numRows)*bytesPerRow/minTaskBytes)
+	// A look-up needs few pages of a row group, and would find them once for each part.
+	isLookup := g.filter != nil && g.filter.isLookup
+	if isLookup {
+		workers = min(workers, float64(numGroups))
+	}
+	if workers < 2 {
+		return job
+	}
+	job.Workers = int(workers)
+	if d := &s.schedule; !isLookup {
+		d.numWorkers, d.rowsLeft = job.Workers, numRows
+		d.minRows, d.maxRows = int64(1+minTaskBytes/bytesPerRow), math.MaxInt64
+		if readAhead > 0 {
+			d.maxRows = int64(float64(readAhead) / workers / bytesPerRow)
+		}
+	}
+	s.crew.readers = append(s.crew.readers, make([]*groupReader, job.Workers-1)...)
+	s.crew.published = make([]Stats, job.Workers)
+	return job
+}
+
+// estimate sizes the scan from the footer alone.
+func (s *Scanner) estimate(g *groupReader) (numRows int64, numGroups int, bytesPerRow float64) {
+	var ranges []RowRange
+	q := s.schedule.quota
+	for turn := 0; q.limit > 0; turn++ {
+		index, ok := s.schedule.group(turn)
+		if !ok {
+			break
+		}
+		if ranges = s.opts.chosen(ranges[:0], s.file, index, &q); len(ranges) == 0 || g.filter != nil && g.filter.statisticsRuleOut(index) {
+			continue
+		}
+		if numGroups++; numGroups == 1 {
+			bytesPerRow = g.decodedBytesPerRow(index)
+		}
+		numRows += min(countRows(ranges), math.MaxInt64-numRows)
+	}
+	return numRows, numGroups, bytesPerRow
+}
+
+func (s *Scanner) runTask(ctx context.Context, worker int, t task, emit func(*vector.Batch) error) (err error) {
+	g := s.crew.readers[worker]
+	if g == nil {
+		if g, err = newGroupReader(s.file, &s.opts, nil); err != nil {
+			return err
+		}
+		// All batches of a scan have the very same schema.
+		g.batch, s.crew.readers[worker] = vector.View(s.schema, &g.data), g
+	}
+	defer s.crew.publish(worker)
+	if err := g.begin(ctx, t); err != nil {
+		return err
+	}
+	for {
+		if found, err := g.next(); !found {
+			return err
+		}
+		s.crew.publish(worker)
+		if err := emit(g.batch); err != nil {
+			return err
+		}
+	}
+}
