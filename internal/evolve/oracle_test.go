@@ -60,12 +60,12 @@ func convert(value any, from, to vector.Type) any {
 	case time.Duration:
 		return value.Truncate(to.Unit)
 	}
-	switch {
-	case to.Kind == vector.KindDecimal:
+	switch to.Kind {
+	case vector.KindDecimal:
 		return number(ratOf(value).FloatString(to.Scale))
-	case to.Kind == from.Kind:
+	case from.Kind:
 		return value
-	case to.Kind == vector.KindDate:
+	case vector.KindDate:
 		return time.Unix(int64(value.(int32))*86400, 0).UTC()
 	default:
 		samples := map[vector.Kind]any{
