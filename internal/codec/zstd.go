@@ -5,17 +5,39 @@ import (
 	"math"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/parqvec/parqvec/internal/codec/unzstd"
+	"github.com/parqvec/parqvec/internal/cpu"
 )
 
 // maxZstdWindow is the most that libzstd writes. The destination serves as the
 // window, so a frame that asks for a large one costs nothing.
 const maxZstdWindow = min(1<<31, math.MaxInt)
 
+var unzstdDecoders freeList[unzstd.Decoder]
+
+func decompressZstd(dst, src []byte) (int, error) {
+	if !cpu.AVX2 {
+		return decompressZstdPortable(dst, src)
+	}
+	decoder := unzstdDecoders.take()
+	if decoder == nil {
+		decoder = new(unzstd.Decoder)
+	}
+	defer unzstdDecoders.put(decoder)
+
+	size, err := decoder.Decode(dst, src)
+	if errors.Is(err, unzstd.ErrTooLong) {
+		return 0, errTooLong
+	}
+	return size, err
+}
+
 // One shared zstd.Decoder would cap the number of threads, and would hand its
 // states out in turn, each with its tables gone from the cache.
 var zstdDecoders freeList[zstd.Decoder]
 
-func decompressZstd(dst, src []byte) (int, error) {
+func decompressZstdPortable(dst, src []byte) (int, error) {
 	decoder := zstdDecoders.take()
 	if decoder == nil {
 		var err error

@@ -1,0 +1,84 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/parqvec/parqvec/gen/internal/emit"
+	"github.com/parqvec/parqvec/internal/codec/unzstd/asm"
+)
+
+// decodeHuffman interleaves the four streams, as each is one chain of shift,
+// load and shift. A stream's unread bits are at the top of a register, with a
+// marker bit below them that counts how many were used.
+func decodeHuffman() {
+	emit.Func("DecodeHuffman", "func(dst, src []byte, table *[2048]uint16, positions *[4]int, stride, tableLog, rounds int)",
+		"DecodeHuffman decodes SymbolsPerRound symbols a round from each of four streams,",
+		"to places stride bytes apart in dst, and updates their positions, in bits of",
+		"src. Each stream needs RoundBytes of src below it for every round and one more.")
+	var bits, at [4]GPVirtual
+	src, positions := emit.Base("src"), Load(Param("positions"), GP64())
+	for i := range bits {
+		bits[i], at[i] = GP64(), GP64()
+		used := GP64()
+		MOVQ(Mem{Base: positions, Disp: 8 * i}, used)
+		LEAQ(Mem{Base: used, Disp: -57}, at[i])
+		SARQ(U8(3), at[i])
+		ADDQ(src, at[i])
+		NEGQ(used)
+		loadMarked(bits[i], at[i], used)
+	}
+	rounds := AllocLocal(8)
+	MOVQ(Load(Param("rounds"), GP64()), rounds)
+	shift := GP64()
+	Load(Param("tableLog"), shift)
+	NEGQ(shift)
+	table, stride := Load(Param("table"), GP64()), Load(Param("stride"), GP64())
+	out, second := emit.Base("dst"), GP64()
+	LEAQ(Mem{Base: out, Index: stride, Scale: 1}, second)
+	outs := [4]Mem{{Base: out}, {Base: second}, {Base: out, Index: stride, Scale: 2}, {Base: second, Index: stride, Scale: 2}}
+
+	Label("round")
+	for k := range asm.SymbolsPerRound {
+		for i := range bits {
+			entry := GP64()
+			SHRXQ(shift, bits[i], entry)
+			MOVWLZX(Mem{Base: table, Index: entry, Scale: 2}, entry.As32())
+			SHLXQ(entry, bits[i], bits[i])
+			SHRL(U8(8), entry.As32())
+			MOVB(entry.As8(), outs[i].Offset(k))
+		}
+	}
+	for i := range bits {
+		used := GP64()
+		TZCNTQ(bits[i], used)
+		MOVQ(used, bits[i])
+		SHRQ(U8(3), bits[i])
+		SUBQ(bits[i], at[i])
+		loadMarked(bits[i], at[i], used)
+	}
+	ADDQ(U8(asm.SymbolsPerRound), out)
+	ADDQ(U8(asm.SymbolsPerRound), second)
+	DECQ(rounds)
+	JNZ(LabelRef("round"))
+
+	src, positions = emit.Base("src"), Load(Param("positions"), GP64())
+	for i := range bits {
+		SUBQ(src, at[i])
+		SHLQ(U8(3), at[i])
+		ADDQ(U8(64), at[i])
+		TZCNTQ(bits[i], bits[i])
+		SUBQ(bits[i], at[i])
+		MOVQ(at[i], Mem{Base: positions, Disp: 8 * i})
+	}
+	RET()
+}
+
+// loadMarked loads 8 bytes, sets the marker, and drops used%8 bits.
+func loadMarked(bits, at, used GPVirtual) {
+	MOVQ(Mem{Base: at}, bits)
+	ANDL(U8(7), used.As32())
+	ORQ(U8(1), bits)
+	SHLXQ(used, bits, bits)
+}

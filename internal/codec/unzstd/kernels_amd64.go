@@ -1,0 +1,23 @@
+//go:build !purego
+
+package unzstd
+
+import "github.com/parqvec/parqvec/internal/codec/unzstd/asm"
+
+func runSequencesFast(s *asm.Sequences, dst, src, literals []byte) (pending bool) {
+	return asm.RunSequences(s, dst, src, literals)
+}
+
+// decodeFast decodes the first symbols of four streams, no more than count of each.
+func (h *huffman) decodeFast(dst, src []byte, positions *[4]int, stride, count int) (done int) {
+	for {
+		// A corrupt stream may run into what lies before it, but not out of src.
+		room := min(positions[0], positions[1], positions[2], positions[3])/8 - 1
+		rounds := min((count-done)/asm.SymbolsPerRound, room/asm.RoundBytes-1)
+		if rounds <= 0 {
+			return done
+		}
+		asm.DecodeHuffman(dst[done:], src, &h.table, positions, stride, h.log, rounds)
+		done += rounds * asm.SymbolsPerRound
+	}
+}
