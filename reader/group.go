@@ -131,12 +131,16 @@ func (g *groupReader) readBatch() error {
 	if g.data.Rows == 0 {
 		return nil
 	}
+	end := g.runs[len(g.runs)-1].end()
 	for i := range g.columns {
 		if err := g.readRuns(&g.columns[i], g.row, g.runs...); err != nil {
 			return g.placed(err)
 		}
+		if end == g.numRows() {
+			g.columns[i].Retire()
+		}
 	}
-	g.row = g.runs[len(g.runs)-1].end()
+	g.row = end
 	if g.opts.RowIndexes {
 		g.numberRows()
 	}

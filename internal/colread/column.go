@@ -198,6 +198,14 @@ func (c *Column) CheckEnd() error {
 	return nil
 }
 
+// Retire follows the Finish of a row group's last batch. It gives the buffers
+// of pages to the pool, where the next column finds them while they are in cache.
+func (c *Column) Retire() {
+	for _, l := range c.leaves {
+		l.retire()
+	}
+}
+
 // Release gives the column's memory to the pool.
 func (c *Column) Release() {
 	for _, l := range c.leaves {
@@ -207,4 +215,5 @@ func (c *Column) Release() {
 		mem.Put(&g.data.Valid)
 		mem.Put(&g.data.Offsets)
 	}
+	c.leaves = nil
 }

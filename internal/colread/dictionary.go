@@ -27,6 +27,10 @@ func (v *values) parseDictionary(n int) error {
 	if d.Layout == column.Bits {
 		return nil
 	}
+	if d.Layout == column.Fixed && v.convert == nil {
+		d.Values, d.Bytes = d.Bytes[:n*d.Width], d.Values[:0] // the page serves as it is
+		return nil
+	}
 	if err := v.reset(format.Plain, d.Bytes); err != nil {
 		return err
 	}

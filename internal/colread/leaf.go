@@ -1,6 +1,8 @@
 package colread
 
 import (
+	"sync"
+
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/mem"
@@ -33,8 +35,12 @@ type leaf struct {
 	masks   *masks // nil until rows are first picked by a mask
 }
 
+// leaves are pooled since a wide file needs thousands, and each is large.
+var leaves = sync.Pool{New: func() any { return new(leaf) }}
+
 func newLeaf(node *schema.Node, scan *page.Scan, keepDictionaries bool) *leaf {
-	l := &leaf{node: node, scan: scan}
+	l := leaves.Get().(*leaf)
+	l.node, l.scan = node, scan
 	l.def.max, l.scratch.max = node.Def, node.Def
 	l.values.init(node, keepDictionaries)
 	if node.Rep > 0 {
@@ -198,6 +204,21 @@ func (l *leaf) checkEnd() error {
 	return err
 }
 
+// retire gives up what the finished batch does not borrow.
+func (l *leaf) retire() {
+	v := &l.values
+	if v.borrowed != pageLender {
+		l.pages.Release()
+	}
+	if !v.out.Indexed {
+		v.hasDictionary = false
+		mem.Put(&v.dictionary.Values)
+		if v.borrowed != dictionaryLender {
+			mem.Put(&v.dictionary.Bytes)
+		}
+	}
+}
+
 func (l *leaf) release() {
 	l.pages.Release()
 	l.def.release()
@@ -210,4 +231,6 @@ func (l *leaf) release() {
 		l.masks.release()
 	}
 	mem.Put(&l.values.out.Valid)
+	*l = leaf{}
+	leaves.Put(l)
 }

@@ -18,6 +18,8 @@ type spanOwner struct {
 	numKept int // spans that point into own; the others point into lent
 	lender  lender
 	lent    []byte
+
+	borrowed lender // of the finished batch
 }
 
 type lender uint8
@@ -57,7 +59,7 @@ func (o *spanOwner) keep(spans []decode.Span) error {
 // finish returns the buffer that all the spans point into.
 func (o *spanOwner) finish(spans []decode.Span) (bytes []byte, err error) {
 	if o.numKept == 0 {
-		bytes = o.lent
+		bytes, o.borrowed = o.lent, o.lender
 	} else {
 		err = o.keep(spans)
 		bytes = o.own

@@ -44,6 +44,7 @@ type Fetcher struct {
 	window  int
 	blocks  []block
 	planned bool
+	epoch   int    // counts the plans, so that a stream can tell that its block is gone
 	spare   Stream // serves Get
 }
 
@@ -62,16 +63,23 @@ func (f *Fetcher) Reset() {
 		mem.Put(&f.blocks[i].bytes)
 	}
 	f.blocks, f.planned = f.blocks[:0], false
+	f.epoch++
 	f.spare.Release()
 }
 
 // Want adds a range to the plan. A late one may turn out not to be needed.
-func (f *Fetcher) Want(r Range, late bool) { f.blocks = append(f.blocks, block{Range: r, late: late}) }
+func (f *Fetcher) Want(r Range, late bool) {
+	f.blocks = append(f.blocks, block{Range: r, late: late, users: 1})
+}
 
 // Plan merges the wanted ranges, which that many streams will read. It reads nothing.
 func (f *Fetcher) Plan(numStreams int) {
+	largest := maxBlock
+	if f.local {
+		largest = maxLocalBlock
+	}
 	f.window = windowFor(numStreams)
-	f.blocks, f.planned = merge(f.blocks, f.window), true
+	f.blocks, f.planned = merge(f.blocks, min(f.window, largest), largest), true
 }
 
 // Get lends exactly the bytes of r, until its next call.
@@ -90,11 +98,16 @@ func (f *Fetcher) read(p []byte, offset int64) error {
 	return ReadFull(f.Context, f.source, p, offset)
 }
 
-// block returns the rest of the block that holds the n bytes at offset, or nil if none does.
-func (f *Fetcher) block(offset int64, n int) ([]byte, error) {
+// known returns the rest of Known from offset on, if that holds n bytes.
+func (f *Fetcher) known(offset int64, n int) []byte {
 	if (Range{f.KnownStart, f.KnownStart + int64(len(f.Known))}).covers(offset, n) {
-		return f.Known[offset-f.KnownStart:], nil
+		return f.Known[offset-f.KnownStart:]
 	}
+	return nil
+}
+
+// hold returns the block with the n bytes at offset, or nil if none has them. It reads it if need be.
+func (f *Fetcher) hold(offset int64, n int) (*block, error) {
 	i := sort.Search(len(f.blocks), func(i int) bool { return f.blocks[i].Start > offset }) - 1
 	if !f.planned || i < 0 || !f.blocks[i].covers(offset, n) {
 		return nil, nil
@@ -107,5 +120,6 @@ func (f *Fetcher) block(offset int64, n int) ([]byte, error) {
 		}
 		b.bytes = bytes
 	}
-	return b.bytes[offset-b.Start:], nil
+	b.holders++
+	return b, nil
 }

@@ -13,6 +13,8 @@ import (
 const (
 	// maxBlock is the largest merged read, and the largest read-ahead.
 	maxBlock = 1 << 20
+	// maxLocalBlock is smaller, as calls cost little and the block then stays in cache.
+	maxLocalBlock = 128 << 10
 	// maxGap is the most unwanted bytes that are read to save a call.
 	maxGap = 4 << 10
 	// windowBudget is shared by the streams of a row group, down to minWindow each.
@@ -39,10 +41,13 @@ type block struct {
 	// late marks bytes that a filter may turn out not to need. They never share a read with the others.
 	late  bool
 	bytes []byte // nil until read
+
+	users   int // the wanted ranges in it whose streams have not finished
+	holders int // the streams whose window is in it
 }
 
 // merge returns the blocks for the ranges of at most window bytes, in order. It reuses wanted.
-func merge(wanted []block, window int) []block {
+func merge(wanted []block, window, largest int) []block {
 	slices.SortFunc(wanted, func(a, b block) int { return cmp.Compare(a.Start, b.Start) })
 	blocks := wanted[:0]
 	for _, r := range wanted {
@@ -50,8 +55,9 @@ func merge(wanted []block, window int) []block {
 			continue
 		}
 		if len(blocks) > 0 {
-			if last := &blocks[len(blocks)-1]; r.late == last.late && r.Start-last.End <= maxGap && r.End-last.Start <= maxBlock {
+			if last := &blocks[len(blocks)-1]; r.late == last.late && r.Start-last.End <= maxGap && r.End-last.Start <= int64(largest) {
 				last.End = max(last.End, r.End)
+				last.users++
 				continue
 			}
 		}

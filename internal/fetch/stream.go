@@ -18,10 +18,13 @@ type Stream struct {
 	offset int64  // of window in the file
 	window []byte // a part of buffer, or of one of the fetcher's blocks
 	buffer []byte
+	block  *block // that window is a part of
+	epoch  int    // of that block
 }
 
 // Reset starts on a range of the fetcher's current plan.
 func (s *Stream) Reset(f *Fetcher, r Range) {
+	s.leaveBlock(false)
 	s.fetcher, s.offset, s.end, s.window = f, r.Start, r.End, nil
 	s.sure = false
 }
@@ -39,12 +42,32 @@ func (s *Stream) Bytes(offset int64, n int) ([]byte, error) {
 			return held, nil
 		}
 	}
-	window, err := s.fetcher.block(offset, n)
-	if window == nil && err == nil {
+	if known := s.fetcher.known(offset, n); known != nil {
+		return known, nil
+	}
+	var window []byte
+	b, err := s.fetcher.hold(offset, n)
+	if b != nil {
+		window = b.bytes[offset-b.Start:]
+	} else if err == nil {
 		window, err = s.refill(held, offset, s.readSize(offset, n, jumped))
 	}
-	s.offset, s.window = offset, window
+	s.leaveBlock(false)
+	s.offset, s.window, s.block, s.epoch = offset, window, b, s.fetcher.epoch
 	return window, err
+}
+
+// leaveBlock gives a block to the pool once its last user has finished, so that the next block finds it in cache.
+func (s *Stream) leaveBlock(finished bool) {
+	if b := s.block; b != nil && s.epoch == s.fetcher.epoch {
+		if finished {
+			b.users--
+		}
+		if b.holders--; b.holders == 0 && b.users <= 0 {
+			mem.Put(&b.bytes)
+		}
+	}
+	s.block = nil
 }
 
 func (s *Stream) readSize(offset int64, n int, jumped bool) int {
@@ -78,6 +101,7 @@ func (s *Stream) refill(held []byte, offset int64, size int) ([]byte, error) {
 
 // Release gives the stream's memory to the pool.
 func (s *Stream) Release() {
+	s.leaveBlock(!s.sure) // a stream that expected only a part does not stand for the whole range
 	mem.Put(&s.buffer)
 	s.window = nil
 }

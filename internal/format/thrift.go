@@ -110,6 +110,10 @@ func (d *decoder) byte() byte {
 }
 
 func (d *decoder) uvarint() uint64 {
+	if d.pos < len(d.b) && d.b[d.pos] < 0x80 { // most are enums and small counts
+		d.pos++
+		return uint64(d.b[d.pos-1])
+	}
 	value, size := binary.Uvarint(d.b[d.pos:])
 	switch {
 	case size > 0:
