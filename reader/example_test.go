@@ -56,6 +56,23 @@ func Example_filterAScan() {
 	// Output: [10 12] <nil>
 }
 
+func ExampleFile_ForEach() {
+	f := openOrders()
+	defer f.Close()
+
+	opts := reader.Options{Columns: []string{"quantity"}, Threads: 4}
+	sums := make([]int32, opts.Threads) // one for each worker needs no lock
+	err := f.ForEach(context.Background(), opts, func(batch *vector.Batch, from reader.Origin) error {
+		quantities, err := vector.Values[int32](batch.Column(0))
+		for _, quantity := range quantities {
+			sums[from.Worker] += quantity
+		}
+		return err
+	})
+	fmt.Println(sums[0]+sums[1]+sums[2]+sums[3], err)
+	// Output: 140 <nil>
+}
+
 func Example_walkLists() {
 	f := openOrders()
 	defer f.Close()

@@ -207,7 +207,7 @@ func (l *leaf) checkEnd() error {
 // retire gives up what the finished batch does not borrow.
 func (l *leaf) retire() {
 	v := &l.values
-	if v.borrowed != pageLender {
+	if v.borrowed != pageLender && !v.inPlace {
 		l.pages.Release()
 	}
 	if !v.out.Indexed {

@@ -139,6 +139,7 @@ func (v *values) readSome(n int, mask []uint64, scratch *[]uint64) error {
 		kernel.AppendBits(v.out.Bits, at, added, 0, v.count-at)
 		return nil
 	}
+	v.copyBorrowed()
 	added := v.out.Values[at*v.out.Width:]
 	v.count = at + kernel.Compact(added, added, v.out.Width, mask)
 	v.out.Values = v.out.Values[:v.count*v.out.Width]

@@ -15,6 +15,9 @@ type values struct {
 	out   column.Data
 	count int // of values in out
 
+	inPlace   bool   // out.Values is a part of the page
+	ownValues []byte // its own buffer, meanwhile
+
 	physical    format.Type
 	storedWidth int       // 0 for booleans and byte arrays
 	convert     converter // nil if values are stored as the vector holds them
@@ -52,6 +55,7 @@ func layoutOf(t *vector.Type) (layout column.Layout, width int) {
 }
 
 func (v *values) begin() {
+	v.returnValues()
 	v.count, v.out.Indexed = 0, false
 	v.out.Values, v.out.Bits = v.out.Values[:0], v.out.Bits[:0]
 	v.spanOwner.begin()
@@ -70,6 +74,9 @@ func (v *values) read(n int) error {
 	}
 	if v.out.Layout == column.Spans {
 		return v.readStrings(n)
+	}
+	if v.canBorrow() {
+		return v.borrowValues(n)
 	}
 	dst, err := v.extend(n)
 	if err != nil {
@@ -92,6 +99,7 @@ func (v *values) extend(n int) ([]byte, error) {
 	if int64(v.count+n)*int64(width) > column.MaxBytes {
 		return nil, errTooManyBytes
 	}
+	v.copyBorrowed()
 	v.count += n
 	return mem.Extend(&v.out.Values, n*width), nil
 }
@@ -123,13 +131,14 @@ func (v *values) finish() (err error) {
 
 // leavePage copies what the batch still needs from the current page.
 func (v *values) leavePage() error {
-	if v.lender != pageLender {
+	if v.copyBorrowed(); v.lender != pageLender {
 		return nil
 	}
 	return v.keep(v.out.Spans())
 }
 
 func (v *values) release() {
+	v.returnValues()
 	mem.Put(&v.out.Values)
 	mem.Put(&v.out.Bits)
 	mem.Put(&v.dictionary.Values)

@@ -34,3 +34,10 @@ func SizeOf[T any]() int {
 //
 // It is safe as long as the caller drops the string before b changes.
 func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// IsAligned reports whether b starts at a multiple of size, which is a power of two.
+//
+// It is safe because the address is only looked at.
+func IsAligned(b []byte, size int) bool {
+	return uintptr(unsafe.Pointer(unsafe.SliceData(b)))&uintptr(size-1) == 0
+}
