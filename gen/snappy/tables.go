@@ -1,0 +1,47 @@
+package main
+
+import "encoding/binary"
+
+// The tables share one symbol, and so one register. The first ones have a uint32 for each tag.
+const (
+	offsetMaskAt = iota * 4 * 256 // which of the four bytes after a copy's tag are offset
+	offsetHighAt                  // the bits of the offset that are in the tag
+	lengthAt                      // of the output
+	sizeAt                        // of a copy in the input
+	pairLengthAt                  // the length if the tag can start a pair, else too much for one
+	spreadAt                      // the length in each of four bytes
+	patternsAt                    // for offsets of 0 to maxPeriod, the shuffle that repeats so many bytes
+
+	lanesAt = patternsAt + (maxPeriod+1)*maxCopy // the bytes 0 to 31
+)
+
+const (
+	maxCopy   = 64
+	maxPeriod = 16 // VPSHUFB reaches no further
+)
+
+func tableBytes() []byte {
+	tables := make([]byte, lanesAt+vectorBytes)
+	for tag := range uint32(256) {
+		put := func(at int, value uint32) { binary.LittleEndian.PutUint32(tables[at+4*int(tag):], value) }
+		kind, length := tag&3, tag>>2+1
+		if kind == 1 {
+			length = tag>>2&7 + 4
+			put(offsetHighAt, tag>>5<<8)
+		}
+		put(offsetMaskAt, [...]uint32{0, 1<<8 - 1, 1<<16 - 1, 1<<32 - 1}[kind])
+		put(lengthAt, length)
+		put(sizeAt, [...]uint32{0, 2, 3, 5}[kind])
+		put(pairLengthAt, [...]uint32{maxCopy, length, length, maxCopy}[kind])
+		put(spreadAt, length*0x01010101)
+	}
+	for period := 1; period <= maxPeriod; period++ {
+		for i := range maxCopy {
+			tables[patternsAt+period*maxCopy+i] = byte(i % period)
+		}
+	}
+	for i := range vectorBytes {
+		tables[lanesAt+i] = byte(i)
+	}
+	return tables
+}
