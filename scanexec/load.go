@@ -43,6 +43,15 @@ func (t *table) report(s Skipped) {
 	t.skipped[s.Path] = s.Reason
 }
 
+func (t *table) allSkipped() (skipped []Skipped) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, path := range slices.Sorted(maps.Keys(t.skipped)) {
+		skipped = append(skipped, Skipped{path, t.skipped[path]})
+	}
+	return skipped
+}
+
 // Load opens a table of files, directories and globs. It learns the schema, but reads no data page.
 func (s *Session) Load(ctx context.Context, opts LoadOptions, paths ...string) (*Frame, error) {
 	t, err := s.load(ctx, opts, paths)
@@ -87,7 +96,38 @@ func (s *Session) load(ctx context.Context, opts LoadOptions, paths []string) (*
 	default:
 		t.Relation, err = source.(RelationProvider).CreateRelation(ctx, opts.Schema, request)
 	}
-	return t, err
+	if err == nil {
+		err = checkNames(t.Schema(), request.Paths)
+	}
+	if err != nil {
+		return nil, t.withSkipped(err)
+	}
+	return t, nil
+}
+
+// checkNames refuses columns that a plan, which finds them by name, could not tell apart.
+func checkNames(schema *vector.Schema, paths []string) error {
+	taken := make(map[string]bool, len(schema.Fields))
+	for _, f := range schema.Fields {
+		if taken[f.Name] {
+			return fmt.Errorf("the column %q appears twice in %s", f.Name, strings.Join(paths, ", "))
+		}
+		taken[f.Name] = true
+	}
+	return nil
+}
+
+// withSkipped adds what a failed load left out, which is often the cause, and which no frame will tell.
+func (t *table) withSkipped(err error) error {
+	skipped := t.allSkipped()
+	if len(skipped) == 0 {
+		return err
+	}
+	more := ""
+	if len(skipped) > 1 {
+		more = fmt.Sprintf(", and %d more", len(skipped)-1)
+	}
+	return fmt.Errorf("%w; left out %s (%s)%s", err, skipped[0].Path, skipped[0].Reason, more)
 }
 
 func oneLine(schema *vector.Schema) string {

@@ -54,7 +54,8 @@ func (parquetSource) CreateRelation(ctx context.Context, schema *vector.Schema, 
 			return nil, err
 		}
 	}
-	return r, r.setSchema(evolve.Nullable(schema))
+	r.setSchema(evolve.Nullable(schema))
+	return r, nil
 }
 
 func (r *parquetRelation) inferSchema(ctx context.Context, merge bool) (*vector.Schema, error) {
@@ -88,7 +89,7 @@ func (r *parquetRelation) inferSchema(ctx context.Context, merge bool) (*vector.
 }
 
 // setSchema adds the partition columns. One that the files have too keeps its place, but not its type.
-func (r *parquetRelation) setSchema(data *vector.Schema) error {
+func (r *parquetRelation) setSchema(data *vector.Schema) {
 	fields := slices.Clone(data.Fields)
 	r.partitions = slices.Clone(r.index.PartitionSchema().Fields)
 	for i, partition := range r.partitions {
@@ -102,18 +103,10 @@ func (r *parquetRelation) setSchema(data *vector.Schema) error {
 			fields = append(fields, r.partitions[i])
 		}
 	}
-	taken := make(map[string]bool, len(fields))
-	for _, f := range fields {
-		if taken[f.Name] {
-			return fmt.Errorf("the column %q appears twice in %s", f.Name, strings.Join(r.index.Roots(), ", "))
-		}
-		taken[f.Name] = true
-	}
 	r.schema, r.metadata = &vector.Schema{Fields: fields}, vector.Field{Name: "_metadata", Type: metadataType}
-	for taken[r.metadata.Name] {
+	for r.schema.Index(r.metadata.Name) >= 0 {
 		r.metadata.Name = "_" + r.metadata.Name
 	}
-	return nil
 }
 
 var metadataType = vector.Type{Kind: vector.KindStruct, Fields: []vector.Field{

@@ -4,8 +4,6 @@ import (
 	"context"
 	"io"
 	"iter"
-	"maps"
-	"slices"
 	"sync/atomic"
 
 	"github.com/parqvec/parqvec/internal/parallel"
@@ -107,12 +105,4 @@ func (f *Frame) SizeInBytes(ctx context.Context) (int64, error) {
 // Skipped returns what the load and the runs of the frame's table have left out
 // so far, by path: data that the rules of listing pass over, and files that the
 // options to ignore corrupt or missing ones have dropped.
-func (f *Frame) Skipped() (skipped []Skipped) {
-	t := f.table
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for _, path := range slices.Sorted(maps.Keys(t.skipped)) {
-		skipped = append(skipped, Skipped{path, t.skipped[path]})
-	}
-	return skipped
-}
+func (f *Frame) Skipped() []Skipped { return f.table.allSkipped() }

@@ -33,7 +33,7 @@ func nullableFields(fields []vector.Field) []vector.Field {
 func Merge(a, b *vector.Schema) (*vector.Schema, error) {
 	merged := draft{fields: a.Fields}
 	if err := merged.addByName(b.Fields); err != nil {
-		return nil, fmt.Errorf("cannot merge schemas: %w", err)
+		return nil, err
 	}
 	if !merged.changed {
 		return a, nil

@@ -1,0 +1,27 @@
+package scanexec_test
+
+import (
+	"testing"
+	"testing/fstest"
+
+	"github.com/parqvec/parqvec/scanexec"
+	"github.com/parqvec/parqvec/scanexec/storage"
+)
+
+func TestEverySourceRefusesARepeatedColumn(t *testing.T) {
+	twice := schemaOf(field("s", stringType), field("a", int64Type), field("a", int64Type))
+	for _, format := range []string{"parquet", "unsaferow"} {
+		opts := scanexec.LoadOptions{Format: format, Schema: twice, FS: storage.FromFS(fstest.MapFS{"t/f": {}})}
+		wantError(t, failure(newSession(t).Load(t.Context(), opts, "t")), `"a" appears twice in t`)
+	}
+}
+
+func TestFailedLoadSaysWhatItLeftOut(t *testing.T) {
+	file := parquet(idSchema, ids(1)...)
+	opts := scanexec.LoadOptions{
+		FS:      storage.FromFS(fstest.MapFS{"nested/2024/f": file, "nested/2025/f": file, "bad/f": {Data: []byte("no Parquet at all")}}),
+		Options: options{"ignoreCorruptFiles": "true"},
+	}
+	wantError(t, failure(newSession(t).Load(t.Context(), opts, "nested")), "cannot infer", "nested/2024 (the subdirectory", "1 more")
+	wantError(t, failure(newSession(t).Load(t.Context(), opts, "bad")), "cannot infer", "bad/f", "not a Parquet file")
+}
