@@ -25,3 +25,11 @@ func TestFailedLoadSaysWhatItLeftOut(t *testing.T) {
 	wantError(t, failure(newSession(t).Load(t.Context(), opts, "nested")), "cannot infer", "nested/2024 (the subdirectory", "1 more")
 	wantError(t, failure(newSession(t).Load(t.Context(), opts, "bad")), "cannot infer", "bad/f", "not a Parquet file")
 }
+
+func TestUnfitNumbersAreNotBlamedOnFiles(t *testing.T) {
+	wantError(t, newSession(t).Set("spark.sql.files.maxPartitionBytes", "0"), "maxPartitionBytes", "more than 0")
+
+	frame := load(t, newSession(t), shops(), scanexec.LoadOptions{Options: options{"ignoreCorruptFiles": "true"}})
+	split := must(frame.Splits(t.Context()))[0]
+	wantError(t, failure(collect(split.Batches(t.Context(), scanexec.SplitOptions{FS: storage.FromFS(shops()), Threads: -1}))), "threads, -1")
+}

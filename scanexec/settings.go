@@ -55,7 +55,7 @@ var knownSettings = withLowerKeys(map[string]knownSetting{
 	int96RebaseKey:       {"CORRECTED", checker(parseRebase)},
 	ignoreCorruptKey:     {"false", checker(parseFlag)},
 	ignoreMissingKey:     {"false", checker(parseFlag)},
-	maxPartitionBytesKey: {"128m", checker(parseAmount)},
+	maxPartitionBytesKey: {"128m", checkPositive},
 	openCostKey:          {"4m", checker(parseAmount)},
 	minPartitionsKey:     {"0", checker(parseAmount)}, // GOMAXPROCS
 	defaultSizeKey:       {strconv.FormatInt(math.MaxInt64, 10), checker(parseAmount)},
@@ -134,6 +134,14 @@ func parseAmount(text string) (int64, error) {
 		}
 	}
 	return 0, errors.New("want a whole number, 0 or more, with k, m, g or t after it if you like")
+}
+
+func checkPositive(text string) error {
+	n, err := parseAmount(text)
+	if err == nil && n == 0 {
+		return errors.New("want more than 0")
+	}
+	return err
 }
 
 func parseFactor(text string) (float64, error) {

@@ -41,6 +41,9 @@ func (s *Split) Batches(ctx context.Context, opts SplitOptions) iter.Seq2[*vecto
 		opts.FS = storage.Local()
 	}
 	return deferred(func() (batches, error) {
+		if opts.Threads < 0 {
+			return nil, fmt.Errorf("the number of threads, %d, is negative", opts.Threads)
+		}
 		if err := s.check(); err != nil {
 			return nil, err
 		}
