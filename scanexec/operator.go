@@ -34,6 +34,9 @@ type Operator struct {
 	// switches says that the operator gives those batches when it is asked for batches.
 	switches bool
 
+	// perPartition says that it works on each partition of its one child, however many a rule makes them.
+	perPartition bool
+
 	kind     operatorKind
 	threads  int           // that each partition of a file scan may use
 	describe func() string // in place of Details, if that depends on the form

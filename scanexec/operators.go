@@ -65,7 +65,7 @@ func newLimit(child *Operator, offset, limit int64) *Operator {
 	if offset > 0 {
 		op.Details += fmt.Sprint(", ", offset)
 	}
-	op.Partitions, op.switches = 1, true
+	op.Partitions, op.perPartition, op.switches = 1, false, true
 	op.batchesBehind = func(ctx context.Context, op *Operator, _ int) batches {
 		child := op.Children[0]
 		input := concatenated(child.Partitions, func(i int) batches { return child.anyBatches(ctx, i) })

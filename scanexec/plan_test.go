@@ -168,3 +168,18 @@ func TestRowToColumnarMakesBatchesOfTenThousand(t *testing.T) {
 		t.Errorf("got\n%v", plan)
 	}
 }
+
+func TestOperatorsFollowARuleThatChangesThePartitions(t *testing.T) {
+	s := newSession(t)
+	s.AddRule(func(project *scanexec.Operator) (*scanexec.Operator, error) {
+		scan := project.Children[0]
+		project.Children[0] = &scanexec.Operator{
+			Name: "Twice", Schema: scan.Schema, Children: []*scanexec.Operator{scan}, Partitions: 2 * scan.Partitions,
+			RunBatches: func(ctx context.Context, op *scanexec.Operator, partition int) iter.Seq2[*vector.Batch, error] {
+				return op.Children[0].PartitionBatches(ctx, partition%scan.Partitions)
+			},
+		}
+		return project, nil
+	})
+	wantRows(t, must(load(t, s, shops(), scanexec.LoadOptions{}).Select("id")), ids(1, 2, 3, 4, 5, 6, 1, 2, 3, 4, 5, 6))
+}

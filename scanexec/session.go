@@ -64,7 +64,8 @@ func (s *Session) Register(format string, source Source) error {
 	return nil
 }
 
-// A Rule rewrites a plan before its transitions are inserted. It may change the operators in place.
+// A Rule rewrites a plan before its transitions are inserted. It may change the Children
+// of an operator in place. To change what a built-in operator does, it puts its own above that.
 type Rule func(root *Operator) (*Operator, error)
 
 // AddRule makes the plans that follow apply rule, after the rules added before it.

@@ -35,7 +35,7 @@ func RowToColumnar(child *Operator) *Operator {
 
 // above returns an operator with the columns and partitions of its one child.
 func above(child *Operator, name, details string) *Operator {
-	return &Operator{Name: name, Details: details, Schema: child.Schema, Children: []*Operator{child}, Partitions: child.Partitions}
+	return &Operator{Name: name, Details: details, Schema: child.Schema, Children: []*Operator{child}, Partitions: child.Partitions, perPartition: true}
 }
 
 // withTransitions returns a plan that gives the form asked for, and in which every operator gets the form that it takes.
@@ -52,6 +52,9 @@ func withTransitions(op *Operator, wantBatches bool) (*Operator, error) {
 		if op.Children[i], err = withTransitions(child, takesBatches); err != nil {
 			return nil, err
 		}
+	}
+	if op.perPartition {
+		op.Partitions = op.Children[0].Partitions
 	}
 	switch {
 	case wantBatches && !op.SupportsColumnar():
