@@ -87,6 +87,9 @@ func allOf(conjuncts []*filter.Predicate) *filter.Predicate {
 	return filter.And(conjuncts...)
 }
 
+// fewRows are decoded sooner than workers would start, read ahead and stop.
+const fewRows = 10_000
+
 // plan returns the operator that Spark calls FileSourceScanExec.
 func (r *parquetRelation) plan(ctx context.Context, f *Frame, config settings) (planned, error) {
 	s, err := r.newFileScan(ctx, f, config)
@@ -96,6 +99,9 @@ func (r *parquetRelation) plan(ctx context.Context, f *Frame, config settings) (
 	schema := s.template.Schema
 	columns := f.identified(schema.Fields)
 	op := &Operator{Name: "FileScan", Schema: schema, Partitions: len(s.splits), kind: fileScanKind, switches: true, threads: config.threads()}
+	if f.offset <= fewRows && f.limit <= fewRows && len(s.dataFilters) == 0 {
+		op.threads = 1
+	}
 	op.describe = func() string {
 		return "parquet " + f.table.name + sparktext.Columns(columns, ",") + " " + sparktext.Details(map[string]string{
 			"Batched":          strconv.FormatBool(op.SupportsColumnar()),

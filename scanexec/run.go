@@ -53,7 +53,7 @@ func (f *Frame) ForEach(ctx context.Context, use func(*vector.Batch, Origin) err
 	threads := f.session.currentSettings().threads()
 	workers := max(1, min(threads, plan.Partitions))
 	for op := range plan.Walk() {
-		op.threads = threads / workers
+		op.threads = min(op.threads, threads/workers)
 	}
 	run := func(ctx context.Context, _, partition int, emit func(*vector.Batch) error) error {
 		return emitAll(plan.PartitionBatches(ctx, partition), emit)
@@ -78,7 +78,9 @@ func (f *Frame) Count(ctx context.Context) (int64, error) {
 // Show prints the first n rows as Spark's table, with cells cut to truncate
 // characters, or whole if that is 0. Spark's defaults are 20 and 20.
 func (f *Frame) Show(ctx context.Context, w io.Writer, n, truncate int) error {
-	return sparktext.Show(w, f.schema, f.Batches(ctx), n, truncate)
+	head := *f
+	head.limit = min(f.limit-1, int64(max(n, 0))) + 1 // one more row tells whether there are others
+	return sparktext.Show(w, f.schema, head.Batches(ctx), n, truncate)
 }
 
 // SchemaTree returns the schema as Spark's printSchema prints it.

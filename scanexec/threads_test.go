@@ -41,3 +41,22 @@ func TestThreadsAcrossFiles(t *testing.T) {
 		wantError(t, frame.ForEach(t.Context(), func(*vector.Batch, scanexec.Origin) error { return nil }), "t/010")
 	})
 }
+
+func TestFewRowsOpenNoFileAhead(t *testing.T) {
+	files := fstest.MapFS{}
+	for i := range int64(20) {
+		files[fmt.Sprintf("t/%02d", i)] = parquet(idSchema, ids(i)...)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		s := newSession(t, "parqvec.threads=3", "spark.sql.files.minPartitionNum=1")
+		plan := must(must(load(t, s, files, scanexec.LoadOptions{}).Limit(1)).PlanBatches(t.Context()))
+		for _, err := range plan.Batches(t.Context()) {
+			if synctest.Wait(); err != nil { // gives any worker the time to read ahead
+				t.Fatal(err)
+			}
+		}
+		if n := metricsOf(plan.Children[0])["rowGroupsRead"]; n != 1 {
+			t.Errorf("read %d row groups for one row", n)
+		}
+	})
+}

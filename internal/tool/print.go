@@ -37,6 +37,10 @@ func (s Scan) CatUnsafeRows(ctx context.Context, w io.Writer) error {
 
 // Show prints the first n rows as Spark's table.
 func (s Scan) Show(ctx context.Context, w io.Writer, n, truncate int) error {
+	// One more row tells whether there are others. A filter's scan gets no limit, which would take its workers away.
+	if enough := int64(n) + 1; s.Options.Filter == nil && (s.Options.Limit == nil || *s.Options.Limit > enough) {
+		s.Options.Limit = &enough
+	}
 	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error { return sparktext.Show(w, schema, seq, n, truncate) })
 }
 
