@@ -60,6 +60,20 @@ func isHidden(name string) bool {
 		strings.HasSuffix(name, "._COPYING_")
 }
 
+const hiddenFileReason = "the file has a hidden name"
+
+// whyHiddenMatters returns "" for the clutter that writers leave, which is nearly every hidden entry.
+func whyHiddenMatters(entry storage.Entry) string {
+	switch name := entry.Name; {
+	case entry.IsDir && (name == "_delta_log" || name == "_spark_metadata"):
+		return "the table's log is not read, so files that it rules out count as data"
+	case !entry.IsDir && strings.HasPrefix(name, "_") && strings.HasSuffix(name, ".parquet"):
+		return hiddenFileReason
+	default:
+		return ""
+	}
+}
+
 // add puts an entry in d, unless its name rules it out.
 func (x *Index) add(d *directory, entry storage.Entry) {
 	switch name := entry.Name; {
@@ -67,6 +81,9 @@ func (x *Index) add(d *directory, entry storage.Entry) {
 	case !entry.IsDir && (name == commonSummary || name == fullSummary):
 		d.summaries = append(d.summaries, entry)
 	case isHidden(name):
+		if reason := whyHiddenMatters(entry); reason != "" {
+			x.report(path.Join(d.path, name), reason)
+		}
 	case entry.IsDir:
 		d.subdirs = append(d.subdirs, d.child(name))
 	default:

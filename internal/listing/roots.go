@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/parqvec/parqvec/scanexec/storage"
@@ -44,6 +45,9 @@ func (x *Index) addMatches(ctx context.Context, pattern string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", pattern, err)
 	}
+	if slices.Contains(strings.Split(pattern, "/"), "**") {
+		x.report(pattern, "** matches one level of directories, as * does, and no other")
+	}
 	if len(matches) == 0 {
 		return fmt.Errorf("%s matches nothing: %w", pattern, fs.ErrNotExist)
 	}
@@ -72,7 +76,7 @@ func (x *Index) addRoot(name string, entry storage.Entry, literal, reportHidden 
 	}
 	x.add(d, entry)
 	if reportHidden && isHidden(entry.Name) {
-		x.report(name, "the file has a hidden name")
+		x.report(name, hiddenFileReason)
 	}
 }
 
