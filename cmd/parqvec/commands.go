@@ -83,6 +83,10 @@ func schemaCommand() *cobra.Command {
 func metaCommand() *cobra.Command {
 	var raw bool
 	cmd := fileCommand("meta", "Print the footer: row groups, chunks and statistics", func(cmd *cobra.Command, paths []string) error {
+		paths, err := tool.Files(cmd.Context(), paths, warner(cmd))
+		if err != nil {
+			return err
+		}
 		if raw {
 			return tool.RawMeta(cmd.Context(), cmd.OutOrStdout(), paths)
 		}

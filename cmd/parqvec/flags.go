@@ -23,10 +23,7 @@ func scanCommand(name, summary string, act func(*cobra.Command, tool.Scan) error
 	var conditions []string
 	var profiles tool.Profiles
 	cmd := fileCommand(name, summary, func(cmd *cobra.Command, paths []string) error {
-		scan.Paths = paths
-		scan.Warn = func(s scanexec.Skipped) {
-			fmt.Fprintf(cmd.ErrOrStderr(), "parqvec: warning: %s\n", render.Printable(s.Path+": "+s.Reason))
-		}
+		scan.Paths, scan.Warn = paths, warner(cmd)
 		for _, text := range conditions {
 			where, err := filter.Parse(text)
 			if err != nil {
@@ -54,6 +51,12 @@ func scanCommand(name, summary string, act func(*cobra.Command, tool.Scan) error
 	flags.StringVar(&profiles.CPU, "cpuprofile", "", "write a CPU profile to `FILE`")
 	flags.StringVar(&profiles.Memory, "memprofile", "", "write a profile of allocations to `FILE`")
 	return cmd
+}
+
+func warner(cmd *cobra.Command) func(scanexec.Skipped) {
+	return func(s scanexec.Skipped) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "parqvec: warning: %s\n", render.Printable(s.Path+": "+s.Reason))
+	}
 }
 
 // count returns the parser of a flag whose value is a decimal number that is not negative.

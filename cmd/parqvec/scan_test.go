@@ -165,3 +165,14 @@ func TestDatasetCommands(t *testing.T) {
 		}
 	}
 }
+
+func TestMetaOfADataset(t *testing.T) {
+	root := filepath.ToSlash(t.TempDir())
+	file := &fstest.MapFile{Data: numbers(testfile.Options{})}
+	if err := os.CopyFS(root, fstest.MapFS{"k=a/x": file, "k=b/x": file, "_SUCCESS": {}}); err != nil {
+		t.Fatal(err)
+	}
+	for _, args := range [][]string{{"meta", root}, {"meta", "--raw", root + "/k=*/x"}} {
+		wantAll(t, succeed(t, args...), "==> "+root+"/k=a/x <==", "==> "+root+"/k=b/x <==")
+	}
+}

@@ -9,9 +9,38 @@ import (
 	"os"
 
 	"github.com/parqvec/parqvec/internal/fetch"
+	"github.com/parqvec/parqvec/internal/listing"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/internal/thriftdump"
+	"github.com/parqvec/parqvec/scanexec"
+	"github.com/parqvec/parqvec/scanexec/storage"
 )
+
+// Files replaces each directory or glob among the paths with the files of that dataset.
+func Files(ctx context.Context, paths []string, warn func(scanexec.Skipped)) (files []string, err error) {
+	opts := listing.Options{Report: func(path, reason string) { warn(scanexec.Skipped{Path: path, Reason: reason}) }}
+	for _, path := range paths {
+		if isFile(path) {
+			files = append(files, path)
+			continue
+		}
+		index, err := listing.New(ctx, storage.Local(), []string{path}, opts)
+		if err != nil {
+			return nil, err
+		}
+		found, _, err := index.Files(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		if len(found) == 0 {
+			return nil, fmt.Errorf("there is no Parquet file to read in %s", path)
+		}
+		for _, file := range found {
+			files = append(files, file.Path)
+		}
+	}
+	return files, nil
+}
 
 // Meta prints what each file's footer says, for people.
 func Meta(w io.Writer, paths []string) error {

@@ -1,5 +1,5 @@
-// Package tool does the work of the parqvec commands. It reads through the
-// public API, but for the raw footer, and knows nothing of flags or exit codes.
+// Package tool does the work of the parqvec commands. It scans through the
+// public API, and knows nothing of flags or exit codes.
 package tool
 
 import (
@@ -24,11 +24,10 @@ type Scan struct {
 
 type batches = iter.Seq2[*vector.Batch, error]
 
-func (s Scan) isOneFile() bool {
-	if len(s.Paths) != 1 {
-		return false
-	}
-	info, err := os.Stat(s.Paths[0])
+func (s Scan) isOneFile() bool { return len(s.Paths) == 1 && isFile(s.Paths[0]) }
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
 	return err == nil && !info.IsDir()
 }
 
