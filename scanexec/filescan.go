@@ -37,7 +37,7 @@ func (r *parquetRelation) isPartition(name string) bool {
 // newFileScan lists the files that the frame's filter leaves, and packs them into splits.
 // Its output is the data columns in use, then all partition columns, and then the metadata if that is in use.
 func (r *parquetRelation) newFileScan(ctx context.Context, f *Frame, config settings) (*fileScan, error) {
-	s := &fileScan{template: Split{Options: r.options}}
+	s := &fileScan{template: Split{Options: r.options, ExactNames: r.exactNames}}
 	s.template.Options.BatchSize = int(min(config.amount(batchSizeKey), math.MaxInt32))
 	var hidden []vector.Field
 	for _, field := range f.usedFields() {

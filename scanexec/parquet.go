@@ -28,6 +28,7 @@ type parquetRelation struct {
 	sizeFactor float64
 
 	schema     *vector.Schema
+	exactNames []string
 	partitions []vector.Field
 	metadata   vector.Field // the hidden column
 }
@@ -90,6 +91,7 @@ func (r *parquetRelation) inferSchema(ctx context.Context, merge bool) (*vector.
 
 // setSchema adds the partition columns. One that the files have too keeps its place, but not its type.
 func (r *parquetRelation) setSchema(data *vector.Schema) {
+	r.exactNames = evolve.ExactNames(data.Fields)
 	fields := slices.Clone(data.Fields)
 	r.partitions = slices.Clone(r.index.PartitionSchema().Fields)
 	for i, partition := range r.partitions {

@@ -19,6 +19,8 @@ type Split struct {
 	Schema           *vector.Schema
 	PartitionColumns []string
 	MetadataColumn   string // "" if Schema has none
+	// ExactNames are the fields that only case tells from a sibling in the table. They match no other case.
+	ExactNames []string
 
 	// These apply to Schema, and mean what they do in reader.Options.
 	Filter  *filter.Predicate

@@ -107,3 +107,28 @@ func TestStoredSplitOfVersionOne(t *testing.T) {
 		wantError(t, json.Unmarshal([]byte(strings.Replace(stored, c[0], c[1], 1)), &split), c[2])
 	}
 }
+
+func TestAMissingFieldDoesNotTakeItsSiblingOfAnotherCase(t *testing.T) {
+	both := []vector.Field{field("a", int64Type), field("A", int64Type)}
+	with := func(fields []vector.Field, id string) *vector.Schema {
+		return schemaOf(append(slices.Clip(fields), field("s", nested(vector.KindStruct, fields...)), field(id, int64Type))...)
+	}
+	files := fstest.MapFS{
+		"t/1": parquet(with(both, "id"), []any{int64(1), int64(2), object{"a": int64(3), "A": int64(4)}, int64(5)}),
+		"t/2": parquet(with(both[:1], "ID"), []any{int64(6), object{"a": int64(7)}, int64(8)}),
+	}
+	frame := load(t, newSession(t), files, scanexec.LoadOptions{})
+	wantRows(t, must(frame.Select("A", "s.A", "id")), [][]any{{int64(2), int64(4), int64(5)}, {nil, nil, int64(8)}})
+
+	var got [][]any
+	for _, split := range must(must(frame.Select("A")).Splits(t.Context())) {
+		var sent scanexec.Split
+		if err := json.Unmarshal(must(json.Marshal(split)), &sent); err != nil {
+			t.Fatal(err)
+		}
+		got = append(got, must(collect(sent.Batches(t.Context(), scanexec.SplitOptions{FS: storage.FromFS(files)})))...)
+	}
+	if diff := testfile.Diff([][]any{{int64(2)}, {nil}}, got); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -22,6 +22,7 @@ type splitJSON struct {
 	Schema           []fieldJSON       `json:"schema"`
 	PartitionColumns []string          `json:"partitionColumns,omitempty"`
 	MetadataColumn   string            `json:"metadataColumn,omitempty"`
+	ExactNames       []string          `json:"exactNames,omitempty"`
 	Filter           *filter.Predicate `json:"filter,omitempty"`
 	Columns          []string          `json:"columns"` // null is all, [] is none
 	Limit            *int64            `json:"limit"`
@@ -68,7 +69,7 @@ func (s Split) MarshalJSON() ([]byte, error) {
 	o := s.Options
 	stored := splitJSON{
 		Version: splitVersion, PartitionColumns: s.PartitionColumns, MetadataColumn: s.MetadataColumn,
-		Filter: s.Filter, Columns: s.Columns, Limit: s.Limit,
+		ExactNames: s.ExactNames, Filter: s.Filter, Columns: s.Columns, Limit: s.Limit,
 		IgnoreCorrupt: o.IgnoreCorrupt, IgnoreMissing: o.IgnoreMissing, ByFieldID: o.ByFieldID, BinaryAsString: o.BinaryAsString,
 		SkipChecksums: o.SkipChecksums, DateTimeRebase: rebaseNames[o.DateTimeRebase], Int96Rebase: rebaseNames[o.Int96Rebase], BatchSize: o.BatchSize,
 	}
@@ -111,7 +112,7 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 	}
 	*s = Split{
 		Schema: &vector.Schema{Fields: fieldsFromJSON(stored.Schema)}, PartitionColumns: stored.PartitionColumns, MetadataColumn: stored.MetadataColumn,
-		Filter: stored.Filter, Columns: stored.Columns, Limit: stored.Limit,
+		ExactNames: stored.ExactNames, Filter: stored.Filter, Columns: stored.Columns, Limit: stored.Limit,
 		Options: FileOptions{
 			IgnoreCorrupt: stored.IgnoreCorrupt, IgnoreMissing: stored.IgnoreMissing, ByFieldID: stored.ByFieldID, BinaryAsString: stored.BinaryAsString,
 			SkipChecksums: stored.SkipChecksums, DateTimeRebase: dateTimeRebase, Int96Rebase: int96Rebase, BatchSize: stored.BatchSize,

@@ -162,7 +162,8 @@ func (s *Split) planPiece(f *reader.File, piece *Piece, files storage.FS) (*evol
 	var plan *evolve.Plan
 	if err == nil {
 		plan, err = evolve.NewPlan(f.Schema(), evolve.Request{
-			Schema: s.Schema, Supplied: supplied, RowIndexIn: s.MetadataColumn, Filter: s.Filter, ByFieldID: s.Options.ByFieldID,
+			Schema: s.Schema, Supplied: supplied, RowIndexIn: s.MetadataColumn, Filter: s.Filter,
+			ByFieldID: s.Options.ByFieldID, ExactNames: s.ExactNames,
 		})
 	}
 	if err != nil {

@@ -11,13 +11,14 @@ import (
 
 // A matcher completes the nodes that a file is asked for, and lists the paths to scan for them.
 type matcher struct {
-	byFieldID bool
-	paths     []string
+	byFieldID  bool
+	exactNames []string
+	paths      []string
 }
 
 // find matches n among the fields of the file, or of its struct at the path parent.
 func (m *matcher) find(n *node, among *siblings, parent colpath.Path) error {
-	i, err := among.match(n.field, m.byFieldID)
+	i, err := among.match(n.field, m.byFieldID, m.exactNames)
 	if err != nil {
 		return err
 	}

@@ -36,6 +36,8 @@ type Request struct {
 	Filter *filter.Predicate
 	// ByFieldID matches the wanted fields that have an id by that alone.
 	ByFieldID bool
+	// ExactNames match in their own case alone. They come from the whole schema, as Schema may lack the sibling.
+	ExactNames []string
 }
 
 // A Plan is the way to read files of one schema for one request. It never changes, so goroutines may share it.
@@ -78,7 +80,7 @@ func NewPlan(file *vector.Schema, r Request) (*Plan, error) {
 		return nil, fmt.Errorf("the wanted schema: %w", err)
 	}
 	p := &Plan{schema: r.Schema, nodes: make([]node, len(r.Schema.Fields))}
-	m := matcher{byFieldID: r.ByFieldID, paths: []string{}}
+	m := matcher{byFieldID: r.ByFieldID, exactNames: r.ExactNames, paths: []string{}}
 	columns, lacksIDs := siblings{fields: file.Fields}, r.ByFieldID && !hasAnyID(file.Fields)
 	for i := range p.nodes {
 		n := &p.nodes[i]

@@ -42,11 +42,11 @@ func lookUp[K comparable](index *map[K][]int, fields []vector.Field, key K, keyO
 }
 
 // match returns the position of the field to read as wanted, or none.
-func (s *siblings) match(wanted *vector.Field, byFieldID bool) (int, error) {
+func (s *siblings) match(wanted *vector.Field, byFieldID bool, exactNames []string) (int, error) {
 	var matches []int
 	if byFieldID && wanted.HasID {
 		matches = s.withID(wanted.ID)
-	} else if matches = s.named(wanted.Name); len(matches) == 0 {
+	} else if matches = s.named(wanted.Name); len(matches) == 0 && !slices.Contains(exactNames, wanted.Name) {
 		matches = s.namedInAnyCase(wanted.Name)
 	}
 	switch len(matches) {
@@ -57,6 +57,18 @@ func (s *siblings) match(wanted *vector.Field, byFieldID bool) (int, error) {
 	default:
 		return none, ambiguous(&s.fields[matches[0]], &s.fields[matches[1]])
 	}
+}
+
+// ExactNames returns the names, at any depth, that only case tells from a sibling's.
+func ExactNames(fields []vector.Field) (names []string) {
+	all := siblings{fields: fields}
+	for i := range fields {
+		if f := &fields[i]; len(all.namedInAnyCase(f.Name)) > 1 {
+			names = append(names, f.Name)
+		}
+		names = append(names, ExactNames(fields[i].Type.Fields)...)
+	}
+	return names
 }
 
 func hasAnyID(fields []vector.Field) bool {
