@@ -27,6 +27,7 @@ import (
 const (
 	vectorBytes = 32
 	window      = 1024 // bytes of input in one pre-pass
+	outputAhead = 512  // bytes; prefetching pays on pages that outgrow the cache
 )
 
 func main() { emit.File(decode) }

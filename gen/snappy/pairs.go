@@ -40,6 +40,7 @@ func (d decoder) prepass(notes Mem) {
 	MOVQ(d.in, at)
 
 	Label("note")
+	PREFETCHT0(Mem{Base: at, Disp: window})
 	short, next, isLiteral, length, size := YMM(), YMM(), YMM(), YMM(), YMM()
 	VPAND(Mem{Base: at}, one, short)
 	VPCMPEQB(short, one, short)
@@ -62,9 +63,24 @@ func (d decoder) prepass(notes Mem) {
 	JCS(LabelRef("note"))
 }
 
-// pairs decodes pairs that fit a vector, and whose copy does not overlap its source.
+// pairs is the main loop. A third note, to step over two pairs with one load,
+// gained nothing: the number of instructions limits the loop about as much as the chain.
 func (d decoder) pairs(lanes Register) {
 	Label("pair")
+	d.pair(lanes)
+	CMPQ(d.in, d.windowEnd)
+	JCC(LabelRef("next"))
+	d.pair(lanes)
+	PREFETCHT0(Mem{Base: d.out, Disp: outputAhead})
+	CMPQ(d.out, d.outEnd)
+	JCC(LabelRef("done"))
+	CMPQ(d.in, d.windowEnd)
+	JCS(LabelRef("pair"))
+	JMP(LabelRef("next"))
+}
+
+// pair decodes a pair if it fits a vector, and its copy does not overlap its source.
+func (d decoder) pair(lanes Register) {
 	size, tag, length, total := GP64(), GP64(), GP64(), GP64()
 	MOVBLZX(d.pairSize(d.in), size.As32())
 	MOVBLZX(Mem{Base: d.in}, tag.As32())
@@ -89,9 +105,4 @@ func (d decoder) pairs(lanes Register) {
 	VPBLENDVB(isCopy, Mem{Base: from}, pair, pair)
 	VMOVDQU(pair, Mem{Base: d.out})
 	ADDQ(total, d.out)
-	CMPQ(d.out, d.outEnd)
-	JCC(LabelRef("done"))
-	CMPQ(d.in, d.windowEnd)
-	JCS(LabelRef("pair"))
-	JMP(LabelRef("next"))
 }

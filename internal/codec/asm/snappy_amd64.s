@@ -915,7 +915,7 @@ DATA snappyTables<>+7256(SB)/8, $0x1f1e1d1c1b1a1918
 GLOBL snappyTables<>(SB), RODATA|NOPTR, $7264
 
 // func Snappy(dst []byte, src []byte, written int, read int) (nowWritten int, nowRead int)
-// Requires: AVX, AVX2, BMI2, CMOV
+// Requires: AVX, AVX2, BMI2, CMOV, MMX+
 TEXT ·Snappy(SB), $2080-80
 	MOVQ    src_base+24(FP), AX
 	MOVQ    src_len+32(FP), CX
@@ -1047,17 +1047,18 @@ prepass:
 	MOVQ         AX, R10
 
 note:
-	VPAND     (R10), Y2, Y5
-	VPCMPEQB  Y5, Y2, Y5
-	VMOVDQU   3(R10), Y6
-	VPBLENDVB Y5, 2(R10), Y6, Y6
-	VPAND     Y6, Y3, Y7
-	VPCMPEQB  Y7, Y1, Y7
-	VPSRLW    $0x02, Y6, Y6
-	VPAND     Y4, Y6, Y6
-	VPADDB    Y2, Y6, Y6
-	VPAND     Y7, Y6, Y6
-	VMOVDQU   Y6, 1024(R10)(R9*1)
+	PREFETCHT0 1024(R10)
+	VPAND      (R10), Y2, Y5
+	VPCMPEQB   Y5, Y2, Y5
+	VMOVDQU    3(R10), Y6
+	VPBLENDVB  Y5, 2(R10), Y6, Y6
+	VPAND      Y6, Y3, Y7
+	VPCMPEQB   Y7, Y1, Y7
+	VPSRLW     $0x02, Y6, Y6
+	VPAND      Y4, Y6, Y6
+	VPADDB     Y2, Y6, Y6
+	VPAND      Y7, Y6, Y6
+	VMOVDQU    Y6, 1024(R10)(R9*1)
 
 	// A true comparison is -1: a short copy takes a byte less, and a literal's tag one more.
 	VPADDB  Y5, Y3, Y5
@@ -1096,6 +1097,36 @@ pair:
 	VPBLENDVB    Y1, (R12), Y2, Y2
 	VMOVDQU      Y2, (DX)
 	ADDQ         R13, DX
+	CMPQ         AX, R8
+	JCC          next
+	MOVBLZX      (AX)(R9*1), R10
+	MOVBLZX      (AX), R11
+	MOVBLZX      1024(AX)(R9*1), R13
+	MOVL         4096(DI)(R11*4), R12
+	ADDL         R12, R13
+	CMPL         R13, $0x20
+	JHI          element
+	MOVL         1(AX), R14
+	ANDL         (DI)(R11*4), R14
+	ORL          1024(DI)(R11*4), R14
+	CMPL         R14, R12
+	JCS          element
+	MOVQ         DX, R12
+	SUBQ         R14, R12
+	CMPQ         R12, BX
+	JLT          element
+
+	// The literal ends the pair in input and output, so this load puts it in place.
+	ADDQ         R10, AX
+	MOVQ         AX, R10
+	SUBQ         R13, R10
+	VMOVDQU      (R10), Y2
+	VPBROADCASTD 5120(DI)(R11*4), Y1
+	VPCMPGTB     Y0, Y1, Y1
+	VPBLENDVB    Y1, (R12), Y2, Y2
+	VMOVDQU      Y2, (DX)
+	ADDQ         R13, DX
+	PREFETCHT0   512(DX)
 	CMPQ         DX, SI
 	JCC          done
 	CMPQ         AX, R8
