@@ -10,8 +10,8 @@
 //   - The copy and the literal are blended and stored as one vector, with no
 //     branch on the kind of copy or on whether there is a literal.
 //
-// What does not fit that mould is decoded an element at a time, and what is
-// rare or wrong is left to the caller.
+// Runs of pairs of one shape have a loop of their own. What fits neither is
+// decoded an element at a time, and what is rare or wrong is left to the caller.
 package main
 
 //go:generate go run . -out ../../internal/codec/asm/snappy_amd64.s -stubs ../../internal/codec/asm/snappy_amd64.go -pkg asm
@@ -39,6 +39,7 @@ type decoder struct {
 	tables                Register
 	windowEnd             Register // the pre-pass has covered the input up to here
 	toNotes               Register // the distance from a byte of the window to its notes
+	runsLikelyUntil       Mem      // an address in the output
 }
 
 func decode() {
@@ -52,7 +53,7 @@ func decode() {
 	d := decoder{
 		in: emit.Base("src"), inEnd: emit.Len("src"),
 		out: Load(Param("written"), GP64()), outStart: emit.Base("dst"), outEnd: emit.Len("dst"),
-		tables: emit.Address(tables), windowEnd: GP64(), toNotes: GP64(),
+		tables: emit.Address(tables), windowEnd: GP64(), toNotes: GP64(), runsLikelyUntil: AllocLocal(8),
 	}
 	ADDQ(d.in, d.inEnd)
 	ADDQ(Load(Param("read"), GP64()), d.in)
@@ -60,6 +61,7 @@ func decode() {
 	ADDQ(d.outStart, d.outEnd)
 	XORQ(d.windowEnd, d.windowEnd)
 	XORQ(d.toNotes, d.toNotes)
+	MOVQ(d.out, d.runsLikelyUntil)
 	lanes := YMM()
 	VMOVDQU(d.table(lanesAt), lanes)
 
@@ -103,7 +105,7 @@ func (d decoder) offset(tag Register) GPVirtual {
 }
 
 // source returns the address that a copy reads, or goes to invalid if that is before the output.
-func (d decoder) source(offset Register, invalid LabelRef) Register {
+func (d decoder) source(offset Op, invalid LabelRef) Register {
 	from := GP64()
 	MOVQ(d.out, from)
 	SUBQ(offset, from)

@@ -10,6 +10,7 @@ const (
 	sizeAt                        // of a copy in the input
 	pairLengthAt                  // the length if the tag can start a pair, else too much for one
 	spreadAt                      // the length in each of four bytes
+	runHeadAt                     // the head of a pair in a run, in the high bytes; 1, which none matches, for other tags
 	patternsAt                    // for offsets of 0 to maxPeriod, the shuffle that repeats so many bytes
 
 	lanesAt = patternsAt + (maxPeriod+1)*maxCopy // the bytes 0 to 31
@@ -34,6 +35,10 @@ func tableBytes() []byte {
 		put(sizeAt, [...]uint32{0, 2, 3, 5}[kind])
 		put(pairLengthAt, [...]uint32{maxCopy, length, length, maxCopy}[kind])
 		put(spreadAt, length*0x01010101)
+		put(runHeadAt, 1)
+		if kind == 1 && tag>>5 == 0 && length < valueBytes {
+			put(runHeadAt, tag<<8|valueBytes<<16|(valueBytes-length-1)<<2<<24)
+		}
 	}
 	for period := 1; period <= maxPeriod; period++ {
 		for i := range maxCopy {

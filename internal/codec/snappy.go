@@ -1,6 +1,12 @@
 package codec
 
-import "github.com/klauspost/compress/s2"
+import (
+	"encoding/binary"
+
+	"github.com/klauspost/compress/s2"
+
+	"github.com/parqvec/parqvec/internal/format"
+)
 
 // A Snappy block is the size of its output as a varint, and then elements. The
 // low two bits of an element's first byte, its tag, give its kind:
@@ -23,4 +29,28 @@ func decompressSnappy(dst, src []byte) (int, error) {
 	// S2 is a superset of Snappy whose decoder has assembly for more processors.
 	_, err = s2.Decode(dst, src)
 	return size, err
+}
+
+// Verbatim returns the size bytes that src expands to if they stand in it as they
+// are, and else nil. That is so for a Snappy block of one literal, which is what
+// becomes of a page of up to 64 KiB that does not compress, such as dictionary indices.
+func Verbatim(c format.Codec, src []byte, size int) []byte {
+	if c != format.Snappy || size <= 0 || size >= len(src) {
+		return nil
+	}
+	head := binary.AppendUvarint(make([]byte, 0, 16), uint64(size))
+	switch stated := size - 1; {
+	case stated < 60:
+		head = append(head, byte(stated)<<2)
+	case stated < 1<<8:
+		head = append(head, 60<<2, byte(stated))
+	case stated < 1<<16:
+		head = append(head, 61<<2, byte(stated), byte(stated>>8))
+	default:
+		return nil
+	}
+	if string(src[:len(src)-size]) != string(head) {
+		return nil
+	}
+	return src[len(head):]
 }

@@ -37,6 +37,9 @@ func (g snappyGuards) check(t *testing.T, block []byte, dstSpare, srcSpare int) 
 		reference = s2.Decode // which gives an offset of 0 a meaning
 	}
 	want, wantErr := reference(nil, block)
+	if got := Verbatim(format.Snappy, block, size); got != nil && (wantErr != nil || !bytes.Equal(got, want)) {
+		t.Fatalf("a block of %d bytes is wrongly taken to be verbatim", len(block))
+	}
 	for _, place := range []func(kerneltest.Guard, []byte) []byte{kerneltest.AtStart[byte], kerneltest.AtEnd[byte]} {
 		// What follows the block looks like more elements, of a kind that varies with its length.
 		src := place(g.src, slices.Concat(block, bytes.Repeat([]byte{byte(len(block) % 8)}, srcSpare)))[:len(block)]
@@ -58,6 +61,7 @@ func randomSnappyBlock(rng *rand.Rand, atLeast int) []byte {
 		body = append(body, binary.LittleEndian.AppendUint32(nil, uint32(value))[:size]...)
 	}
 	size, lengthLog, offsetLog, oddness := 0, 3+rng.IntN(4), 3+rng.IntN(16), 1+rng.IntN(40)
+	hasRuns := rng.IntN(3) == 0
 	for size < atLeast {
 		length, odd := 1+rng.IntN(1<<rng.IntN(lengthLog+1)), rng.IntN(oddness) == 0
 		offset := 1 + rng.IntN(max(1, min(size, 1<<(3+rng.IntN(offsetLog)))))
@@ -74,6 +78,13 @@ func randomSnappyBlock(rng *rand.Rand, atLeast int) []byte {
 			for range length {
 				body = append(body, byte(rng.Uint32()))
 			}
+		case hasRuns && size >= 8 && rng.IntN(4) == 0:
+			copied, values := 4+rng.IntN(4), 1+rng.IntN(40)
+			for range values {
+				body = append(body, byte((copied-4)<<2|1), 8, byte(7-copied)<<2)
+				field(int(rng.Int32()), 8-copied)
+			}
+			length = 8 * values
 		case odd || offset >= 1<<16:
 			body = append(body, byte(length-1)<<2|3)
 			field(offset, 4)
@@ -135,6 +146,21 @@ func TestSnappyAgreesWithReference(t *testing.T) {
 		checkValid(snappy.Encode(nil, pageData(rng, 3<<20)))
 		checkValid(snappy.Encode(nil, make([]byte, 3<<20)))
 	})
+}
+
+func TestVerbatim(t *testing.T) {
+	for _, size := range []int{1, 60, 61, 256, 257, 1 << 16} {
+		data := make([]byte, size)
+		must(rand.NewChaCha8([32]byte{}).Read(data))
+		block := snappy.Encode(nil, data)
+		if !bytes.Equal(Verbatim(format.Snappy, block, size), data) {
+			t.Errorf("%d random bytes are not found in their block", size)
+		}
+		if Verbatim(format.Snappy, block, size-1) != nil || Verbatim(format.Snappy, block[:len(block)-1], size) != nil ||
+			Verbatim(format.LZ4Raw, block, size) != nil {
+			t.Errorf("%d bytes: a wrong size or codec passes", size)
+		}
+	}
 }
 
 func FuzzSnappy(f *testing.F) {
