@@ -206,6 +206,9 @@ func (r *Reader) Decompress(stored []byte, size int) ([]byte, error) {
 	if r.chunk.Codec == format.Uncompressed || !r.Header.Compressed {
 		return stored, nil
 	}
+	if data := codec.Verbatim(r.chunk.Codec, stored, size); data != nil {
+		return data, nil
+	}
 	err := r.DecompressTo(&r.buffer, stored, size)
 	return r.buffer, err
 }
