@@ -133,7 +133,7 @@ func (s *Scanner) ForEach(use func(*vector.Batch, Origin) error) error {
 	if s.started {
 		return errors.New("ForEach cannot follow Next, ForEach or Close")
 	}
-	s.started, s.err = true, io.EOF
+	s.started, s.err = true, errors.New("the scan has been run by ForEach")
 	return s.job(0).Each(s.ctx, func(worker int, t task, batch *vector.Batch) error {
 		return use(batch, Origin{Worker: worker, RowGroup: t.index})
 	})

@@ -167,6 +167,11 @@ func TestFailuresStopAllWorkers(t *testing.T) {
 		if err := f.ForEach(t.Context(), opts, func(*vector.Batch, reader.Origin) error { return errMine }); !errors.Is(err, errMine) {
 			t.Errorf("got %v", err)
 		}
+		s, _ := damaged.Scan(t.Context(), opts)
+		defer s.Close()
+		wantKnownKind(t, s.ForEach(func(*vector.Batch, reader.Origin) error { return nil }))
+		_, err := s.Next()
+		wantMessage(t, err, "run by ForEach")
 		ctx, cancel := context.WithCancel(t.Context())
 		if err := f.ForEach(ctx, opts, func(*vector.Batch, reader.Origin) error { cancel(); return nil }); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
