@@ -60,6 +60,7 @@ func (d *PlainBytes) Reset(src []byte) { *d = PlainBytes{src: spannable(src)} }
 
 // Read fills dst with the places in src of the next len(dst) values.
 func (d *PlainBytes) Read(dst []Span) error {
+	dst = d.readFast(dst)
 	// Each length is found by way of the one before, so the loop runs at the
 	// latency of a load and an add. A value that overruns src is caught by the
 	// check on the next length, or else by the one in advance.
