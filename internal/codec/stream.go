@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/gzip"
 )
 
 // A stream adapts a decoder that is an io.Reader to whole buffers.
@@ -33,40 +32,6 @@ func (s *stream) drain(dst []byte, r io.Reader) (size int, err error) {
 		err = nil
 	}
 	return size, err
-}
-
-type gzipStream struct {
-	stream
-	reader gzip.Reader
-}
-
-var (
-	gzipStreams freeList[gzipStream]
-	gzipMagic   = []byte{0x1f, 0x8b}
-)
-
-// decompressGzip joins the members of src and, like zlib's gzread, ignores what
-// follows them.
-func decompressGzip(dst, src []byte) (size int, err error) {
-	s := gzipStreams.take()
-	if s == nil {
-		s = new(gzipStream)
-	}
-	defer gzipStreams.put(s)
-	s.src.Reset(src)
-	defer s.src.Reset(nil)
-
-	for {
-		if err := s.reader.Reset(&s.src); err != nil {
-			return 0, err
-		}
-		s.reader.Multistream(false)
-		n, err := s.drain(dst[size:], &s.reader)
-		size += n
-		if err != nil || !bytes.HasPrefix(src[len(src)-s.src.Len():], gzipMagic) {
-			return size, err
-		}
-	}
 }
 
 type brotliStream struct {

@@ -1,0 +1,65 @@
+package codec
+
+import (
+	"bytes"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/parqvec/parqvec/internal/codec/inflate"
+	"github.com/parqvec/parqvec/internal/cpu"
+)
+
+// A gzipDecoder decodes the member at the start of src, and returns the size of
+// its output and the rest of src.
+type gzipDecoder interface {
+	Member(dst, src []byte) (size int, rest []byte, err error)
+}
+
+var (
+	inflaters   freeList[inflate.Decoder]
+	gzipStreams freeList[gzipStream]
+)
+
+func decompressGzip(dst, src []byte) (int, error) {
+	if cpu.AVX2 {
+		return joinMembers(&inflaters, dst, src)
+	}
+	return joinMembers(&gzipStreams, dst, src)
+}
+
+// joinMembers decodes the members of src and, like zlib's gzread, ignores what
+// follows them.
+func joinMembers[T any, D interface {
+	*T
+	gzipDecoder
+}](decoders *freeList[T], dst, src []byte) (size int, err error) {
+	decoder := decoders.take()
+	if decoder == nil {
+		decoder = new(T)
+	}
+	defer decoders.put(decoder)
+	for {
+		n, rest, err := D(decoder).Member(dst[size:], src)
+		size, src = size+n, rest
+		if err != nil || !bytes.HasPrefix(src, []byte(inflate.Magic)) {
+			return size, err
+		}
+	}
+}
+
+// A gzipStream is the portable gzipDecoder.
+type gzipStream struct {
+	stream
+	reader gzip.Reader
+}
+
+func (s *gzipStream) Member(dst, src []byte) (size int, rest []byte, err error) {
+	s.src.Reset(src)
+	defer s.src.Reset(nil)
+	if err := s.reader.Reset(&s.src); err != nil {
+		return 0, nil, err
+	}
+	s.reader.Multistream(false)
+	size, err = s.drain(dst, &s.reader)
+	return size, src[len(src)-s.src.Len():], err
+}
