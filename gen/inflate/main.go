@@ -20,8 +20,9 @@ import (
 )
 
 const (
-	entryBytes  = 8
-	distancesAt = entryBytes * len(asm.Tables{}.Tokens)
+	entryBytes   = 8
+	distancesAt  = entryBytes * len(asm.Tables{}.Tokens)
+	fewMatchesAt = distancesAt + entryBytes*len(asm.Tables{}.Distances)
 )
 
 func main() { emit.File(inflate) }
@@ -53,6 +54,8 @@ func inflate() {
 	CMPQ(l.in, l.inLimit)
 	JHI(LabelRef("stop"))
 	l.refill()
+	CMPB(Mem{Base: l.tables, Disp: fewMatchesAt}, U8(0))
+	JNE(LabelRef("literals"))
 	Label("token")
 	l.plainToken()
 	l.match("plain", func() {
@@ -64,6 +67,9 @@ func inflate() {
 		ADDQ(l.length, l.out)
 		JMP(LabelRef("next"))
 	})
+
+	Label("literals")
+	l.literalTokens()
 
 	Label("special")
 	l.specialToken()
@@ -95,9 +101,14 @@ func start() *loop {
 	ADDQ(U8(7), l.in)
 	MOVQ(U32(56), l.count)
 	SUBQ(bit, l.count)
-	MOVQ(l.bits, l.index)
-	ANDQ(U32(1<<asm.TokenBits-1), l.index)
+	l.peek(asm.TokenBits, l.index)
 	return l
+}
+
+// peek copies the next n bits to a register.
+func (l *loop) peek(n int, to GPVirtual) {
+	MOVL(l.bits.As32(), to.As32())
+	ANDL(U32(1<<n-1), to.As32())
 }
 
 // refill makes all 64 bits valid, without a branch. A token takes 48 at most,
@@ -126,7 +137,7 @@ func (l *loop) field(offset int) Mem {
 
 // plainToken writes a token's literals, and loads its length and the entry of its distance.
 func (l *loop) plainToken() {
-	table, t := GP64(), GP64()
+	table := GP64()
 	MOVL(l.field(0), l.entry.As32())
 	MOVBLZX(l.field(asm.TokenTable), table.As32())
 	TESTL(l.entry.As32(), l.entry.As32())
@@ -135,11 +146,32 @@ func (l *loop) plainToken() {
 	BEXTRQ(l.entry, l.bits, l.distance)
 	l.consume(l.entry)
 	MOVQ(Mem{Base: table, Index: l.distance, Scale: entryBytes, Disp: distancesAt}, l.entry)
+	l.writeLiterals()
+	MOVBLZX(l.field(asm.TokenLength), l.length.As32())
+}
+
+func (l *loop) writeLiterals() {
+	t := GP64()
 	MOVL(l.field(asm.TokenLiterals), t.As32())
 	MOVL(t.As32(), Mem{Base: l.out})
 	MOVBLZX(l.field(asm.TokenCount), t.As32())
 	ADDQ(t, l.out)
-	MOVBLZX(l.field(asm.TokenLength), l.length.As32())
+}
+
+// literalTokens takes as many tokens without a match as one refill holds. Where
+// matches are rare, as in measured floats, it pays to guess and skip the distance.
+func (l *loop) literalTokens() {
+	other := LabelRef("token")
+	for range 64/asm.TokenBits - 1 {
+		MOVL(l.field(0), l.entry.As32())
+		TESTL(U32(0xff<<(8*asm.TokenLength)), l.entry.As32())
+		JNZ(other)
+		l.consume(l.entry)
+		l.writeLiterals()
+		l.peek(asm.TokenBits, l.index)
+		other = LabelRef("next") // a match needs a refill first
+	}
+	JMP(LabelRef("next"))
 }
 
 // specialToken follows a link, stops, or loads a length and the entry of its distance.
@@ -155,8 +187,7 @@ func (l *loop) specialToken() {
 	Label("length")
 	ADDB(l.field(asm.TokenWidth), l.entry.As8())
 	l.consume(l.entry)
-	MOVL(l.bits.As32(), l.distance.As32())
-	ANDL(U32(1<<asm.DistanceBits-1), l.distance.As32())
+	l.peek(asm.DistanceBits, l.distance)
 	l.loadDistance(asm.FirstDistance)
 }
 

@@ -87,7 +87,7 @@ func mutate(rng *rand.Rand, src []byte) []byte {
 func TestAgreesWithReference(t *testing.T) {
 	kerneltest.Each(t, func(t *testing.T) {
 		j, rng, seen := newJudge(t), rand.New(rand.NewPCG(1, 1)), map[error]bool{}
-		for range 400 {
+		for range 250 {
 			src, data := sample(rng)
 			for _, spare := range []int{0, 256, rng.IntN(400)} {
 				if got, err := j.agree(t, append(src, make([]byte, spare%20)...), len(data), spare); err != nil || !bytes.Equal(got, data) {

@@ -35,9 +35,23 @@ func (b *builder) build(tables *asm.Tables, tokenLengths, distanceLengths []uint
 	if !b.assign(distanceLengths) {
 		return false
 	}
+	tables.FewMatches = fewMatches(tokenLengths[firstLength:])
 	tables.Distances[0] = noMatch
 	b.fill(tables.Distances[asm.FirstDistance:], &distanceAlphabet, func(int) {})
 	return true
+}
+
+// fewMatches reports whether under an eighth of a block's symbols are lengths,
+// taking a code of n bits to stand for one symbol in 1<<n.
+func fewMatches(lengths []uint8) bool {
+	const all = 1 << asm.MaxCodeBits
+	share := 0
+	for _, size := range lengths {
+		if size != 0 {
+			share += all >> size
+		}
+	}
+	return share < all/8
 }
 
 // assign gives each symbol its canonical code (section 3.2.2). The codes must

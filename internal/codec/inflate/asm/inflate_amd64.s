@@ -27,8 +27,8 @@ TEXT ·Inflate(SB), NOSPLIT, $16-89
 	ADDQ  $0x07, CX
 	MOVQ  $0x00000038, DI
 	SUBQ  R8, DI
-	MOVQ  SI, R8
-	ANDQ  $0x000007ff, R8
+	MOVL  SI, R8
+	ANDL  $0x000007ff, R8
 
 next:
 	CMPQ  BX, 8(SP)
@@ -42,6 +42,8 @@ next:
 	XORL  DI, R9
 	SHRL  $0x03, R9
 	ADDQ  R9, CX
+	CMPB  47112(AX), $0x00
+	JNE   literals
 
 token:
 	MOVL    (AX)(R8*8), R9
@@ -85,6 +87,53 @@ plain_far:
 	JCS   fail
 	MOVQ  34816(AX)(R11*8), R9
 	JMP   plain_distance
+
+literals:
+	MOVL    (AX)(R8*8), R9
+	TESTL   $0xff000000, R9
+	JNZ     token
+	SHRXQ   R9, SI, SI
+	SUBL    R9, DI
+	MOVL    5(AX)(R8*8), R9
+	MOVL    R9, (BX)
+	MOVBLZX 4(AX)(R8*8), R9
+	ADDQ    R9, BX
+	MOVL    SI, R8
+	ANDL    $0x000007ff, R8
+	MOVL    (AX)(R8*8), R9
+	TESTL   $0xff000000, R9
+	JNZ     next
+	SHRXQ   R9, SI, SI
+	SUBL    R9, DI
+	MOVL    5(AX)(R8*8), R9
+	MOVL    R9, (BX)
+	MOVBLZX 4(AX)(R8*8), R9
+	ADDQ    R9, BX
+	MOVL    SI, R8
+	ANDL    $0x000007ff, R8
+	MOVL    (AX)(R8*8), R9
+	TESTL   $0xff000000, R9
+	JNZ     next
+	SHRXQ   R9, SI, SI
+	SUBL    R9, DI
+	MOVL    5(AX)(R8*8), R9
+	MOVL    R9, (BX)
+	MOVBLZX 4(AX)(R8*8), R9
+	ADDQ    R9, BX
+	MOVL    SI, R8
+	ANDL    $0x000007ff, R8
+	MOVL    (AX)(R8*8), R9
+	TESTL   $0xff000000, R9
+	JNZ     next
+	SHRXQ   R9, SI, SI
+	SUBL    R9, DI
+	MOVL    5(AX)(R8*8), R9
+	MOVL    R9, (BX)
+	MOVBLZX 4(AX)(R8*8), R9
+	ADDQ    R9, BX
+	MOVL    SI, R8
+	ANDL    $0x000007ff, R8
+	JMP     next
 
 special:
 	BEXTRQ R9, SI, R10

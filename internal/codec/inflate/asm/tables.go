@@ -8,6 +8,8 @@ type Tables struct {
 	// A subtable serves two codes at least, of the 288 and the 32.
 	Tokens    [1<<TokenBits + 288/2<<(MaxCodeBits-TokenBits)]uint64
 	Distances [FirstDistance + 1<<DistanceBits + 32/2<<(MaxCodeBits-DistanceBits)]uint64
+	// FewMatches says that a branch on whether a token has a match is predictable.
+	FewMatches bool
 }
 
 // The sizes of codes and of the tables' indexes, in bits.
@@ -56,11 +58,10 @@ const (
 	// FirstDistance is where the distance codes start. Before them is the entry
 	// for tokens without a match, which takes no input.
 	FirstDistance = 1
-	// InvalidDistance is the value of bits that are no distance, and LinkDistance
-	// is added to the index of a real entry. Both reach before the oldest byte,
-	// so the test that every match needs finds them too.
+	// InvalidDistance is the value of bits that are no distance. It reaches before
+	// the oldest byte, so the test that every match needs finds it too.
 	InvalidDistance = 1 << 29
-	// LinkDistance is described above.
+	// LinkDistance is added to the index of a real entry, and is found by the same test.
 	LinkDistance = 1 << 30
 
 	// Overrun bounds how far one token writes: literals, a match, and a last move.
