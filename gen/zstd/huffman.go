@@ -13,7 +13,7 @@ import (
 // load and shift. A stream's unread bits are at the top of a register, with a
 // marker bit below them that counts how many were used.
 func decodeHuffman() {
-	emit.Func("DecodeHuffman", "func(dst, src []byte, table *[2048]uint16, positions *[4]int, stride, tableLog, rounds int)",
+	emit.Func("DecodeHuffman", "func(dst, src []byte, table *HuffmanTable, positions *[4]int, stride, tableLog, rounds int)",
 		"DecodeHuffman decodes SymbolsPerRound symbols a round from each of four streams,",
 		"to places stride bytes apart in dst, and updates their positions, in bits of",
 		"src. Each stream needs RoundBytes of src below it for every round and one more.")
@@ -42,12 +42,12 @@ func decodeHuffman() {
 	Label("round")
 	for k := range asm.SymbolsPerRound {
 		for i := range bits {
-			entry := GP64()
-			SHRXQ(shift, bits[i], entry)
-			MOVWLZX(Mem{Base: table, Index: entry, Scale: 2}, entry.As32())
-			SHLXQ(entry, bits[i], bits[i])
-			SHRL(U8(8), entry.As32())
-			MOVB(entry.As8(), outs[i].Offset(k))
+			code, length := GP64(), GP64()
+			SHRXQ(shift, bits[i], code)
+			MOVBLZX(Mem{Base: table, Index: code, Scale: 1}, length.As32())
+			SHLXQ(length, bits[i], bits[i])
+			MOVBLZX(Mem{Base: table, Index: code, Scale: 1, Disp: len(asm.HuffmanTable{}.Lengths)}, code.As32())
+			MOVB(code.As8(), outs[i].Offset(k))
 		}
 	}
 	for i := range bits {

@@ -11,5 +11,5 @@ import (
 
 func main() {
 	Package("github.com/parqvec/parqvec/internal/codec/unzstd/asm")
-	emit.File(runSequences, decodeHuffman)
+	emit.File(sequenceKernels, decodeHuffman)
 }

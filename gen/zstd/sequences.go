@@ -7,7 +7,6 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 
-	"github.com/parqvec/parqvec/gen/internal/emit"
 	"github.com/parqvec/parqvec/internal/codec/unzstd/asm"
 )
 
@@ -32,162 +31,91 @@ var (
 // A sequenceLoop holds the stack slots, for what is only compared or can wait.
 type sequenceLoop struct {
 	windowAt, floor, frameStart, outLimit Mem // addresses
-	patterns                              Mem
+	reach                                 Mem // offsets up to this are known to be valid
 }
 
-// runSequences decodes and executes in one pass: the chain from one FSE state
-// to the next takes a dozen cycles, in which the copies are done for nothing.
-func runSequences() {
-	l := sequenceLoop{patterns: emit.Table("patterns", patterns())}
-	emit.Func("RunSequences", "func(s *Sequences, dst, src, literals []byte) (pending bool)",
-		"RunSequences decodes and executes sequences, but not the last of a block. It stops",
-		"at s.ByteFloor, which must be 16 or more, or with a sequence pending that has a bad",
-		"offset or passes s.OutLimit. It does not check the number of literals: there must",
-		"be as many as dst has room up to the limit, and Overshoot more bytes of both.")
-	l.enter()
-	l.next()
-
-	// Lengths without extra bits need only one load of the stream and one move each.
-	// The branch that tells is the first thing known, so a wrong guess costs least.
+// short decodes a sequence whose lengths have no extra bits, or goes to "long".
+// Which it is, is the first thing known, so a wrong guess costs least.
+//
+// The loop is bound by the chain from one state to the next. Taking the four
+// fields off the count of unread bits in turn would put four subtractions in it;
+// summed in pairs, they put two.
+func short(resolve func(value GPPhysical)) {
 	Label("sequence")
 	MOVL(entry(asm.LiteralLength, asm.BaseAt), numLiterals.As32())
-	MOVL(entry(asm.MatchLength, asm.BaseAt), numMatched.As32())
-	readOffset()
 	CMPQ(numLiterals, field("ShortLiterals"))
 	JGT(LabelRef("long"))
-	CMPL(numMatched.As32(), U8(asm.MaxShortMatch))
+	CMPL(entry(asm.MatchLength, asm.BaseAt), U8(asm.MaxShortMatch))
 	JA(LabelRef("long"))
-	resolveOffset()
-	updateStates()
-	l.check()
-	VMOVDQU(Mem{Base: literal}, X0)
-	VMOVDQU(X0, Mem{Base: out})
-	startMatch()
-	VMOVDQU(Mem{Base: t1}, Y0)
-	VMOVDQU(Y0, Mem{Base: t0})
-	Label("next")
-	l.next()
 
-	l.long()
-	l.overlap()
-	l.leave()
+	offsetBits, n := t0, numMatched
+	peekAfterOffset := func(value, n GPPhysical) {
+		MOVL(unread.As32(), value.As32())
+		SUBL(offsetBits.As32(), value.As32())
+		SHRXQ(value, window, value)
+		BZHIL(n.As32(), value.As32(), value.As32())
+	}
+	MOVBLZX(entry(asm.Offset, asm.ExtraBitsAt), offsetBits.As32())
+	peekAfterOffset(n, offsetBits)
+	ADDL(entry(asm.Offset, asm.BaseAt), n.As32())
+	resolve(n)
+	for _, code := range []int{asm.LiteralLength, asm.MatchLength} {
+		MOVBLZX(entry(code, asm.StateBitsAt), n.As32())
+		SUBL(n.As32(), unread.As32())
+		peekAfterOffset(t1, n)
+		if code == asm.MatchLength {
+			MOVL(entry(code, asm.BaseAt), numMatched.As32())
+		}
+		advance(code, t1)
+	}
+	MOVBLZX(entry(asm.Offset, asm.StateBitsAt), t1.As32())
+	ADDL(t1.As32(), offsetBits.As32())
+	SUBL(offsetBits.As32(), unread.As32())
+	SHRXQ(unread, window, t0)
+	BZHIL(t1.As32(), t0.As32(), t0.As32())
+	advance(asm.Offset, t0)
 }
 
+// long decodes any sequence.
 func (l *sequenceLoop) long() {
+	Label("refill")
+	l.moveWindow()
+	MOVQ(Mem{Base: window}, window)
+	JMP(LabelRef("refilled"))
+
 	Label("long")
-	VMOVQ(t0, X1) // frees a register
-	readBits(asm.MatchLength, asm.ExtraBitsAt, t0)
-	ADDL(t0.As32(), numMatched.As32())
+	readValue(asm.Offset, t0)
+	readValue(asm.MatchLength, numMatched)
 	MOVBLZX(entry(asm.LiteralLength, asm.ExtraBitsAt), t1.As32())
 	ADDL(U8(maxStateBits), t1.As32())
 	CMPL(unread.As32(), t1.As32())
 	JB(LabelRef("refill"))
 	Label("refilled")
-	readBits(asm.LiteralLength, asm.ExtraBitsAt, t0)
-	ADDL(t0.As32(), numLiterals.As32())
-	VMOVQ(X1, t0)
-	resolveOffset()
-	updateStates()
-	l.check()
-	VMOVDQU(Mem{Base: literal}, Y0)
-	VMOVDQU(Y0, Mem{Base: out})
-	CMPL(numLiterals.As32(), U8(vectorBytes))
-	JA(LabelRef("moreLiterals"))
-	Label("longMatch")
-	startMatch()
-	Label("apart")
-	for at := 0; at < asm.Overshoot; at += vectorBytes {
-		VMOVDQU(Mem{Base: t1, Disp: at}, Y0)
-		VMOVDQU(Y0, Mem{Base: t0, Disp: at})
+	readValue(asm.LiteralLength, numLiterals)
+	resolveOffset(t0)
+	for _, code := range []int{asm.LiteralLength, asm.MatchLength, asm.Offset} {
+		readBits(code, asm.StateBitsAt, t0)
+		advance(code, t0)
 	}
-	ADDQ(U8(asm.Overshoot), t0)
-	ADDQ(U8(asm.Overshoot), t1)
-	CMPQ(t0, out)
-	JB(LabelRef("apart"))
-	l.next()
-
-	Label("refill")
-	l.moveWindow()
-	MOVQ(Mem{Base: t0}, window)
-	JMP(LabelRef("refilled"))
-
-	Label("moreLiterals")
-	MOVL(U32(vectorBytes), window.As32())
-	Label("literalVector")
-	VMOVDQU(Mem{Base: literal, Index: window, Scale: 1}, Y0)
-	VMOVDQU(Y0, Mem{Base: out, Index: window, Scale: 1})
-	ADDQ(U8(vectorBytes), window)
-	CMPQ(window, numLiterals)
-	JB(LabelRef("literalVector"))
-	JMP(LabelRef("longMatch"))
 }
 
-// overlap copies a match that is longer than its offset. Its period is loaded
-// once and stored again and again, since a load of fresh stores would stall.
-func (l *sequenceLoop) overlap() {
-	period, step := repeats[0], numLiterals
-	Label("overlap")
-	CMPL(period.As32(), U8(vectorBytes/2))
-	JA(LabelRef("widePeriod"))
-	TESTL(period.As32(), period.As32())
-	JZ(LabelRef("zeroOffset"))
-	VBROADCASTI128(Mem{Base: t1}, Y0)
-	LEAQ(l.patterns, t1)
-	MOVBLZX(Mem{Base: t1, Index: period, Scale: 1}, step.As32())
-	IMUL3L(U8(vectorBytes), period.As32(), window.As32())
-	VPSHUFB(Mem{Base: t1, Index: window, Scale: 1}, Y0, Y0)
-	Label("period")
-	VMOVDQU(Y0, Mem{Base: t0})
-	VMOVDQU(Y0, Mem{Base: t0, Index: step, Scale: 1})
-	LEAQ(Mem{Base: t0, Index: step, Scale: 2}, t0)
-	CMPQ(t0, out)
-	JB(LabelRef("period"))
-	JMP(LabelRef("next"))
-
-	Label("widePeriod")
-	CMPL(period.As32(), U8(vectorBytes))
-	JAE(LabelRef("apart"))
-	VMOVDQU(Mem{Base: t1}, Y0)
-	MOVQ(period, step)
-	JMP(LabelRef("period"))
-
-	Label("zeroOffset")
-	MOVQ(t0, out)
-	SUBQ(numLiterals, out)
-	SUBQ(numLiterals, literal)
-	JMP(LabelRef("pending"))
-}
-
-// patterns has, for each period up to 16, the shuffle that repeats it. In place
-// of period 0 are the sizes of the whole periods that fit in a vector.
-func patterns() []byte {
-	table := make([]byte, (vectorBytes/2+1)*vectorBytes)
-	for period := 1; period <= vectorBytes/2; period++ {
-		table[period] = byte(vectorBytes - vectorBytes%period)
-		for i := range vectorBytes {
-			table[period*vectorBytes+i] = byte(i % period)
-		}
-	}
-	return table
-}
-
-// next counts a sequence and loads the window for it.
+// next starts another sequence, unless the stream is used up or only one is left.
 func (l *sequenceLoop) next() {
 	l.moveWindow()
-	CMPQ(t0, l.floor)
+	CMPQ(window, l.floor)
 	JB(LabelRef("done"))
-	MOVQ(Mem{Base: t0}, window)
+	MOVQ(Mem{Base: window}, window)
 	DECQ(field("Count"))
 	JNZ(LabelRef("sequence"))
 	JMP(LabelRef("last"))
 }
 
-// moveWindow steps back over the whole bytes read, and leaves the address in t0.
+// moveWindow steps back over the whole bytes read, and leaves the address in window.
 func (l *sequenceLoop) moveWindow() {
-	LEAQ(Mem{Base: unread, Disp: -freshBits}, t0)
-	SARQ(U8(3), t0)
-	ADDQ(l.windowAt, t0)
-	MOVQ(t0, l.windowAt)
+	LEAQ(Mem{Base: unread, Disp: -freshBits}, window)
+	SARQ(U8(3), window)
+	ADDQ(l.windowAt, window)
+	MOVQ(window, l.windowAt)
 	ORL(U8(freshBits), unread.As32())
 }
 
@@ -199,15 +127,15 @@ func readBits(code, countAt int, value GPPhysical) {
 	BZHIL(t1.As32(), value.As32(), value.As32())
 }
 
-func readOffset() {
-	readBits(asm.Offset, asm.ExtraBitsAt, t0)
-	ADDL(entry(asm.Offset, asm.BaseAt), t0.As32())
+func readValue(code int, value GPPhysical) {
+	readBits(code, asm.ExtraBitsAt, value)
+	ADDL(entry(code, asm.BaseAt), value.As32())
 }
 
-// resolveOffset brings the offset that t0 stands for to the front of repeats.
+// resolveOffset brings the offset that code stands for to the front of repeats.
 // In columns of numbers new and repeated offsets alternate at random, so it has no branch.
-func resolveOffset() {
-	value, offset := t0.As32(), t1.As32()
+func resolveOffset(code GPPhysical) {
+	value, offset := code.As32(), t1.As32()
 	first, second, third := repeats[0].As32(), repeats[1].As32(), repeats[2].As32()
 	LEAL(Mem{Base: repeats[0], Disp: -1}, offset)
 	TESTL(value, value)
@@ -223,45 +151,60 @@ func resolveOffset() {
 	CMOVLGE(offset, first)
 }
 
-func updateStates() {
-	for _, code := range []int{asm.LiteralLength, asm.MatchLength, asm.Offset} {
-		readBits(code, asm.StateBitsAt, t0)
-		MOVWLZX(entry(code, asm.NextStateAt), states[code].As32())
-		ADDL(t0.As32(), states[code].As32())
-	}
+// newOffset does the same for a new offset, with moves that cost nothing, and
+// leaves a repeat to "long". In text that is one sequence in a hundred.
+func newOffset(code GPPhysical) {
+	TESTL(code.As32(), code.As32())
+	JLE(LabelRef("long"))
+	MOVQ(repeats[1], repeats[2])
+	MOVQ(repeats[0], repeats[1])
+	MOVQ(code, repeats[0])
 }
 
-// check leaves a sequence to the caller unless it is within bounds. It sets t0
-// to the match's destination and t1 to its source, and uses window.
-func (l *sequenceLoop) check() {
+// advance moves a code to the next state, which bits choose.
+func advance(code int, bits GPPhysical) {
+	MOVWLZX(entry(code, asm.NextStateAt), states[code].As32())
+	ADDL(bits.As32(), states[code].As32())
+}
+
+// check goes to "pending" unless the sequence is within bounds. It sets t0 to
+// the start of the match. A single comparison catches offsets that are zero,
+// beyond the frame's window or before the frame's start.
+func (l *sequenceLoop) check(path string) {
 	LEAQ(Mem{Base: out, Index: numLiterals, Scale: 1}, t0)
 	LEAQ(Mem{Base: t0, Index: numMatched, Scale: 1}, window)
 	CMPQ(window, l.outLimit)
 	JA(LabelRef("pending"))
-	CMPQ(repeats[0], field("Window"))
-	JA(LabelRef("pending"))
-	MOVQ(t0, t1)
-	SUBQ(repeats[0], t1)
-	CMPQ(t1, l.frameStart)
-	JLT(LabelRef("pending"))
+	LEAQ(Mem{Base: repeats[0], Disp: -1}, t1)
+	CMPQ(t1, l.reach)
+	JAE(LabelRef(path + "Recheck"))
+	Label(path + "Checked")
 }
 
-// startMatch moves on to the end of the sequence, and leaves if its match overlaps itself.
-func startMatch() {
-	ADDQ(numLiterals, literal)
-	LEAQ(Mem{Base: t0, Index: numMatched, Scale: 1}, out)
-	CMPL(repeats[0].As32(), numMatched.As32())
-	JB(LabelRef("overlap"))
+// recheck brings the reach up to date, which is needed ever less often as the output grows.
+func (l *sequenceLoop) recheck(path string) {
+	Label(path + "Recheck")
+	MOVQ(t0, window)
+	SUBQ(l.frameStart, window)
+	CMPQ(window, field("Window"))
+	CMOVQHI(field("Window"), window)
+	MOVQ(window, l.reach)
+	CMPQ(t1, window)
+	JAE(LabelRef("pending"))
+	JMP(LabelRef(path + "Checked"))
 }
 
 func (l *sequenceLoop) enter() {
 	Load(Param("s"), shared)
+	MOVB(U8(0), field("Pending"))
 	address := func(slice, index string, to GPPhysical) Register {
 		Load(Param(slice).Base(), to)
 		ADDQ(field(index), to)
 		return to
 	}
 	l.windowAt, l.floor, l.frameStart, l.outLimit = AllocLocal(8), AllocLocal(8), AllocLocal(8), AllocLocal(8)
+	l.reach = AllocLocal(8)
+	MOVQ(U32(0), l.reach)
 	MOVQ(address("dst", "FrameStart", t0), l.frameStart)
 	MOVQ(address("dst", "OutLimit", t0), l.outLimit)
 	SUBQ(U8(freshBits/8), address("src", "ByteFloor", t0))
@@ -280,17 +223,14 @@ func (l *sequenceLoop) enter() {
 }
 
 func (l *sequenceLoop) leave() {
+	Label("last")
+	INCQ(field("Count"))
+	JMP(LabelRef("done"))
 	Label("pending")
 	MOVQ(numLiterals, field("NumLiterals"))
 	MOVQ(numMatched, field("NumMatched"))
-	MOVL(U32(1), t1.As32())
-	JMP(LabelRef("save"))
-	Label("last")
-	INCQ(field("Count"))
+	MOVB(U8(1), field("Pending"))
 	Label("done")
-	XORL(t1.As32(), t1.As32())
-	Label("save")
-	Store(t1.As8(), ReturnIndex(0))
 	SUBQ(Load(Param("dst").Base(), t0), out)
 	MOVQ(out, field("Out"))
 	SUBQ(Load(Param("literals").Base(), t0), literal)

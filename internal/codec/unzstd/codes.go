@@ -13,32 +13,28 @@ type code struct {
 	values     [maxSymbols]asm.Entry
 	numSymbols int
 	maxLog     int
-	firstLong  int // the first symbol that the kernel's short path does not take
 	predefined []asm.Entry
 }
 
 var codes = [asm.Codes]code{
 	asm.LiteralLength: newCode(
 		lengths(0, 16, 1, 1, 1, 1, 2, 2, 3, 3, 4, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16),
-		9, asm.MaxShortLiterals, 6, []int16{
+		9, 6, []int16{
 			4, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 2, 1, 1, 1, 1, 1,
 			rare, rare, rare, rare,
 		}),
-	asm.Offset: newCode(offsets(), 8, maxOffset+1, 5, []int16{
+	asm.Offset: newCode(offsets(), 8, 5, []int16{
 		1, 1, 1, 1, 1, 1, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, rare, rare, rare, rare, rare,
 	}),
 	asm.MatchLength: newCode(
 		lengths(3, 32, 1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16),
-		9, asm.MaxShortMatch, 6, slices.Concat(
+		9, 6, slices.Concat(
 			[]int16{1, 4, 3, 2, 2, 2, 2, 2, 2}, slices.Repeat([]int16{1}, 37), slices.Repeat([]int16{rare}, 7))),
 }
 
-func newCode(values []asm.Entry, maxLog, maxShort, predefinedLog int, predefinedCounts []int16) code {
+func newCode(values []asm.Entry, maxLog, predefinedLog int, predefinedCounts []int16) code {
 	c := code{numSymbols: len(values), maxLog: maxLog}
 	copy(c.values[:], values)
-	for c.firstLong < len(values) && base(values[c.firstLong]) <= maxShort {
-		c.firstLong++
-	}
 	table, builder := new([asm.MaxStates]asm.Entry), fseBuilder{log: predefinedLog, counts: predefinedCounts}
 	builder.build(table, &c.values)
 	c.predefined = table[:1<<predefinedLog]
@@ -73,9 +69,19 @@ const (
 
 // A tableInfo describes the table in use for a code.
 type tableInfo struct {
-	valid     bool
-	log       int
-	longShare int // of the states, in 1/asm.MaxStates
+	valid  bool
+	log    int
+	counts [maxSymbols]int16
+}
+
+// shareAbove estimates the percentage of sequences that have a higher symbol.
+// It is 0 unless a block has described the table.
+func (t *tableInfo) shareAbove(symbol int) int {
+	states := 0
+	for _, count := range t.counts[symbol+1:] {
+		states += int(max(count, -count))
+	}
+	return 100 * states >> t.log
 }
 
 // readTable sets up the table of code i.
@@ -95,10 +101,7 @@ func (d *Decoder) readTable(in *input, i, mode int) error {
 			return err
 		}
 		d.fse.build(table, &c.values)
-		*info = tableInfo{valid: true, log: d.fse.log}
-		for _, count := range d.fse.counts[min(c.firstLong, len(d.fse.counts)):] {
-			info.longShare += max(int(count), 0) << (maxTableLog - info.log)
-		}
+		*info = tableInfo{valid: true, log: d.fse.log, counts: d.fse.buffer}
 	case previousTable:
 		if !info.valid {
 			return errors.New("block repeats an FSE table that its frame has not given")

@@ -103,9 +103,7 @@ func (b *fseBuilder) build(table *[asm.MaxStates]asm.Entry, values *[maxSymbols]
 			continue
 		}
 		ranks[symbol] = uint32(count)
-		for i := 0; i == 0 || i < int(count); i += 8 {
-			binary.LittleEndian.PutUint64(b.sorted[numCommon+i:], uint64(symbol)*0x0101010101010101)
-		}
+		fill(b.sorted[numCommon:], int(count), byte(symbol))
 		numCommon += int(count)
 	}
 	// The walk passes over the last states, which then go to the rare symbols.
@@ -124,6 +122,15 @@ func (b *fseBuilder) build(table *[asm.MaxStates]asm.Entry, values *[maxSymbols]
 		rank := ranks[symbol]
 		ranks[symbol] = rank + 1
 		table[state] = values[symbol] | asm.Entry(byRank[rank%(2*asm.MaxStates)])
+	}
+}
+
+// fill sets the first n bytes of dst, and up to 8 more.
+func fill(dst []byte, n int, value byte) {
+	word := uint64(value) * 0x0101010101010101
+	binary.LittleEndian.PutUint64(dst, word)
+	for at := 8; at < n; at += 8 {
+		binary.LittleEndian.PutUint64(dst[at:], word)
 	}
 }
 

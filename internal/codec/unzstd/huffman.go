@@ -5,28 +5,23 @@ import (
 	"math/bits"
 
 	"github.com/parqvec/parqvec/internal/codec/unzstd/asm"
-	"github.com/parqvec/parqvec/internal/mem"
 )
 
-const (
-	maxCodeBits  = 11
-	maxWeightLog = 6 // of the FSE table that compresses weights
-)
+const maxWeightLog = 6 // of the FSE table that compresses weights
 
 var (
 	errWeights = errors.New("invalid Huffman table")
 
 	weightValues = func() (values [maxSymbols]asm.Entry) {
-		copy(values[:], lengths(0, maxCodeBits+1))
+		copy(values[:], lengths(0, asm.MaxCodeBits+1))
 		return values
 	}()
 )
 
 // A huffman decodes literals. A symbol of weight w has a code of log+1-w bits.
 type huffman struct {
-	// table has, for the next log bits, a symbol above the length of its code.
-	table       [1 << maxCodeBits]uint16
-	log         int // 0 without a table
+	table       asm.HuffmanTable // indexed by the next log bits
+	log         int              // 0 without a table
 	weights     [256]byte
 	weightTable [asm.MaxStates]asm.Entry
 }
@@ -41,7 +36,7 @@ func (h *huffman) readTable(in *input, fse *fseBuilder) error {
 		return h.build(n)
 	}
 	section := in.section(header)
-	if err := fse.read(&section, maxCodeBits+1, maxWeightLog); err != nil {
+	if err := fse.read(&section, asm.MaxCodeBits+1, maxWeightLog); err != nil {
 		return err
 	}
 	fse.build(&h.weightTable, &weightValues)
@@ -76,7 +71,7 @@ func (h *huffman) build(n int) error {
 	}
 	log := bits.Len(uint(total))
 	missing := uint(1<<log - total)
-	if total == 0 || log > maxCodeBits || bits.OnesCount(missing) != 1 {
+	if total == 0 || log > asm.MaxCodeBits || bits.OnesCount(missing) != 1 {
 		return errWeights
 	}
 	h.weights[n] = byte(bits.Len(missing))
@@ -84,23 +79,23 @@ func (h *huffman) build(n int) error {
 		return errWeights
 	}
 
-	// The longest codes come first, and each starts at a multiple of its span.
+	// The longest codes come first, so the symbols are sorted by weight.
 	var starts [16]int
-	for weight := 1; weight < log; weight++ {
-		starts[weight+1] = starts[weight] + counts[weight]<<(weight-1)
+	for weight := range len(starts) - 1 {
+		starts[weight+1] = starts[weight] + counts[weight]
 	}
-	quads := mem.Cast[uint64](mem.Bytes(h.table[:]))
+	var sorted [256]byte
 	for symbol, weight := range h.weights[:n+1] {
-		weight &= 15
-		at, span := starts[weight], 1<<weight>>1
-		starts[weight] += span
-		entry := uint16(symbol<<8 | (log + 1 - int(weight)))
-		if span >= 4 {
-			for i := at / 4; i < (at+span)/4; i++ {
-				quads[i] = uint64(entry) * 0x0001000100010001
-			}
-		} else if span > 0 {
-			h.table[at], h.table[at+span-1] = entry, entry
+		sorted[uint8(starts[weight&15])] = byte(symbol)
+		starts[weight&15]++
+	}
+	at := 0
+	for weight := 1; weight <= log; weight++ {
+		span := 1 << (weight - 1)
+		fill(h.table.Lengths[at:], counts[weight]*span, byte(log+1-weight))
+		for _, symbol := range sorted[starts[weight-1]:starts[weight]] {
+			fill(h.table.Symbols[at:], span, symbol)
+			at += span
 		}
 	}
 	h.log = log

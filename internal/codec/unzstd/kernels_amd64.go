@@ -4,8 +4,12 @@ package unzstd
 
 import "github.com/parqvec/parqvec/internal/codec/unzstd/asm"
 
-func runSequencesFast(s *asm.Sequences, dst, src, literals []byte) (pending bool) {
-	return asm.RunSequences(s, dst, src, literals)
+func runSequencesFast(s *asm.Sequences, dst, src, literals []byte, newOffsets bool) {
+	if newOffsets {
+		asm.RunNewOffsets(s, dst, src, literals)
+	} else {
+		asm.RunSequences(s, dst, src, literals)
+	}
 }
 
 // decodeFast decodes the first symbols of four streams, no more than count of each.

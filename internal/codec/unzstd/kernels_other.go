@@ -6,5 +6,5 @@ import "github.com/parqvec/parqvec/internal/codec/unzstd/asm"
 
 // Without assembly, everything is left to the portable loops.
 
-func runSequencesFast(_ *asm.Sequences, _, _, _ []byte) (pending bool)  { return false }
+func runSequencesFast(_ *asm.Sequences, _, _, _ []byte, _ bool)         {}
 func (*huffman) decodeFast(_, _ []byte, _ *[4]int, _, _ int) (done int) { return 0 }

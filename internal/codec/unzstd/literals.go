@@ -88,9 +88,9 @@ func (h *huffman) decodeFour(dst []byte, in *input) (err error) {
 // finish fills dst with the last symbols of a stream.
 func (h *huffman) finish(dst []byte, bits stream) error {
 	for i := range dst {
-		entry := h.table[bits.peek(h.log)]
-		dst[i] = byte(entry >> 8)
-		bits.bit -= int(uint8(entry))
+		code := bits.peek(h.log)
+		dst[i] = h.table.Symbols[code]
+		bits.bit -= int(h.table.Lengths[code])
 	}
 	if bits.bit != bits.start {
 		return errStreamEnd

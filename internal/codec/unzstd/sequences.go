@@ -8,10 +8,6 @@ import (
 	"github.com/parqvec/parqvec/internal/cpu"
 )
 
-// maxLongShare is the share of long sequences, in 1/asm.MaxStates, above which
-// wrong guesses cost the kernel more than its short path saves.
-const maxLongShare = asm.MaxStates / 8
-
 // kernelFloor is how many bytes of src the kernel may load below a sequence.
 const kernelFloor = 16
 
@@ -26,14 +22,15 @@ func (d *Decoder) runSequences(dst []byte, in *input, literals []byte) error {
 			return err
 		}
 		s.OutLimit = min(end, cap(dst)-asm.Overshoot)
+		newOffsets := d.tune()
 		for s.Count > 0 && bits.bit >= bits.start {
-			pending := false
+			s.Pending = false
 			if cpu.AVX2 && s.Count > 1 && s.Out < s.OutLimit {
 				s.Bit = bits.bit
-				pending = runSequencesFast(s, dst, in.src, d.literals[:])
+				runSequencesFast(s, dst, in.src, d.literals[:], newOffsets)
 				bits.bit = s.Bit
 			}
-			if !pending {
+			if !s.Pending {
 				decodeSequence(s, &bits)
 			}
 			if s.NumLiterals+s.NumMatched > end-s.Out {
@@ -87,10 +84,7 @@ func (d *Decoder) startSequences(in *input) (stream, error) {
 		}
 	}
 	s := &d.seq
-	s.ByteFloor, s.ShortLiterals = max(in.at, kernelFloor), asm.MaxShortLiterals
-	if d.tables[asm.LiteralLength].longShare+d.tables[asm.MatchLength].longShare > maxLongShare {
-		s.ShortLiterals = -1
-	}
+	s.ByteFloor = max(in.at, kernelFloor)
 	bits, err := in.stream()
 	for i := range asm.Codes {
 		s.States[i] = bits.read(d.tables[i].log)
@@ -99,6 +93,23 @@ func (d *Decoder) startSequences(in *input) (stream, error) {
 		err = errStreamEnd
 	}
 	return bits, err
+}
+
+// tune fits the kernel to the statistics that a block's tables give for free.
+// A short path pays only while the processor guesses right that it is taken.
+func (d *Decoder) tune() (newOffsets bool) {
+	const (
+		minMatch       = 3
+		lastRepeatCode = 1
+		maxRepeatShare = 2
+		maxLongShare   = 12
+	)
+	d.seq.ShortLiterals = asm.MaxShortLiterals
+	if d.tables[asm.LiteralLength].shareAbove(asm.MaxShortLiterals)+
+		d.tables[asm.MatchLength].shareAbove(asm.MaxShortMatch-minMatch) > maxLongShare {
+		d.seq.ShortLiterals = -1
+	}
+	return d.tables[asm.Offset].shareAbove(lastRepeatCode) >= 100-maxRepeatShare
 }
 
 // decodeSequence reads a sequence's lengths, and brings its offset to the front of s.Repeats.

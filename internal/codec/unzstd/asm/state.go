@@ -13,13 +13,15 @@ const (
 const (
 	// MaxStates is the size of the largest FSE table.
 	MaxStates = 512
-	// Overshoot is how far RunSequences may read and write past a sequence.
+	// Overshoot is how far the kernels may read and write past a sequence.
 	Overshoot = 64
 	// MaxShortLiterals and MaxShortMatch are the longest lengths that have no
 	// extra bits and take one move.
 	MaxShortLiterals = 15
 	MaxShortMatch    = 32
-	// SymbolsPerRound Huffman codes of 11 bits fit in one load of RoundBytes.
+	// MaxCodeBits is the length of the longest Huffman code.
+	MaxCodeBits = 11
+	// SymbolsPerRound such codes fit in one load of RoundBytes.
 	SymbolsPerRound = 5
 	RoundBytes      = 7
 )
@@ -56,6 +58,14 @@ type Sequences struct {
 	// ShortLiterals is MaxShortLiterals, or -1 to treat every sequence as long.
 	ShortLiterals int
 
-	// The lengths of the sequence that is decoded and not yet executed.
-	NumLiterals, NumMatched int
+	// Pending says that a kernel has decoded a sequence and not executed it.
+	Pending                 bool
+	NumLiterals, NumMatched int // of that sequence
+}
+
+// A HuffmanTable has the code that each string of bits starts with. Bytes load
+// a cycle sooner than pairs would, as their index is not scaled. The arrays have
+// room to be filled by whole words.
+type HuffmanTable struct {
+	Lengths, Symbols [1<<MaxCodeBits + 8]byte
 }

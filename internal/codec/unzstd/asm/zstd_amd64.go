@@ -4,17 +4,22 @@
 
 package asm
 
-// RunSequences decodes and executes sequences, but not the last of a block. It stops
-// at s.ByteFloor, which must be 16 or more, or with a sequence pending that has a bad
+// RunSequences decodes and executes sequences, but not the last of a block. It stops at
+// s.ByteFloor, which must be 16 or more, or with a sequence pending that has a bad
 // offset or passes s.OutLimit. It does not check the number of literals: there must
 // be as many as dst has room up to the limit, and Overshoot more bytes of both.
 //
 //go:noescape
-func RunSequences(s *Sequences, dst []byte, src []byte, literals []byte) (pending bool)
+func RunSequences(s *Sequences, dst []byte, src []byte, literals []byte)
+
+// RunNewOffsets is RunSequences tuned for offsets that seldom repeat.
+//
+//go:noescape
+func RunNewOffsets(s *Sequences, dst []byte, src []byte, literals []byte)
 
 // DecodeHuffman decodes SymbolsPerRound symbols a round from each of four streams,
 // to places stride bytes apart in dst, and updates their positions, in bits of
 // src. Each stream needs RoundBytes of src below it for every round and one more.
 //
 //go:noescape
-func DecodeHuffman(dst []byte, src []byte, table *[2048]uint16, positions *[4]int, stride int, tableLog int, rounds int)
+func DecodeHuffman(dst []byte, src []byte, table *HuffmanTable, positions *[4]int, stride int, tableLog int, rounds int)

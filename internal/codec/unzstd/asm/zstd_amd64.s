@@ -74,10 +74,12 @@ DATA patterns<>+528(SB)/8, $0x0706050403020100
 DATA patterns<>+536(SB)/8, $0x0f0e0d0c0b0a0908
 GLOBL patterns<>(SB), RODATA|NOPTR, $544
 
-// func RunSequences(s *Sequences, dst []byte, src []byte, literals []byte) (pending bool)
+// func RunSequences(s *Sequences, dst []byte, src []byte, literals []byte)
 // Requires: AVX, AVX2, BMI2, CMOV
-TEXT ·RunSequences(SB), NOSPLIT, $32-81
+TEXT ·RunSequences(SB), NOSPLIT, $40-80
 	MOVQ s+0(FP), DI
+	MOVB $0x00, 12408(DI)
+	MOVQ $0x00000000, 32(SP)
 	MOVQ dst_base+8(FP), AX
 	ADDQ 12368(DI), AX
 	MOVQ AX, 16(SP)
@@ -97,10 +99,10 @@ TEXT ·RunSequences(SB), NOSPLIT, $32-81
 	MOVQ src_base+32(FP), AX
 	MOVQ AX, (SP)
 	MOVQ 12344(DI), BP
-	LEAQ -56(BP), AX
-	SARQ $0x03, AX
-	ADDQ (SP), AX
-	MOVQ AX, (SP)
+	LEAQ -56(BP), SI
+	SARQ $0x03, SI
+	ADDQ (SP), SI
+	MOVQ SI, (SP)
 	ORL  $0x38, BP
 	ANDL $0x3f, BP
 	MOVQ 12288(DI), R8
@@ -109,57 +111,63 @@ TEXT ·RunSequences(SB), NOSPLIT, $32-81
 	MOVQ 12320(DI), R12
 	MOVQ 12304(DI), R10
 	MOVQ 12328(DI), R13
-	LEAQ -56(BP), AX
-	SARQ $0x03, AX
-	ADDQ (SP), AX
-	MOVQ AX, (SP)
+	LEAQ -56(BP), SI
+	SARQ $0x03, SI
+	ADDQ (SP), SI
+	MOVQ SI, (SP)
 	ORL  $0x38, BP
-	CMPQ AX, 8(SP)
+	CMPQ SI, 8(SP)
 	JB   done
-	MOVQ (AX), SI
+	MOVQ (SI), SI
 	DECQ 12336(DI)
 	JNZ  sequence
 	JMP  last
 
 sequence:
 	MOVL    4(DI)(R8*8), CX
-	MOVL    8196(DI)(R10*8), DX
-	MOVBLZX 4097(DI)(R9*8), BX
-	SUBL    BX, BP
-	SHRXQ   BP, SI, AX
-	BZHIL   BX, AX, AX
-	ADDL    4100(DI)(R9*8), AX
 	CMPQ    CX, 12400(DI)
 	JGT     long
-	CMPL    DX, $0x20
+	CMPL    8196(DI)(R10*8), $0x20
 	JA      long
+	MOVBLZX 4097(DI)(R9*8), AX
+	MOVL    BP, DX
+	SUBL    AX, DX
+	SHRXQ   DX, SI, DX
+	BZHIL   AX, DX, DX
+	ADDL    4100(DI)(R9*8), DX
 	LEAL    -1(R11), BX
-	TESTL   AX, AX
-	CMOVLGT AX, BX
+	TESTL   DX, DX
+	CMOVLGT DX, BX
 
 	// Without literals the repeats move up by one. Then -2, -1 and 0 name the three.
 	CMPL    CX, $0x01
-	ADCL    $0x00, AX
+	ADCL    $0x00, DX
 	CMOVLEQ R13, BX
 	CMOVLGE R12, R13
-	CMPL    AX, $-1
+	CMPL    DX, $-1
 	CMOVLEQ R12, BX
 	CMOVLGE R11, R12
 	CMOVLGE BX, R11
-	MOVBLZX (DI)(R8*8), BX
-	SUBL    BX, BP
-	SHRXQ   BP, SI, AX
-	BZHIL   BX, AX, AX
+	MOVBLZX (DI)(R8*8), DX
+	SUBL    DX, BP
+	MOVL    BP, BX
+	SUBL    AX, BX
+	SHRXQ   BX, SI, BX
+	BZHIL   DX, BX, BX
 	MOVWLZX 2(DI)(R8*8), R8
-	ADDL    AX, R8
-	MOVBLZX 8192(DI)(R10*8), BX
-	SUBL    BX, BP
-	SHRXQ   BP, SI, AX
-	BZHIL   BX, AX, AX
+	ADDL    BX, R8
+	MOVBLZX 8192(DI)(R10*8), DX
+	SUBL    DX, BP
+	MOVL    BP, BX
+	SUBL    AX, BX
+	SHRXQ   BX, SI, BX
+	BZHIL   DX, BX, BX
+	MOVL    8196(DI)(R10*8), DX
 	MOVWLZX 8194(DI)(R10*8), R10
-	ADDL    AX, R10
+	ADDL    BX, R10
 	MOVBLZX 4096(DI)(R9*8), BX
-	SUBL    BX, BP
+	ADDL    BX, AX
+	SUBL    AX, BP
 	SHRXQ   BP, SI, AX
 	BZHIL   BX, AX, AX
 	MOVWLZX 4098(DI)(R9*8), R9
@@ -168,14 +176,15 @@ sequence:
 	LEAQ    (AX)(DX*1), SI
 	CMPQ    SI, 24(SP)
 	JA      pending
-	CMPQ    R11, 12376(DI)
-	JA      pending
-	MOVQ    AX, BX
-	SUBQ    R11, BX
-	CMPQ    BX, 16(SP)
-	JLT     pending
+	LEAQ    -1(R11), BX
+	CMPQ    BX, 32(SP)
+	JAE     shortRecheck
+
+shortChecked:
 	VMOVDQU (R15), X0
 	VMOVDQU X0, (R14)
+	MOVQ    AX, BX
+	SUBQ    R11, BX
 	ADDQ    CX, R15
 	LEAQ    (AX)(DX*1), R14
 	CMPL    R11, DX
@@ -184,25 +193,38 @@ sequence:
 	VMOVDQU Y0, (AX)
 
 next:
-	LEAQ -56(BP), AX
-	SARQ $0x03, AX
-	ADDQ (SP), AX
-	MOVQ AX, (SP)
+	LEAQ -56(BP), SI
+	SARQ $0x03, SI
+	ADDQ (SP), SI
+	MOVQ SI, (SP)
 	ORL  $0x38, BP
-	CMPQ AX, 8(SP)
+	CMPQ SI, 8(SP)
 	JB   done
-	MOVQ (AX), SI
+	MOVQ (SI), SI
 	DECQ 12336(DI)
 	JNZ  sequence
 	JMP  last
 
+refill:
+	LEAQ -56(BP), SI
+	SARQ $0x03, SI
+	ADDQ (SP), SI
+	MOVQ SI, (SP)
+	ORL  $0x38, BP
+	MOVQ (SI), SI
+	JMP  refilled
+
 long:
-	VMOVQ   AX, X1
-	MOVBLZX 8193(DI)(R10*8), BX
+	MOVBLZX 4097(DI)(R9*8), BX
 	SUBL    BX, BP
 	SHRXQ   BP, SI, AX
 	BZHIL   BX, AX, AX
-	ADDL    AX, DX
+	ADDL    4100(DI)(R9*8), AX
+	MOVBLZX 8193(DI)(R10*8), BX
+	SUBL    BX, BP
+	SHRXQ   BP, SI, DX
+	BZHIL   BX, DX, DX
+	ADDL    8196(DI)(R10*8), DX
 	MOVBLZX 1(DI)(R8*8), BX
 	ADDL    $0x1a, BX
 	CMPL    BP, BX
@@ -211,10 +233,9 @@ long:
 refilled:
 	MOVBLZX 1(DI)(R8*8), BX
 	SUBL    BX, BP
-	SHRXQ   BP, SI, AX
-	BZHIL   BX, AX, AX
-	ADDL    AX, CX
-	VMOVQ   X1, AX
+	SHRXQ   BP, SI, CX
+	BZHIL   BX, CX, CX
+	ADDL    4(DI)(R8*8), CX
 	LEAL    -1(R11), BX
 	TESTL   AX, AX
 	CMOVLGT AX, BX
@@ -250,18 +271,19 @@ refilled:
 	LEAQ    (AX)(DX*1), SI
 	CMPQ    SI, 24(SP)
 	JA      pending
-	CMPQ    R11, 12376(DI)
-	JA      pending
-	MOVQ    AX, BX
-	SUBQ    R11, BX
-	CMPQ    BX, 16(SP)
-	JLT     pending
+	LEAQ    -1(R11), BX
+	CMPQ    BX, 32(SP)
+	JAE     longRecheck
+
+longChecked:
 	VMOVDQU (R15), Y0
 	VMOVDQU Y0, (R14)
 	CMPL    CX, $0x20
 	JA      moreLiterals
 
-longMatch:
+match:
+	MOVQ AX, BX
+	SUBQ R11, BX
 	ADDQ CX, R15
 	LEAQ (AX)(DX*1), R14
 	CMPL R11, DX
@@ -276,26 +298,37 @@ apart:
 	ADDQ    $0x40, BX
 	CMPQ    AX, R14
 	JB      apart
-	LEAQ    -56(BP), AX
-	SARQ    $0x03, AX
-	ADDQ    (SP), AX
-	MOVQ    AX, (SP)
+	LEAQ    -56(BP), SI
+	SARQ    $0x03, SI
+	ADDQ    (SP), SI
+	MOVQ    SI, (SP)
 	ORL     $0x38, BP
-	CMPQ    AX, 8(SP)
+	CMPQ    SI, 8(SP)
 	JB      done
-	MOVQ    (AX), SI
+	MOVQ    (SI), SI
 	DECQ    12336(DI)
 	JNZ     sequence
 	JMP     last
 
-refill:
-	LEAQ -56(BP), AX
-	SARQ $0x03, AX
-	ADDQ (SP), AX
-	MOVQ AX, (SP)
-	ORL  $0x38, BP
-	MOVQ (AX), SI
-	JMP  refilled
+shortRecheck:
+	MOVQ    AX, SI
+	SUBQ    16(SP), SI
+	CMPQ    SI, 12376(DI)
+	CMOVQHI 12376(DI), SI
+	MOVQ    SI, 32(SP)
+	CMPQ    BX, SI
+	JAE     pending
+	JMP     shortChecked
+
+longRecheck:
+	MOVQ    AX, SI
+	SUBQ    16(SP), SI
+	CMPQ    SI, 12376(DI)
+	CMOVQHI 12376(DI), SI
+	MOVQ    SI, 32(SP)
+	CMPQ    BX, SI
+	JAE     pending
+	JMP     longChecked
 
 moreLiterals:
 	MOVL $0x00000020, SI
@@ -306,13 +339,11 @@ literalVector:
 	ADDQ    $0x20, SI
 	CMPQ    SI, CX
 	JB      literalVector
-	JMP     longMatch
+	JMP     match
 
 overlap:
 	CMPL           R11, $0x10
 	JA             widePeriod
-	TESTL          R11, R11
-	JZ             zeroOffset
 	VBROADCASTI128 (BX), Y0
 	LEAQ           patterns<>+0(SB), BX
 	MOVBLZX        (BX)(R11*1), CX
@@ -334,25 +365,16 @@ widePeriod:
 	MOVQ    R11, CX
 	JMP     period
 
-zeroOffset:
-	MOVQ AX, R14
-	SUBQ CX, R14
-	SUBQ CX, R15
-
-pending:
-	MOVQ CX, 12408(DI)
-	MOVQ DX, 12416(DI)
-	MOVL $0x00000001, BX
-	JMP  save
-
 last:
 	INCQ 12336(DI)
+	JMP  done
+
+pending:
+	MOVQ CX, 12416(DI)
+	MOVQ DX, 12424(DI)
+	MOVB $0x01, 12408(DI)
 
 done:
-	XORL BX, BX
-
-save:
-	MOVB BL, pending+80(FP)
 	MOVQ dst_base+8(FP), AX
 	SUBQ AX, R14
 	MOVQ R14, 12352(DI)
@@ -373,7 +395,320 @@ save:
 	VZEROUPPER
 	RET
 
-// func DecodeHuffman(dst []byte, src []byte, table *[2048]uint16, positions *[4]int, stride int, tableLog int, rounds int)
+// func RunNewOffsets(s *Sequences, dst []byte, src []byte, literals []byte)
+// Requires: AVX, AVX2, BMI2, CMOV
+TEXT ·RunNewOffsets(SB), NOSPLIT, $40-80
+	MOVQ s+0(FP), DI
+	MOVB $0x00, 12408(DI)
+	MOVQ $0x00000000, 32(SP)
+	MOVQ dst_base+8(FP), AX
+	ADDQ 12368(DI), AX
+	MOVQ AX, 16(SP)
+	MOVQ dst_base+8(FP), AX
+	ADDQ 12384(DI), AX
+	MOVQ AX, 24(SP)
+	MOVQ src_base+32(FP), AX
+	ADDQ 12392(DI), AX
+	SUBQ $0x07, AX
+	MOVQ AX, 8(SP)
+	MOVQ dst_base+8(FP), R14
+	ADDQ 12352(DI), R14
+	MOVQ literals_base+56(FP), R15
+	ADDQ 12360(DI), R15
+
+	// With the window at the start of src, moving it finds the position.
+	MOVQ src_base+32(FP), AX
+	MOVQ AX, (SP)
+	MOVQ 12344(DI), BP
+	LEAQ -56(BP), SI
+	SARQ $0x03, SI
+	ADDQ (SP), SI
+	MOVQ SI, (SP)
+	ORL  $0x38, BP
+	ANDL $0x3f, BP
+	MOVQ 12288(DI), R8
+	MOVQ 12312(DI), R11
+	MOVQ 12296(DI), R9
+	MOVQ 12320(DI), R12
+	MOVQ 12304(DI), R10
+	MOVQ 12328(DI), R13
+	LEAQ -56(BP), SI
+	SARQ $0x03, SI
+	ADDQ (SP), SI
+	MOVQ SI, (SP)
+	ORL  $0x38, BP
+	CMPQ SI, 8(SP)
+	JB   done
+	MOVQ (SI), SI
+	DECQ 12336(DI)
+	JNZ  sequence
+	JMP  last
+
+sequence:
+	MOVL    4(DI)(R8*8), CX
+	CMPQ    CX, 12400(DI)
+	JGT     long
+	CMPL    8196(DI)(R10*8), $0x20
+	JA      long
+	MOVBLZX 4097(DI)(R9*8), AX
+	MOVL    BP, DX
+	SUBL    AX, DX
+	SHRXQ   DX, SI, DX
+	BZHIL   AX, DX, DX
+	ADDL    4100(DI)(R9*8), DX
+	TESTL   DX, DX
+	JLE     long
+	MOVQ    R12, R13
+	MOVQ    R11, R12
+	MOVQ    DX, R11
+	MOVBLZX (DI)(R8*8), DX
+	SUBL    DX, BP
+	MOVL    BP, BX
+	SUBL    AX, BX
+	SHRXQ   BX, SI, BX
+	BZHIL   DX, BX, BX
+	MOVWLZX 2(DI)(R8*8), R8
+	ADDL    BX, R8
+	MOVBLZX 8192(DI)(R10*8), DX
+	SUBL    DX, BP
+	MOVL    BP, BX
+	SUBL    AX, BX
+	SHRXQ   BX, SI, BX
+	BZHIL   DX, BX, BX
+	MOVL    8196(DI)(R10*8), DX
+	MOVWLZX 8194(DI)(R10*8), R10
+	ADDL    BX, R10
+	MOVBLZX 4096(DI)(R9*8), BX
+	ADDL    BX, AX
+	SUBL    AX, BP
+	SHRXQ   BP, SI, AX
+	BZHIL   BX, AX, AX
+	MOVWLZX 4098(DI)(R9*8), R9
+	ADDL    AX, R9
+	LEAQ    (R14)(CX*1), AX
+	LEAQ    (AX)(DX*1), SI
+	CMPQ    SI, 24(SP)
+	JA      pending
+	LEAQ    -1(R11), BX
+	CMPQ    BX, 32(SP)
+	JAE     shortRecheck
+
+shortChecked:
+	VMOVDQU (R15), X0
+	VMOVDQU X0, (R14)
+	MOVQ    AX, BX
+	SUBQ    R11, BX
+	ADDQ    CX, R15
+	LEAQ    (AX)(DX*1), R14
+	CMPL    R11, DX
+	JB      overlap
+	VMOVDQU (BX), Y0
+	VMOVDQU Y0, (AX)
+
+next:
+	LEAQ -56(BP), SI
+	SARQ $0x03, SI
+	ADDQ (SP), SI
+	MOVQ SI, (SP)
+	ORL  $0x38, BP
+	CMPQ SI, 8(SP)
+	JB   done
+	MOVQ (SI), SI
+	DECQ 12336(DI)
+	JNZ  sequence
+	JMP  last
+
+refill:
+	LEAQ -56(BP), SI
+	SARQ $0x03, SI
+	ADDQ (SP), SI
+	MOVQ SI, (SP)
+	ORL  $0x38, BP
+	MOVQ (SI), SI
+	JMP  refilled
+
+long:
+	MOVBLZX 4097(DI)(R9*8), BX
+	SUBL    BX, BP
+	SHRXQ   BP, SI, AX
+	BZHIL   BX, AX, AX
+	ADDL    4100(DI)(R9*8), AX
+	MOVBLZX 8193(DI)(R10*8), BX
+	SUBL    BX, BP
+	SHRXQ   BP, SI, DX
+	BZHIL   BX, DX, DX
+	ADDL    8196(DI)(R10*8), DX
+	MOVBLZX 1(DI)(R8*8), BX
+	ADDL    $0x1a, BX
+	CMPL    BP, BX
+	JB      refill
+
+refilled:
+	MOVBLZX 1(DI)(R8*8), BX
+	SUBL    BX, BP
+	SHRXQ   BP, SI, CX
+	BZHIL   BX, CX, CX
+	ADDL    4(DI)(R8*8), CX
+	LEAL    -1(R11), BX
+	TESTL   AX, AX
+	CMOVLGT AX, BX
+
+	// Without literals the repeats move up by one. Then -2, -1 and 0 name the three.
+	CMPL    CX, $0x01
+	ADCL    $0x00, AX
+	CMOVLEQ R13, BX
+	CMOVLGE R12, R13
+	CMPL    AX, $-1
+	CMOVLEQ R12, BX
+	CMOVLGE R11, R12
+	CMOVLGE BX, R11
+	MOVBLZX (DI)(R8*8), BX
+	SUBL    BX, BP
+	SHRXQ   BP, SI, AX
+	BZHIL   BX, AX, AX
+	MOVWLZX 2(DI)(R8*8), R8
+	ADDL    AX, R8
+	MOVBLZX 8192(DI)(R10*8), BX
+	SUBL    BX, BP
+	SHRXQ   BP, SI, AX
+	BZHIL   BX, AX, AX
+	MOVWLZX 8194(DI)(R10*8), R10
+	ADDL    AX, R10
+	MOVBLZX 4096(DI)(R9*8), BX
+	SUBL    BX, BP
+	SHRXQ   BP, SI, AX
+	BZHIL   BX, AX, AX
+	MOVWLZX 4098(DI)(R9*8), R9
+	ADDL    AX, R9
+	LEAQ    (R14)(CX*1), AX
+	LEAQ    (AX)(DX*1), SI
+	CMPQ    SI, 24(SP)
+	JA      pending
+	LEAQ    -1(R11), BX
+	CMPQ    BX, 32(SP)
+	JAE     longRecheck
+
+longChecked:
+	VMOVDQU (R15), Y0
+	VMOVDQU Y0, (R14)
+	CMPL    CX, $0x20
+	JA      moreLiterals
+
+match:
+	MOVQ AX, BX
+	SUBQ R11, BX
+	ADDQ CX, R15
+	LEAQ (AX)(DX*1), R14
+	CMPL R11, DX
+	JB   overlap
+
+apart:
+	VMOVDQU (BX), Y0
+	VMOVDQU Y0, (AX)
+	VMOVDQU 32(BX), Y0
+	VMOVDQU Y0, 32(AX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, BX
+	CMPQ    AX, R14
+	JB      apart
+	LEAQ    -56(BP), SI
+	SARQ    $0x03, SI
+	ADDQ    (SP), SI
+	MOVQ    SI, (SP)
+	ORL     $0x38, BP
+	CMPQ    SI, 8(SP)
+	JB      done
+	MOVQ    (SI), SI
+	DECQ    12336(DI)
+	JNZ     sequence
+	JMP     last
+
+shortRecheck:
+	MOVQ    AX, SI
+	SUBQ    16(SP), SI
+	CMPQ    SI, 12376(DI)
+	CMOVQHI 12376(DI), SI
+	MOVQ    SI, 32(SP)
+	CMPQ    BX, SI
+	JAE     pending
+	JMP     shortChecked
+
+longRecheck:
+	MOVQ    AX, SI
+	SUBQ    16(SP), SI
+	CMPQ    SI, 12376(DI)
+	CMOVQHI 12376(DI), SI
+	MOVQ    SI, 32(SP)
+	CMPQ    BX, SI
+	JAE     pending
+	JMP     longChecked
+
+moreLiterals:
+	MOVL $0x00000020, SI
+
+literalVector:
+	VMOVDQU (R15)(SI*1), Y0
+	VMOVDQU Y0, (R14)(SI*1)
+	ADDQ    $0x20, SI
+	CMPQ    SI, CX
+	JB      literalVector
+	JMP     match
+
+overlap:
+	CMPL           R11, $0x10
+	JA             widePeriod
+	VBROADCASTI128 (BX), Y0
+	LEAQ           patterns<>+0(SB), BX
+	MOVBLZX        (BX)(R11*1), CX
+	IMUL3L         $0x20, R11, SI
+	VPSHUFB        (BX)(SI*1), Y0, Y0
+
+period:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y0, (AX)(CX*1)
+	LEAQ    (AX)(CX*2), AX
+	CMPQ    AX, R14
+	JB      period
+	JMP     next
+
+widePeriod:
+	CMPL    R11, $0x20
+	JAE     apart
+	VMOVDQU (BX), Y0
+	MOVQ    R11, CX
+	JMP     period
+
+last:
+	INCQ 12336(DI)
+	JMP  done
+
+pending:
+	MOVQ CX, 12416(DI)
+	MOVQ DX, 12424(DI)
+	MOVB $0x01, 12408(DI)
+
+done:
+	MOVQ dst_base+8(FP), AX
+	SUBQ AX, R14
+	MOVQ R14, 12352(DI)
+	MOVQ literals_base+56(FP), AX
+	SUBQ AX, R15
+	MOVQ R15, 12360(DI)
+	MOVQ (SP), BX
+	MOVQ src_base+32(FP), AX
+	SUBQ AX, BX
+	LEAQ (BP)(BX*8), BX
+	MOVQ BX, 12344(DI)
+	MOVQ R8, 12288(DI)
+	MOVQ R11, 12312(DI)
+	MOVQ R9, 12296(DI)
+	MOVQ R12, 12320(DI)
+	MOVQ R10, 12304(DI)
+	MOVQ R13, 12328(DI)
+	VZEROUPPER
+	RET
+
+// func DecodeHuffman(dst []byte, src []byte, table *HuffmanTable, positions *[4]int, stride int, tableLog int, rounds int)
 // Requires: BMI, BMI2
 TEXT ·DecodeHuffman(SB), NOSPLIT, $8-88
 	MOVQ  src_base+24(FP), AX
@@ -425,104 +760,104 @@ TEXT ·DecodeHuffman(SB), NOSPLIT, $8-88
 
 round:
 	SHRXQ   R10, DX, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, DX, DX
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, DX, DX
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, (R13)
 	SHRXQ   R10, SI, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, SI, SI
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, SI, SI
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, (R14)
 	SHRXQ   R10, R8, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, R8, R8
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, R8, R8
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, (R13)(R12*2)
 	SHRXQ   R10, AX, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, AX, AX
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, AX, AX
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, (R14)(R12*2)
 	SHRXQ   R10, DX, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, DX, DX
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, DX, DX
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 1(R13)
 	SHRXQ   R10, SI, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, SI, SI
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, SI, SI
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 1(R14)
 	SHRXQ   R10, R8, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, R8, R8
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, R8, R8
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 1(R13)(R12*2)
 	SHRXQ   R10, AX, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, AX, AX
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, AX, AX
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 1(R14)(R12*2)
 	SHRXQ   R10, DX, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, DX, DX
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, DX, DX
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 2(R13)
 	SHRXQ   R10, SI, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, SI, SI
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, SI, SI
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 2(R14)
 	SHRXQ   R10, R8, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, R8, R8
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, R8, R8
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 2(R13)(R12*2)
 	SHRXQ   R10, AX, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, AX, AX
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, AX, AX
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 2(R14)(R12*2)
 	SHRXQ   R10, DX, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, DX, DX
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, DX, DX
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 3(R13)
 	SHRXQ   R10, SI, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, SI, SI
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, SI, SI
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 3(R14)
 	SHRXQ   R10, R8, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, R8, R8
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, R8, R8
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 3(R13)(R12*2)
 	SHRXQ   R10, AX, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, AX, AX
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, AX, AX
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 3(R14)(R12*2)
 	SHRXQ   R10, DX, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, DX, DX
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, DX, DX
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 4(R13)
 	SHRXQ   R10, SI, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, SI, SI
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, SI, SI
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 4(R14)
 	SHRXQ   R10, R8, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, R8, R8
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, R8, R8
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 4(R13)(R12*2)
 	SHRXQ   R10, AX, R15
-	MOVWLZX (R11)(R15*2), R15
-	SHLXQ   R15, AX, AX
-	SHRL    $0x08, R15
+	MOVBLZX (R11)(R15*1), BP
+	SHLXQ   BP, AX, AX
+	MOVBLZX 2056(R11)(R15*1), R15
 	MOVB    R15, 4(R14)(R12*2)
 	TZCNTQ  DX, R15
 	MOVQ    R15, DX
