@@ -16,7 +16,7 @@ func decodeHuffman() {
 	emit.Func("DecodeHuffman", "func(dst, src []byte, table *HuffmanTable, positions *[4]int, stride, tableLog, rounds int)",
 		"DecodeHuffman decodes SymbolsPerRound symbols a round from each of four streams,",
 		"to places stride bytes apart in dst, and updates their positions, in bits of",
-		"src. Each stream needs RoundBytes of src below it for every round and one more.")
+		"src. None may come within 64 bits of the start of src.")
 	var bits, at [4]GPVirtual
 	src, positions := emit.Base("src"), Load(Param("positions"), GP64())
 	for i := range bits {
@@ -44,19 +44,14 @@ func decodeHuffman() {
 		for i := range bits {
 			code, length := GP64(), GP64()
 			SHRXQ(shift, bits[i], code)
+			if k == 0 {
+				refill(bits[i], at[i])
+			}
 			MOVBLZX(Mem{Base: table, Index: code, Scale: 1}, length.As32())
 			SHLXQ(length, bits[i], bits[i])
 			MOVBLZX(Mem{Base: table, Index: code, Scale: 1, Disp: len(asm.HuffmanTable{}.Lengths)}, code.As32())
 			MOVB(code.As8(), outs[i].Offset(k))
 		}
-	}
-	for i := range bits {
-		used := GP64()
-		TZCNTQ(bits[i], used)
-		MOVQ(used, bits[i])
-		SHRQ(U8(3), bits[i])
-		SUBQ(bits[i], at[i])
-		loadMarked(bits[i], at[i], used)
 	}
 	ADDQ(U8(asm.SymbolsPerRound), out)
 	ADDQ(U8(asm.SymbolsPerRound), second)
@@ -73,6 +68,17 @@ func decodeHuffman() {
 		MOVQ(at[i], Mem{Base: positions, Disp: 8 * i})
 	}
 	RET()
+}
+
+// refill steps back over the whole bytes used. A round's first code is taken
+// before it, so that the two loads overlap; that is worth a symbol less a round.
+func refill(bits, at GPVirtual) {
+	used := GP64()
+	TZCNTQ(bits, used)
+	MOVQ(used, bits)
+	SHRQ(U8(3), bits)
+	SUBQ(bits, at)
+	loadMarked(bits, at, used)
 }
 
 // loadMarked loads 8 bytes, sets the marker, and drops used%8 bits.

@@ -157,7 +157,7 @@ func (d *Decoder) block(dst []byte, in *input, kind, size int) error {
 		return nil
 	case compressed:
 		content := in.section(size)
-		literals, err := d.readLiterals(&content)
+		literals, err := d.readLiterals(dst[s.Out:], &content)
 		if err == nil {
 			err = d.runSequences(dst, &content, literals)
 		}

@@ -71,17 +71,19 @@ func (in *input) stream() (stream, error) {
 	return stream{in.src, 8*in.at - 9 + bits.Len8(data[len(data)-1]), 8 * start}, nil
 }
 
-// peek returns the next n bits, 56 at most.
-func (s *stream) peek(n int) int {
+const maxPeek = 56
+
+// peek returns the next n bits, maxPeek at most.
+func (s *stream) peek(n int) uint64 {
 	at := s.bit>>3 - 7
 	if at < 0 {
 		return 0
 	}
-	return int(binary.LittleEndian.Uint64(s.src[at:]) >> ((56 + s.bit&7 - n) & 63) & (1<<(n&63) - 1))
+	return binary.LittleEndian.Uint64(s.src[at:]) >> ((maxPeek + s.bit&7 - n) & 63) & (1<<(n&63) - 1)
 }
 
 func (s *stream) read(n int) int {
 	value := s.peek(n)
 	s.bit -= n
-	return value
+	return int(value)
 }

@@ -16,8 +16,8 @@ func runSequencesFast(s *asm.Sequences, dst, src, literals []byte, newOffsets bo
 func (h *huffman) decodeFast(dst, src []byte, positions *[4]int, stride, count int) (done int) {
 	for {
 		// A corrupt stream may run into what lies before it, but not out of src.
-		room := min(positions[0], positions[1], positions[2], positions[3])/8 - 1
-		rounds := min((count-done)/asm.SymbolsPerRound, room/asm.RoundBytes-1)
+		room := min(positions[0], positions[1], positions[2], positions[3]) - 64
+		rounds := min(count-done, room/asm.MaxCodeBits) / asm.SymbolsPerRound
 		if rounds <= 0 {
 			return done
 		}

@@ -3,11 +3,13 @@ package unzstd
 import (
 	"errors"
 
+	"github.com/parqvec/parqvec/internal/codec/unzstd/asm"
 	"github.com/parqvec/parqvec/internal/cpu"
 )
 
-// readLiterals decodes a block's literals into the decoder's buffer.
-func (d *Decoder) readLiterals(in *input) ([]byte, error) {
+// readLiterals decodes a block's literals into the decoder's buffer, or straight
+// into out if they are all of the block.
+func (d *Decoder) readLiterals(out []byte, in *input) ([]byte, error) {
 	first := in.uint(1)
 	kind, format := int(first&3), first>>2&3
 	var size, compressedSize int
@@ -31,6 +33,9 @@ func (d *Decoder) readLiterals(in *input) ([]byte, error) {
 	}
 
 	section := in.section(compressedSize)
+	if in.left() == 1 && size <= len(out) { // a count of sequences, and no room for any
+		literals = out[:size]
+	}
 	var err error
 	if kind == compressed {
 		err = d.huffman.readTable(&section, &d.fse)
@@ -87,10 +92,17 @@ func (h *huffman) decodeFour(dst []byte, in *input) (err error) {
 
 // finish fills dst with the last symbols of a stream.
 func (h *huffman) finish(dst []byte, bits stream) error {
-	for i := range dst {
-		code := bits.peek(h.log)
-		dst[i] = h.table.Symbols[code]
-		bits.bit -= int(h.table.Lengths[code])
+	const perLoad = maxPeek / asm.MaxCodeBits
+	shift := 64 - h.log
+	for at := 0; at < len(dst); {
+		window := bits.peek(maxPeek) << (64 - maxPeek)
+		for end := min(at+perLoad, len(dst)); at < end; at++ {
+			code := window >> (shift & 63)
+			length := h.table.Lengths[code]
+			dst[at] = h.table.Symbols[code]
+			window <<= length & 63
+			bits.bit -= int(length)
+		}
 	}
 	if bits.bit != bits.start {
 		return errStreamEnd

@@ -8,7 +8,7 @@ import (
 	"github.com/parqvec/parqvec/internal/cpu"
 )
 
-// kernelFloor is how many bytes of src the kernel may load below a sequence.
+// kernelFloor is how far below the start of a sequence the kernel may load from src.
 const kernelFloor = 16
 
 // runSequences reads the rest of a block, and appends the block's output to dst.

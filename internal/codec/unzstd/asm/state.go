@@ -21,9 +21,8 @@ const (
 	MaxShortMatch    = 32
 	// MaxCodeBits is the length of the longest Huffman code.
 	MaxCodeBits = 11
-	// SymbolsPerRound such codes fit in one load of RoundBytes.
-	SymbolsPerRound = 5
-	RoundBytes      = 7
+	// SymbolsPerRound such codes and one more fit in one load.
+	SymbolsPerRound = 4
 )
 
 // An Entry is a state of an FSE table. From its low end it has a byte for the

@@ -19,7 +19,7 @@ func RunNewOffsets(s *Sequences, dst []byte, src []byte, literals []byte)
 
 // DecodeHuffman decodes SymbolsPerRound symbols a round from each of four streams,
 // to places stride bytes apart in dst, and updates their positions, in bits of
-// src. Each stream needs RoundBytes of src below it for every round and one more.
+// src. None may come within 64 bits of the start of src.
 //
 //go:noescape
 func DecodeHuffman(dst []byte, src []byte, table *HuffmanTable, positions *[4]int, stride int, tableLog int, rounds int)
