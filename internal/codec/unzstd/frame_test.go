@@ -38,7 +38,7 @@ func rawBlock(text string) []byte { return block(raw, len(text), []byte(text)...
 // highest bit, and the lengths must have no extra bits.
 func sequenceBlock(literals string, numLiterals, numMatched int, values ...int) []byte {
 	code := bits.Len(uint(values[0])) - 1
-	content := le.AppendUint16(nil, uint16(len(literals)<<4|1<<2|raw))
+	content := le.AppendUint16(nil, uint16(len(literals)<<4|1<<2)) // raw, with a size of 12 bits
 	content = append(content, literals...)
 	content = append(content, byte(128+len(values)>>8), byte(len(values)), 0b010101<<2, byte(numLiterals), byte(code), byte(numMatched-3))
 	stream := make([]byte, code*len(values)/8+1)

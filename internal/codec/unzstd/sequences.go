@@ -11,6 +11,8 @@ import (
 // kernelFloor is how far below the start of a sequence the kernel may load from src.
 const kernelFloor = 16
 
+var errZeroOffset = errors.New("match has offset 0")
+
 // runSequences reads the rest of a block, and appends the block's output to dst.
 func (d *Decoder) runSequences(dst []byte, in *input, literals []byte) error {
 	s := &d.seq
@@ -153,7 +155,10 @@ func executeSequence(s *asm.Sequences, dst, literals []byte) error {
 	s.Out += copy(dst[s.Out:], literals[s.Literal:][:s.NumLiterals])
 	s.Literal += s.NumLiterals
 	offset := s.Repeats[0]
-	if reach := min(s.Out-s.FrameStart, s.Window); offset == 0 || offset > reach {
+	if offset == 0 {
+		return errZeroOffset
+	}
+	if reach := min(s.Out-s.FrameStart, s.Window); offset > reach {
 		return fmt.Errorf("match has offset %d in a window of %d bytes", offset, reach)
 	}
 	for from, end := s.Out-offset, s.Out+s.NumMatched; s.Out < end; {

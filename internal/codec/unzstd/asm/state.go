@@ -15,10 +15,10 @@ const (
 	MaxStates = 512
 	// Overshoot is how far the kernels may read and write past a sequence.
 	Overshoot = 64
-	// MaxShortLiterals and MaxShortMatch are the longest lengths that have no
-	// extra bits and take one move.
+	// MaxShortLiterals is the longest run of literals whose length has no extra bits.
 	MaxShortLiterals = 15
-	MaxShortMatch    = 32
+	// MaxShortMatch is the longest match that takes one move. It has no extra bits either.
+	MaxShortMatch = 32
 	// MaxCodeBits is the length of the longest Huffman code.
 	MaxCodeBits = 11
 	// SymbolsPerRound such codes and one more fit in one load.
