@@ -11,7 +11,8 @@ import (
 type Dictionaries map[*Data]*Data
 
 // CopyFrom makes b a copy of src that shares no memory with it, reusing b's
-// buffers. With shared, which must then be given every time, copies share their dictionaries.
+// buffers. With shared, which must then be given every time, copies share their
+// dictionaries, and are made for speed rather than for size.
 func (b *Batch) CopyFrom(src *Batch, shared Dictionaries) {
 	b.Rows = src.Rows
 	b.Columns = copyAll(b.Columns, src.Columns, shared)
@@ -32,6 +33,10 @@ func sizeOf(columns []*Data) (size int64) {
 	}
 	return size
 }
+
+// wholeBytesPerSpan can be copied in the time of moving one span. A copy that is
+// soon read and dropped takes a small buffer, such as a dictionary, whole.
+const wholeBytesPerSpan = 32
 
 func copyAll(dst, src []*Data, shared Dictionaries) []*Data {
 	dst = slices.Grow(dst[:0], len(src))[:len(src)]
@@ -61,6 +66,8 @@ func copyInto(d, src *Data, shared Dictionaries) *Data {
 			shared[src.Dictionary] = copyInto(nil, src.Dictionary, nil)
 		}
 		d.Dictionary = shared[src.Dictionary]
+	case src.Layout == Spans && shared != nil && len(src.Bytes) <= wholeBytesPerSpan*src.Len:
+		d.Bytes = append(d.Bytes, src.Bytes...)
 	case src.Layout == Spans:
 		move := PlanMove(d.Spans())
 		d.Bytes = slices.Grow(d.Bytes, move.Size)[:move.Size]
