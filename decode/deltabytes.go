@@ -19,6 +19,10 @@ var ErrLimit = errs.ErrLimit
 //
 // It owns memory, which it keeps across Resets, so it must not be copied.
 type DeltaBytes struct {
+	// CheckSize, if it is set, may refuse the size that Read is about to give
+	// its buffer. Shared prefixes let a few bytes stand for gigabytes.
+	CheckSize func(size int) error
+
 	prefixes deltaLengths
 	suffixes DeltaLengthBytes
 	previous []byte // a copy of the value before the next one
@@ -57,6 +61,11 @@ func (d *DeltaBytes) Read(dst []Span, buf []byte) ([]byte, error) {
 	}
 	if run.end > math.MaxInt32 {
 		return buf, errs.Limit("%d DELTA_BYTE_ARRAY values need a buffer of %d bytes, over the limit of %d", len(dst), run.end, math.MaxInt32)
+	}
+	if d.CheckSize != nil {
+		if err := d.CheckSize(int(run.end)); err != nil {
+			return buf, err
+		}
 	}
 	buf = slices.Grow(buf, int(min(run.end+asm.PrefixSlack, math.MaxInt32))-start)[:run.end]
 	d.previous = slices.Grow(d.previous, asm.PrefixSlack)

@@ -13,7 +13,7 @@ var (
 	ErrCorrupt = errs.ErrCorrupt
 	// ErrUnsupported means that the file needs a feature which this reader lacks.
 	ErrUnsupported = errs.ErrUnsupported
-	// ErrLimit means that the file is past one of the reader's stated limits.
+	// ErrLimit means that the file is past one of the reader's stated limits: see [Limits].
 	ErrLimit = errs.ErrLimit
 )
 

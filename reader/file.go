@@ -10,6 +10,7 @@ import (
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/schema"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -30,6 +31,9 @@ type OpenOptions struct {
 	// DateTimeRebase, for dates and timestamps in UTC, and Int96Rebase give the
 	// calendar of a file whose footer does not name it.
 	DateTimeRebase, Int96Rebase Rebase
+
+	// Limits hold for opening the file, and for each of its scans.
+	Limits Limits
 }
 
 // A Rebase says how to read dates before 1582-10-15 and timestamps before 1900,
@@ -50,6 +54,7 @@ const (
 type File struct {
 	name      string
 	source    Source
+	limits    limit.Limits
 	size      int64
 	dataEnd   int64  // the offset of the footer
 	dataTail  []byte // the bytes up to dataEnd that came with the footer
@@ -90,7 +95,7 @@ func New(r io.ReaderAt, size int64) (*File, error) {
 
 // OpenSource reads the footer from source. If it fails, the source stays open.
 func OpenSource(ctx context.Context, source Source, opts OpenOptions) (*File, error) {
-	f := &File{name: opts.Name, source: source}
+	f := &File{name: opts.Name, source: source, limits: limit.Limits(opts.Limits)}
 	if err := f.readFooter(ctx, opts); err != nil {
 		return nil, f.errorIn(err)
 	}
@@ -101,16 +106,20 @@ func (f *File) readFooter(ctx context.Context, opts OpenOptions) error {
 	if mode := max(opts.DateTimeRebase, opts.Int96Rebase); mode > RebaseException {
 		return fmt.Errorf("the rebase mode %d does not exist", mode)
 	}
-	tail, err := fetch.ReadFooter(ctx, f.source, opts.Size)
+	if err := f.limits.Validate(); err != nil {
+		return err
+	}
+	tail, err := fetch.ReadFooter(ctx, f.source, opts.Size, f.limits)
 	if err != nil {
 		return err
 	}
 	f.size, f.dataEnd, f.dataTail = tail.FileSize, tail.FileSize-fetch.TailSize-int64(len(tail.Footer)), tail.Before
-	if f.footer, err = format.ParseFooter(tail.Footer); err != nil {
+	if f.footer, err = format.ParseFooter(tail.Footer, f.limits); err != nil {
 		return err
 	}
 	reading := schema.Options{
 		BinaryAsString: opts.BinaryAsString,
+		Limits:         f.limits,
 		Calendar:       calendar.Choose(f.footer.KeyValues, calendar.Mode(opts.DateTimeRebase), calendar.Mode(opts.Int96Rebase)),
 	}
 	if f.schema, err = schema.Build(f.footer.Schema, reading); err != nil {

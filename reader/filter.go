@@ -72,7 +72,7 @@ func newRowFilter(g *groupReader) (*rowFilter, error) {
 func (f *rowFilter) supply(node *schema.Node, keepDictionary bool) *column.Data {
 	for i := range f.inputs {
 		if in := &f.inputs[i]; node.IsLeaf() && in.node.Element == node.Element {
-			in.output = &column.Gatherer{KeepDictionary: keepDictionary}
+			in.output = &column.Gatherer{KeepDictionary: keepDictionary, Budget: f.group.budget}
 			return &in.output.Data
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/parqvec/parqvec/internal/colread"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/fetch"
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/mem"
 	"github.com/parqvec/parqvec/internal/page"
 	"github.com/parqvec/parqvec/internal/prune"
@@ -16,10 +17,11 @@ import (
 
 // A groupReader decodes one row group after another into the same batch.
 type groupReader struct {
-	ctx   context.Context
-	file  *File
-	opts  *Options
-	quota *quota
+	ctx    context.Context
+	file   *File
+	opts   *Options
+	quota  *quota
+	budget *limit.Budget
 
 	pages        page.Scan
 	indexFetcher *fetch.Fetcher
@@ -44,12 +46,12 @@ type groupReader struct {
 }
 
 // newGroupReader needs a quota only for a filter with an offset or a limit.
-func newGroupReader(f *File, opts *Options, q *quota) (*groupReader, error) {
+func newGroupReader(f *File, opts *Options, q *quota, budget *limit.Budget) (*groupReader, error) {
 	output, nodes, err := f.schema.Project(opts.Columns)
 	if err != nil {
 		return nil, err
 	}
-	g := &groupReader{file: f, opts: opts, indexFetcher: fetch.New(f.source)}
+	g := &groupReader{file: f, opts: opts, budget: budget, indexFetcher: fetch.New(f.source)}
 	if opts.Offset > 0 || opts.Limit != nil {
 		g.quota = q
 	}
@@ -57,8 +59,10 @@ func newGroupReader(f *File, opts *Options, q *quota) (*groupReader, error) {
 	g.pages = page.Scan{
 		Fetcher:       fetch.New(f.source),
 		SkipChecksums: opts.SkipChecksums,
+		Limits:        f.limits,
 		Barrier:       func(column int, chunk fetch.Range) int64 { return f.barrier(g.index, column, chunk) },
 	}
+	g.pages.Fetcher.Budget, g.indexFetcher.Budget = budget, budget
 	if opts.Filter != nil {
 		if g.filter, err = newRowFilter(g); err != nil {
 			return nil, err

@@ -62,7 +62,7 @@ func (g *groupReader) chooseBatchSize() {
 	for _, r := range g.chunks {
 		bytesPerRow += g.file.bytesPerRow(r.Chunk())
 	}
-	g.batchSize = int(max(1, min(defaultBatchSize, defaultBatchBytes/bytesPerRow)))
+	g.batchSize = int(max(1, min(defaultBatchSize, float64(g.budget.Allow(defaultBatchBytes))/bytesPerRow)))
 }
 
 // bytesPerRow estimates what a row of a chunk takes once it is decoded.

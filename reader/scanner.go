@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/parallel"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -49,6 +50,7 @@ type Scanner struct {
 	file     *File
 	opts     Options
 	schema   *vector.Schema
+	budget   *limit.Budget
 	schedule schedule
 	crew     crew
 
@@ -63,9 +65,9 @@ func (f *File) Scan(ctx context.Context, opts Options) (*Scanner, error) {
 	if err != nil {
 		return nil, f.errorIn(err)
 	}
-	s := &Scanner{ctx: ctx, file: f, opts: opts}
+	s := &Scanner{ctx: ctx, file: f, opts: opts, budget: f.limits.NewBudget(parallel.Threads(opts.Threads))}
 	s.schedule.init(f, &s.opts)
-	first, err := newGroupReader(f, &s.opts, &s.schedule.quota)
+	first, err := newGroupReader(f, &s.opts, &s.schedule.quota, s.budget)
 	if err != nil {
 		return nil, f.errorIn(err)
 	}
@@ -84,9 +86,9 @@ func (s *Scanner) Next() (batch *vector.Batch, err error) {
 	}
 	if !s.started {
 		s.started = true
-		budget := cmp.Or(s.opts.ReadAhead, parallel.DefaultReadAhead)
-		if job := s.job(budget); job.Workers > 1 {
-			s.queue = job.InOrder(s.ctx, budget)
+		readAhead := cmp.Or(s.opts.ReadAhead, s.budget.Allow(parallel.DefaultReadAhead))
+		if job := s.job(readAhead); job.Workers > 1 {
+			s.queue = job.InOrder(s.ctx, readAhead)
 		}
 	}
 	if s.queue != nil {

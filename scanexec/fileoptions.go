@@ -8,7 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parqvec/parqvec/internal/amount"
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -37,6 +40,16 @@ func option[T any](r *optionReader, name, setting string, parse func(string) (T,
 }
 
 func asText(text string) (string, error) { return text, nil }
+
+// limits reads maxFooterBytes and its like.
+func (r *optionReader) limits() reader.Limits {
+	var limits limit.Limits
+	for n := range limit.NumNames {
+		*limits.Field(n) = option(r, "max"+n.String(), "", amount.Parse)
+	}
+	r.err = errors.Join(r.err, limits.Validate())
+	return reader.Limits(limits)
+}
 
 // list reads the options of listing, checks that none is unknown, and finds the files.
 func (r *optionReader) list(ctx context.Context, partitioned bool, schema *vector.Schema) (*listing.Index, error) {

@@ -41,6 +41,7 @@ func (parquetSource) CreateRelation(ctx context.Context, schema *vector.Schema, 
 		DateTimeRebase: option(&o, "datetimeRebaseMode", dateTimeRebaseKey, parseRebase),
 		Int96Rebase:    option(&o, "int96RebaseMode", int96RebaseKey, parseRebase),
 		SkipChecksums:  option(&o, "skipChecksums", "", parseFlag),
+		Limits:         o.limits(),
 		BinaryAsString: request.settings.flag(binaryAsStringKey),
 		ByFieldID:      request.settings.flag(fieldIDsKey),
 	}}
@@ -138,6 +139,7 @@ func (r *parquetRelation) SizeInBytes(ctx context.Context) (int64, error) {
 // FileOptions say how each Parquet file of a table is read.
 type FileOptions struct {
 	// IgnoreCorrupt drops the rest of a piece at its first fault, and IgnoreMissing a file that is gone.
+	// A file past a limit may be sound, so that stays an error.
 	IgnoreCorrupt, IgnoreMissing bool
 	// ByFieldID matches the columns that have a field id by that, not by name.
 	ByFieldID bool
@@ -146,4 +148,5 @@ type FileOptions struct {
 	BinaryAsString, SkipChecksums bool
 	DateTimeRebase, Int96Rebase   reader.Rebase
 	BatchSize                     int
+	Limits                        reader.Limits // for each file on its own
 }

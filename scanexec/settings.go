@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/parqvec/parqvec/internal/amount"
 	"github.com/parqvec/parqvec/internal/parallel"
 	"github.com/parqvec/parqvec/reader"
 )
@@ -44,10 +44,10 @@ type knownSetting struct {
 
 var knownSettings = withLowerKeys(map[string]knownSetting{
 	wholeStageKey:        {"true", checker(parseFlag)},
-	maxFieldsKey:         {"100", checker(parseAmount)},
+	maxFieldsKey:         {"100", checker(amount.Parse)},
 	vectorizedKey:        {"true", checker(parseFlag)},
 	nestedVectorizedKey:  {"true", checker(parseFlag)},
-	batchSizeKey:         {"0", checker(parseAmount)}, // the reader's default
+	batchSizeKey:         {"0", checker(amount.Parse)}, // the reader's default
 	mergeSchemaKey:       {"false", checker(parseFlag)},
 	binaryAsStringKey:    {"false", checker(parseFlag)},
 	fieldIDsKey:          {"false", checker(parseFlag)},
@@ -56,10 +56,10 @@ var knownSettings = withLowerKeys(map[string]knownSetting{
 	ignoreCorruptKey:     {"false", checker(parseFlag)},
 	ignoreMissingKey:     {"false", checker(parseFlag)},
 	maxPartitionBytesKey: {"128m", checkPositive},
-	openCostKey:          {"4m", checker(parseAmount)},
-	minPartitionsKey:     {"0", checker(parseAmount)}, // GOMAXPROCS
-	defaultSizeKey:       {strconv.FormatInt(math.MaxInt64, 10), checker(parseAmount)},
-	threadsKey:           {"0", checker(parseAmount)}, // GOMAXPROCS
+	openCostKey:          {"4m", checker(amount.Parse)},
+	minPartitionsKey:     {"0", checker(amount.Parse)}, // GOMAXPROCS
+	defaultSizeKey:       {strconv.FormatInt(math.MaxInt64, 10), checker(amount.Parse)},
+	threadsKey:           {"0", checker(amount.Parse)}, // GOMAXPROCS
 	compressionFactorKey: {"1.0", checker(parseFactor)},
 })
 
@@ -108,7 +108,7 @@ func (s settings) flag(key string) bool {
 }
 
 func (s settings) amount(key string) int64 {
-	value, _ := parseAmount(s.text(key))
+	value, _ := amount.Parse(s.text(key))
 	return value
 }
 
@@ -123,21 +123,8 @@ func parseFlag(text string) (bool, error) {
 	return text == "true", nil
 }
 
-var amountSyntax = regexp.MustCompile(`^(\d+) ?([kmgt]?)(?:i?b)?$`)
-
-// parseAmount reads a count or a size, such as 100 or 128MB.
-func parseAmount(text string) (int64, error) {
-	if m := amountSyntax.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); m != nil {
-		shift := 10 * strings.Index(" kmgt", m[2])
-		if n, err := strconv.ParseInt(m[1], 10, 64); err == nil && n <= math.MaxInt64>>shift {
-			return n << shift, nil
-		}
-	}
-	return 0, errors.New("want a whole number, 0 or more, with k, m, g or t after it if you like")
-}
-
 func checkPositive(text string) error {
-	n, err := parseAmount(text)
+	n, err := amount.Parse(text)
 	if err == nil && n == 0 {
 		return errors.New("want more than 0")
 	}

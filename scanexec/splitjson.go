@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -35,6 +36,8 @@ type splitJSON struct {
 	DateTimeRebase string `json:"datetimeRebaseMode"`
 	Int96Rebase    string `json:"int96RebaseMode"`
 	BatchSize      int    `json:"batchSize,omitempty"`
+
+	Limits map[string]int64 `json:"limits,omitempty"`
 }
 
 type pieceJSON struct {
@@ -72,6 +75,7 @@ func (s Split) MarshalJSON() ([]byte, error) {
 		ExactNames: s.ExactNames, Filter: s.Filter, Columns: s.Columns, Limit: s.Limit,
 		IgnoreCorrupt: o.IgnoreCorrupt, IgnoreMissing: o.IgnoreMissing, ByFieldID: o.ByFieldID, BinaryAsString: o.BinaryAsString,
 		SkipChecksums: o.SkipChecksums, DateTimeRebase: rebaseNames[o.DateTimeRebase], Int96Rebase: rebaseNames[o.Int96Rebase], BatchSize: o.BatchSize,
+		Limits: (*limit.Limits)(&o.Limits).Changed(),
 	}
 	// JSON would change other text without a word.
 	var texts []string
@@ -117,6 +121,11 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 			IgnoreCorrupt: stored.IgnoreCorrupt, IgnoreMissing: stored.IgnoreMissing, ByFieldID: stored.ByFieldID, BinaryAsString: stored.BinaryAsString,
 			SkipChecksums: stored.SkipChecksums, DateTimeRebase: dateTimeRebase, Int96Rebase: int96Rebase, BatchSize: stored.BatchSize,
 		},
+	}
+	for name, value := range stored.Limits {
+		if err := (*limit.Limits)(&s.Options.Limits).Set(name, value); err != nil {
+			return fmt.Errorf("the split's limits: %w", err)
+		}
 	}
 	for _, piece := range stored.Pieces {
 		s.Pieces = append(s.Pieces, Piece(piece))

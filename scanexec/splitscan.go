@@ -12,6 +12,7 @@ import (
 
 	"github.com/parqvec/parqvec/internal/batchop"
 	"github.com/parqvec/parqvec/internal/evolve"
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/listing"
 	"github.com/parqvec/parqvec/internal/parallel"
 	"github.com/parqvec/parqvec/internal/predicate"
@@ -101,6 +102,9 @@ func (s *Split) newProjection() (step, error) {
 func (s *Split) check() error {
 	if s.Schema == nil || s.Limit != nil && *s.Limit < 0 || s.Options.BatchSize < 0 {
 		return errors.New("the split has no schema, or a negative limit or batch size")
+	}
+	if err := (*limit.Limits)(&s.Options.Limits).Validate(); err != nil {
+		return err
 	}
 	if _, err := vector.NewBuilder(s.Schema); err != nil {
 		return fmt.Errorf("the split's schema: %w", err)
@@ -207,7 +211,7 @@ func (o *FileOptions) open(ctx context.Context, files storage.FS, path string, s
 		return nil, err
 	}
 	f, err := reader.OpenSource(ctx, source, reader.OpenOptions{
-		Name: path, Size: size, BinaryAsString: o.BinaryAsString, DateTimeRebase: o.DateTimeRebase, Int96Rebase: o.Int96Rebase,
+		Name: path, Size: size, BinaryAsString: o.BinaryAsString, DateTimeRebase: o.DateTimeRebase, Int96Rebase: o.Int96Rebase, Limits: o.Limits,
 	})
 	if err != nil {
 		closeSource(source)
@@ -227,7 +231,7 @@ func (o *FileOptions) excuse(ctx context.Context, err error, path string, report
 	if errors.Is(err, fs.ErrNotExist) {
 		ignore, what = o.IgnoreMissing, "ignored a missing file: "
 	}
-	if err == nil || !ignore || ctx.Err() != nil || errors.As(err, new(*predicate.FuncError)) {
+	if err == nil || !ignore || ctx.Err() != nil || errors.Is(err, reader.ErrLimit) || errors.As(err, new(*predicate.FuncError)) {
 		return err
 	}
 	if report != nil {

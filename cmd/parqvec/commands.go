@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/tool"
 )
 
@@ -82,16 +83,18 @@ func schemaCommand() *cobra.Command {
 
 func metaCommand() *cobra.Command {
 	var raw bool
+	var limits limit.Limits
 	cmd := fileCommand("meta", "Print the footer: row groups, chunks and statistics", func(cmd *cobra.Command, paths []string) error {
 		paths, err := tool.Files(cmd.Context(), paths, warner(cmd))
 		if err != nil {
 			return err
 		}
 		if raw {
-			return tool.RawMeta(cmd.Context(), cmd.OutOrStdout(), paths)
+			return tool.RawMeta(cmd.Context(), cmd.OutOrStdout(), paths, limits)
 		}
-		return tool.Meta(cmd.OutOrStdout(), paths)
+		return tool.Meta(cmd.OutOrStdout(), paths, limits)
 	})
 	cmd.Flags().BoolVar(&raw, "raw", false, "print every Thrift field, unknown ones too")
+	addMaxFlag(cmd, &limits)
 	return cmd
 }

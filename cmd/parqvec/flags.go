@@ -11,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/amount"
 	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/internal/tool"
 	"github.com/parqvec/parqvec/scanexec"
@@ -50,7 +52,22 @@ func scanCommand(name, summary string, act func(*cobra.Command, tool.Scan) error
 	flags.BoolVar(&opts.SkipChecksums, "no-checksums", false, "do not check the CRCs of pages")
 	flags.StringVar(&profiles.CPU, "cpuprofile", "", "write a CPU profile to `FILE`")
 	flags.StringVar(&profiles.Memory, "memprofile", "", "write a profile of allocations to `FILE`")
+	addMaxFlag(cmd, &scan.Limits)
 	return cmd
+}
+
+func addMaxFlag(cmd *cobra.Command, limits *limit.Limits) {
+	cmd.Flags().Func("max", "set a limit by `NAME=N`, as in ScanBytes=8g", func(text string) error {
+		name, number, found := strings.Cut(text, "=")
+		if !found {
+			return errors.New("want NAME=N, as in ScanBytes=8g")
+		}
+		value, err := amount.Parse(number)
+		if err != nil {
+			return err
+		}
+		return limits.Set(strings.TrimSpace(name), value)
+	})
 }
 
 func warner(cmd *cobra.Command) func(scanexec.Skipped) {

@@ -70,6 +70,7 @@ func TestWrongUsage(t *testing.T) {
 		{"cat", "--format=xml", orders}, {"bench", "--output=xml", orders},
 		{"cat", "--limit=-1", orders}, {"count", "--offset=-1", orders}, {"bench", "--threads=-1", orders},
 		{"cat", "--limit=1.5", orders}, {"cat", "--offset=9223372036854775808", orders},
+		{"cat", "--max=5", orders}, {"cat", "--max=Rows=5", orders}, {"cat", "--max=Columns=-1", orders}, {"meta", "--max=SchemaDepth=1m", orders},
 		{"bench", "--seconds=-1", orders}, {"bench", "--seconds=NaN", orders}, {"bench", "--seconds=Inf", orders},
 	} {
 		if r := parqvec(args...); r.status != 2 || r.stdout != "" || !strings.Contains(r.stderr, "--help") {

@@ -67,6 +67,13 @@ func TestOffsetAndLimitCountAcrossFiles(t *testing.T) {
 	}
 }
 
+func TestMax(t *testing.T) {
+	for _, args := range [][]string{{"cat"}, {"cat", orders}, {"show"}, {"count"}, {"schema"}, {"meta"}, {"meta", "--raw"}} {
+		wantAll(t, fail(t, append(args, "--max=footerbytes=100", orders)...).stderr, orders, "past the limit FooterBytes=100")
+		succeed(t, append(args, "--max=FooterBytes=1MiB", "--max", "ScanBytes = 1g", orders)...)
+	}
+}
+
 func TestWrongPathAfterTheLimit(t *testing.T) {
 	wantAll(t, fail(t, "cat", "--limit=1", orders, "missing.parquet").stderr, "missing.parquet")
 }

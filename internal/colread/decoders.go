@@ -67,6 +67,7 @@ func (v *values) reset(encoding format.Encoding, src []byte) error {
 func (v *values) resetRare(src []byte) error {
 	if v.rare == nil {
 		v.rare = new(rareDecoders)
+		v.rare.deltaBytes.CheckSize = v.claims.claimStrings
 	}
 	isBytes := v.physical == format.ByteArray || v.physical == format.FixedLenByteArray
 	switch {

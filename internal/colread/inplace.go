@@ -18,6 +18,9 @@ func (v *values) canBorrow() bool {
 
 func (v *values) borrowValues(n int) error {
 	stored, err := v.plain.Next(n)
+	if err == nil { // for the copy that may follow
+		err = v.claims.slots.Raise(v.claims.budget, int64(len(stored)))
+	}
 	if err == nil {
 		v.count, v.ownValues, v.out.Values, v.inPlace = n, v.out.Values, stored, true
 	}

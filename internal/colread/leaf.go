@@ -43,6 +43,7 @@ func newLeaf(node *schema.Node, scan *page.Scan, keepDictionaries bool) *leaf {
 	l.node, l.scan = node, scan
 	l.def.max, l.scratch.max = node.Def, node.Def
 	l.values.init(node, keepDictionaries)
+	l.values.claims.budget = scan.Fetcher.Budget
 	if node.Rep > 0 {
 		l.lists = newLists(node.Rep)
 	}
@@ -67,7 +68,7 @@ func (l *leaf) begin() {
 	l.def.clear()
 	l.values.begin()
 	if l.lists != nil {
-		l.lists.rep.clear()
+		l.lists.begin()
 	}
 }
 
@@ -152,7 +153,7 @@ func (l *leaf) addEntries(n int) error {
 		return errs.Limit("one batch of this column has over %d values: lower BatchSize", column.MaxElements)
 	}
 	l.numEntries += n
-	return nil
+	return l.claimLevels()
 }
 
 // tileSize is the most levels that are decoded only to be looked at.
@@ -213,8 +214,10 @@ func (l *leaf) retire() {
 	if !v.out.Indexed {
 		v.hasDictionary = false
 		mem.Put(&v.dictionary.Values)
+		v.claims.dictionaryEntries.Drop()
 		if v.borrowed != dictionaryLender {
 			mem.Put(&v.dictionary.Bytes)
+			v.claims.dictionaryPage.Drop()
 		}
 	}
 }

@@ -13,6 +13,10 @@ import (
 type lists struct {
 	rep levels // of the batch so far
 
+	measured, rowStart int  // how far checkListLengths has come in rep, and where its row starts
+	longRow            int  // entries of the current row, counted once a tile has passed without a new one
+	foreseen           bool // foreseeListLength has found the end of the current row
+
 	ahead     levels
 	rowStarts []uint64 // a bit for each level of ahead
 	numStarts int
@@ -25,6 +29,11 @@ type lists struct {
 
 func newLists(maxRep uint16) *lists {
 	return &lists{rep: levels{max: maxRep}, ahead: levels{max: maxRep}}
+}
+
+func (s *lists) begin() {
+	s.rep.clear()
+	s.measured = 0
 }
 
 func (s *lists) open() {
@@ -51,12 +60,22 @@ func (l *leaf) walkLists(numRows int64, rows pick) error {
 				return err
 			}
 		}
+		if s.numStarts > 0 {
+			s.longRow, s.foreseen = 0, false
+		} else if rows.keep && (rows.mask == nil || l.masks.rowIsPicked == 1) {
+			if err := l.foreseeListLength(); err != nil {
+				return err
+			}
+		}
 		end, started := s.ahead.len, s.numStarts-s.startsAt
 		if int64(started) > numRows {
 			started = int(numRows)
 			end = kernel.Select(s.rowStarts, s.startsAt+started)
 		}
 		if err := l.takeAhead(end-s.at, started, &rows); err != nil {
+			return err
+		}
+		if err := l.checkListLengths(); err != nil {
 			return err
 		}
 		s.at, s.startsAt, numRows = end, s.startsAt+started, numRows-int64(started)

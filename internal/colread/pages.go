@@ -54,7 +54,7 @@ func (l *leaf) loadDictionary() error {
 	if err != nil {
 		return err
 	}
-	if err := l.pages.DecompressTo(&l.values.dictionary.Bytes, stored, int(header.UncompressedSize)); err != nil {
+	if err := l.pages.DecompressTo(&l.values.dictionary.Bytes, &l.values.claims.dictionaryPage, stored, int(header.UncompressedSize)); err != nil {
 		return err
 	}
 	return l.values.parseDictionary(int(header.NumValues))

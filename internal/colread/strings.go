@@ -15,7 +15,8 @@ import (
 // buffer number.
 type spanOwner struct {
 	own     []byte
-	numKept int // spans that point into own; the others point into lent
+	payer   *claims // for own
+	numKept int     // spans that point into own; the others point into lent
 	lender  lender
 	lent    []byte
 
@@ -30,7 +31,7 @@ const (
 	dictionaryLender
 )
 
-func (o *spanOwner) begin() { *o = spanOwner{own: o.own[:0]} }
+func (o *spanOwner) begin() { *o = spanOwner{own: o.own[:0], payer: o.payer} }
 
 // borrow says where the spans that will follow these point.
 func (o *spanOwner) borrow(spans []decode.Span, from lender, lent []byte) error {
@@ -48,6 +49,9 @@ func (o *spanOwner) keep(spans []decode.Span) error {
 		move, at := column.PlanMove(spans[o.numKept:]), len(o.own)
 		if move.Size > column.MaxBytes-at {
 			return errTooManyBytes
+		}
+		if err := o.payer.claimStrings(at + move.Size); err != nil {
+			return err
 		}
 		mem.Extend(&o.own, move.Size)
 		move.Apply(o.own, at, o.lent)

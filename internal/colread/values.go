@@ -30,6 +30,7 @@ type values struct {
 	dictionary     column.Data // in the vector's type; its Bytes are the whole page
 
 	scratch, scratchBytes []byte
+	claims                claims
 }
 
 func (v *values) init(node *schema.Node, keepDictionaries bool) {
@@ -40,7 +41,7 @@ func (v *values) init(node *schema.Node, keepDictionaries bool) {
 	}
 	v.keepDictionary = keepDictionaries && t.Kind != vector.KindBool
 	v.dictionary.Layout, v.dictionary.Width = v.out.Layout, v.out.Width
-	v.out.Dictionary = &v.dictionary
+	v.out.Dictionary, v.spanOwner.payer = &v.dictionary, &v.claims
 }
 
 func layoutOf(t *vector.Type) (layout column.Layout, width int) {
@@ -98,6 +99,9 @@ func (v *values) extend(n int) ([]byte, error) {
 	width := v.slotWidth()
 	if int64(v.count+n)*int64(width) > column.MaxBytes {
 		return nil, errTooManyBytes
+	}
+	if err := v.claims.slots.Raise(v.claims.budget, int64(v.count+n)*int64(width)); err != nil {
+		return nil, err
 	}
 	v.copyBorrowed()
 	v.count += n

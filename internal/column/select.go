@@ -7,6 +7,7 @@ import (
 	"github.com/parqvec/parqvec/decode"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/kernel"
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/mem"
 )
 
@@ -39,10 +40,13 @@ type Gatherer struct {
 	// KeepDictionary lets Data hold indices for as long as all its slots come from
 	// one dictionary. The columns that are added must not have two.
 	KeepDictionary bool
+	// Budget, if it is set, pays for the values and bytes of a leaf.
+	Budget *limit.Budget
 
-	bits     []uint64
-	indices  []uint32
-	children []*Gatherer // behind Children
+	valuesClaim, bytesClaim limit.Claim
+	bits                    []uint64
+	indices                 []uint32
+	children                []*Gatherer // behind Children
 }
 
 // Reset drops the slots.
@@ -58,6 +62,9 @@ func (g *Gatherer) Reset() {
 // each. The columns that are added between two resets have one type.
 func (g *Gatherer) Add(src *Data, mask []uint64) error {
 	at, count := g.Len, kernel.Count(mask)
+	if err := g.valuesClaim.Raise(g.Budget, int64(at+count)*int64(src.Width)); err != nil {
+		return err
+	}
 	if at == 0 {
 		g.Layout, g.Width, g.Dictionary, g.Indexed = src.Layout, src.Width, src.Dictionary, src.Indexed && g.KeepDictionary
 		g.Offsets, g.Children = g.Offsets[:0], g.Children[:0]
@@ -178,6 +185,9 @@ func (g *Gatherer) ownBytes(at int, lent []byte) error {
 	move, end := PlanMove(g.Spans()[at:]), len(g.Bytes)
 	if move.Size > MaxBytes-end {
 		return errTooManyBytes
+	}
+	if err := g.bytesClaim.Raise(g.Budget, int64(end+move.Size)); err != nil {
+		return err
 	}
 	g.Bytes = lengthened(g.Bytes, end+move.Size)
 	move.Apply(g.Bytes, end, lent)

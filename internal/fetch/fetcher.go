@@ -7,6 +7,7 @@ import (
 	"io"
 	"sort"
 
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/mem"
 )
 
@@ -33,6 +34,7 @@ func ReadFull(ctx context.Context, source Source, p []byte, offset int64) error 
 // A Fetcher serves the streams of one scan, a row group at a time, on one goroutine.
 type Fetcher struct {
 	Context      context.Context // must be set before the first read
+	Budget       *limit.Budget   // that pays for the buffers
 	Calls, Bytes int64           // read so far
 
 	// Known is a part of the file that is in memory already, and starts at KnownStart.
@@ -60,7 +62,7 @@ func (f *Fetcher) IsLocal() bool { return f.local }
 // Reset gives up the plan and all memory. Streams must be reset before their next use.
 func (f *Fetcher) Reset() {
 	for i := range f.blocks {
-		mem.Put(&f.blocks[i].bytes)
+		f.blocks[i].release()
 	}
 	f.blocks, f.planned = f.blocks[:0], false
 	f.epoch++
@@ -78,7 +80,7 @@ func (f *Fetcher) Plan(numStreams int) {
 	if f.local {
 		largest = maxLocalBlock
 	}
-	f.window = windowFor(numStreams)
+	f.window = windowFor(numStreams, f.Budget)
 	f.blocks, f.planned = merge(f.blocks, min(f.window, largest), largest), true
 }
 
@@ -114,6 +116,9 @@ func (f *Fetcher) hold(offset int64, n int) (*block, error) {
 	}
 	b := &f.blocks[i]
 	if b.bytes == nil {
+		if err := b.claim.Raise(f.Budget, b.Len()); err != nil {
+			return nil, err
+		}
 		bytes := mem.Get[byte](int(b.Len()))
 		if err := f.read(bytes, b.Start); err != nil {
 			return nil, err

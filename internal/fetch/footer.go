@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/limit"
 )
 
 // A file is laid out as: magic, column chunks, footer, the footer's length in four bytes, magic.
@@ -37,7 +38,7 @@ type Tail struct {
 }
 
 // ReadFooter takes one read or two. size is 0 unless it is known.
-func ReadFooter(ctx context.Context, source TailSource, size int64) (Tail, error) {
+func ReadFooter(ctx context.Context, source TailSource, size int64, limits limit.Limits) (Tail, error) {
 	tail, size, err := readTail(ctx, source, size)
 	if err != nil {
 		return Tail{}, err
@@ -53,6 +54,9 @@ func ReadFooter(ctx context.Context, source TailSource, size int64) (Tail, error
 	tail, length := tail[:len(tail)-TailSize], int64(binary.LittleEndian.Uint32(tail[len(tail)-TailSize:]))
 	if length > size-HeadSize-TailSize || length > maxFooterSize {
 		return Tail{}, errs.Corrupt("the footer states a length of %d bytes, in a file of %d", length, size)
+	}
+	if err := limits.Check(limit.FooterBytes, length); err != nil {
+		return Tail{}, err
 	}
 	if length <= int64(len(tail)) {
 		start := len(tail) - int(length)

@@ -8,6 +8,9 @@ package fetch
 import (
 	"cmp"
 	"slices"
+
+	"github.com/parqvec/parqvec/internal/limit"
+	"github.com/parqvec/parqvec/internal/mem"
 )
 
 const (
@@ -31,8 +34,8 @@ func (r Range) Len() int64 { return r.End - r.Start }
 func (r Range) covers(offset int64, n int) bool { return r.Start <= offset && offset+int64(n) <= r.End }
 
 // windowFor returns the read-ahead of each of that many streams.
-func windowFor(numStreams int) int {
-	return min(max(windowBudget/max(numStreams, 1), minWindow), maxBlock)
+func windowFor(numStreams int, budget *limit.Budget) int {
+	return min(max(int(budget.Allow(windowBudget))/max(numStreams, 1), minWindow), maxBlock)
 }
 
 // A block is a range that is read at once.
@@ -41,9 +44,15 @@ type block struct {
 	// late marks bytes that a filter may turn out not to need. They never share a read with the others.
 	late  bool
 	bytes []byte // nil until read
+	claim limit.Claim
 
 	users   int // the wanted ranges in it whose streams have not finished
 	holders int // the streams whose window is in it
+}
+
+func (b *block) release() {
+	mem.Put(&b.bytes)
+	b.claim.Drop()
 }
 
 // merge returns the blocks for the ranges of at most window bytes, in order. It reuses wanted.

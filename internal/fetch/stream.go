@@ -1,6 +1,9 @@
 package fetch
 
-import "github.com/parqvec/parqvec/internal/mem"
+import (
+	"github.com/parqvec/parqvec/internal/limit"
+	"github.com/parqvec/parqvec/internal/mem"
+)
 
 const (
 	// headerRoom is read beyond a page, or after a jump, to take in the next page header.
@@ -18,8 +21,9 @@ type Stream struct {
 	offset int64  // of window in the file
 	window []byte // a part of buffer, or of one of the fetcher's blocks
 	buffer []byte
-	block  *block // that window is a part of
-	epoch  int    // of that block
+	claim  limit.Claim // for buffer
+	block  *block      // that window is a part of
+	epoch  int         // of that block
 }
 
 // Reset starts on a range of the fetcher's current plan.
@@ -64,7 +68,7 @@ func (s *Stream) leaveBlock(finished bool) {
 			b.users--
 		}
 		if b.holders--; b.holders == 0 && b.users <= 0 {
-			mem.Put(&b.bytes)
+			b.release()
 		}
 	}
 	s.block = nil
@@ -84,6 +88,9 @@ func (s *Stream) readSize(offset int64, n int, jumped bool) int {
 
 // refill makes the buffer the size bytes at offset, which start with held.
 func (s *Stream) refill(held []byte, offset int64, size int) ([]byte, error) {
+	if err := s.claim.Raise(s.fetcher.Budget, int64(size)); err != nil {
+		return nil, err
+	}
 	if cap(s.buffer) < size+mem.Slack {
 		grown := mem.Get[byte](size)
 		copy(grown, held)
@@ -103,5 +110,6 @@ func (s *Stream) refill(held []byte, offset int64, size int) ([]byte, error) {
 func (s *Stream) Release() {
 	s.leaveBlock(!s.sure) // a stream that expected only a part does not stand for the whole range
 	mem.Put(&s.buffer)
+	s.claim.Drop()
 	s.window = nil
 }

@@ -3,6 +3,8 @@ package format
 import (
 	"fmt"
 	"testing"
+
+	"github.com/parqvec/parqvec/internal/limit"
 )
 
 // wideFooter has the fields that pyarrow writes for a table of doubles.
@@ -56,11 +58,11 @@ func apacheRead(input []byte) error {
 func BenchmarkFooter(b *testing.B) {
 	input := wideFooter(5000, 8)
 	benchmarkParse(b, "lazy", input, func(input []byte) error {
-		_, err := ParseFooter(input)
+		_, err := ParseFooter(input, limit.Limits{})
 		return err
 	})
 	benchmarkParse(b, "every-chunk", input, func(input []byte) error {
-		footer, err := ParseFooter(input)
+		footer, err := ParseFooter(input, limit.Limits{})
 		var chunk Chunk
 		for i := 0; i < 5000*8 && err == nil; i++ {
 			err = footer.RowGroups[i/5000].Chunk(&chunk, i%5000)

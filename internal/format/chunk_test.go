@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/parqvec/parqvec/internal/limit"
 )
 
 var noStatistics = Statistics{NullCount: -1, NaNCount: -1, DistinctCount: -1}
@@ -91,7 +93,7 @@ var soundMeta = object{1: int32(1), 4: int32(0), 5: int64(9), 7: int64(50), 9: i
 
 func parseChunk(t *testing.T, chunk object) (c Chunk, err error) {
 	t.Helper()
-	footer, err := ParseFooter(encode(soundFooter.with(4, list{soundGroup.with(1, list{chunk})})))
+	footer, err := ParseFooter(encode(soundFooter.with(4, list{soundGroup.with(1, list{chunk})})), limit.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}

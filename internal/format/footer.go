@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/limit"
 )
 
 // Footer is a file's FileMetaData. Goroutines may share it.
@@ -59,11 +60,11 @@ const (
 
 // ParseFooter decodes the FileMetaData at the start of b, but for its column
 // chunks. The footer keeps b, which must not change afterwards.
-func ParseFooter(b []byte) (*Footer, error) {
+func ParseFooter(b []byte, limits limit.Limits) (*Footer, error) {
 	if uint64(len(b)) > math.MaxUint32 {
 		return nil, errs.Corrupt("footer of %d bytes is longer than a file can state", len(b))
 	}
-	d := footerDecoder{decoder: decoder{b: b}}
+	d := footerDecoder{decoder: decoder{b: b}, limits: limits}
 	footer := d.footer()
 	if d.err != nil {
 		return nil, fmt.Errorf("footer: %w", d.err)
@@ -74,6 +75,7 @@ func ParseFooter(b []byte) (*Footer, error) {
 // A footerDecoder cuts the footer's many small pieces from a few allocations.
 type footerDecoder struct {
 	decoder
+	limits      limit.Limits
 	text        string   // a copy of the list being decoded, for its strings
 	textStart   int      // where text lies in b
 	spareStarts []uint32 // room for the chunk positions of later row groups
@@ -146,7 +148,12 @@ func (d *footerDecoder) fitStructs(count, minSize int, what string) int {
 }
 
 func (d *footerDecoder) schema() []SchemaElement {
-	schema := make([]SchemaElement, d.fitStructs(d.textList(), minSchemaElementSize, "schema elements"))
+	count := d.fitStructs(d.textList(), minSchemaElementSize, "schema elements")
+	if err := d.limits.Check(limit.Columns, int64(count)-1); err != nil { // less the root
+		d.fail(err)
+		return nil
+	}
+	schema := make([]SchemaElement, count)
 	for i := range schema {
 		if d.schemaElement(&schema[i]); d.err != nil {
 			d.err = fmt.Errorf("schema element %d: %w", i, d.err)

@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/parqvec/parqvec/internal/limit"
 )
 
 var (
@@ -79,7 +81,7 @@ func randomFooter(rng *rand.Rand) (o object, f Footer, chunks []Chunk) {
 
 // parseAll decodes a footer and every chunk in it.
 func parseAll(b []byte) (footer *Footer, chunks []Chunk, err error) {
-	if footer, err = ParseFooter(b); err != nil {
+	if footer, err = ParseFooter(b, limit.Limits{}); err != nil {
 		return nil, nil, err
 	}
 	var chunk Chunk
@@ -117,7 +119,7 @@ func TestDamagedFooters(t *testing.T) {
 		o, _, _ := randomFooter(rng)
 		b := encodeNoisy(rng, o)
 		for size := range b {
-			_, err := ParseFooter(b[:size:size])
+			_, err := ParseFooter(b[:size:size], limit.Limits{})
 			wantCorrupt(t, err, "footer")
 		}
 		for range 1000 {
@@ -150,7 +152,7 @@ func TestFooterErrors(t *testing.T) {
 		{soundFooter.with(4, list{soundGroup.with(3, int32(9))}), "field num_rows"},
 		{soundFooter.with(4, list{soundGroup.with(3, int64(-1))}), "num_rows is negative"},
 	} {
-		_, err := ParseFooter(encode(c.footer))
+		_, err := ParseFooter(encode(c.footer), limit.Limits{})
 		wantCorrupt(t, err, c.cause)
 	}
 }
@@ -171,7 +173,7 @@ func TestCountsAreCheckedBeforeAllocating(t *testing.T) {
 		b := slices.Concat(start, make([]byte, size+1))
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, err := ParseFooter(b)
+		_, err := ParseFooter(b, limit.Limits{})
 		runtime.ReadMemStats(&after)
 		wantCorrupt(t, err, "footer")
 		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 6*size {
@@ -184,7 +186,7 @@ func TestFooterAllocations(t *testing.T) {
 	b := wideFooter(200, 8)
 	var footer *Footer
 	var err error
-	if allocs := testing.AllocsPerRun(5, func() { footer, err = ParseFooter(b) }); err != nil || allocs > 10 {
+	if allocs := testing.AllocsPerRun(5, func() { footer, err = ParseFooter(b, limit.Limits{}) }); err != nil || allocs > 10 {
 		t.Fatalf("ParseFooter: %v allocations, error %v", allocs, err)
 	}
 	if allocs := testing.AllocsPerRun(5, func() { err = footer.RowGroups[7].Chunk(new(Chunk), 199) }); err != nil || allocs > 0 {

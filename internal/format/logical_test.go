@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/parqvec/parqvec/internal/limit"
 )
 
 func TestAnnotations(t *testing.T) {
@@ -68,7 +70,7 @@ func TestAnnotations(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	for _, c := range cases {
 		for range 20 {
-			footer, err := ParseFooter(encodeNoisy(rng, soundFooter.with(2, list{c.fields.with(4, "x")})))
+			footer, err := ParseFooter(encodeNoisy(rng, soundFooter.with(2, list{c.fields.with(4, "x")})), limit.Limits{})
 			if err != nil {
 				t.Fatalf("%v: %v", c.fields, err)
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/mem"
 )
 
@@ -19,6 +20,7 @@ import (
 type Scan struct {
 	Fetcher       *fetch.Fetcher
 	SkipChecksums bool
+	Limits        limit.Limits
 
 	// Barrier returns the offset of whatever follows a chunk of the current row group.
 	// Some writers understate a chunk's size, so pages may run on as far as that.
@@ -48,6 +50,7 @@ type Reader struct {
 	chunk  Chunk
 	stream fetch.Stream
 	buffer []byte
+	claim  limit.Claim           // for buffer
 	index  []format.PageLocation // nil unless UseIndex was called
 }
 
@@ -108,6 +111,7 @@ func (r *Reader) VisitDictionary(visit func() error) error {
 func (r *Reader) Release() {
 	r.stream.Release()
 	mem.Put(&r.buffer)
+	r.claim.Drop()
 }
 
 // Complete reports whether the pages so far hold exactly the values that the chunk states.
@@ -188,6 +192,9 @@ const (
 // Stored lends the current page's bytes as the file has them, until the next call of Next.
 func (r *Reader) Stored() ([]byte, error) {
 	size := int(r.Header.CompressedSize)
+	if err := r.scan.Limits.Check(limit.PageBytes, int64(size)); err != nil {
+		return nil, err
+	}
 	b, err := r.stream.Bytes(r.body, size)
 	if err != nil {
 		return nil, err
@@ -209,16 +216,22 @@ func (r *Reader) Decompress(stored []byte, size int) ([]byte, error) {
 	if data := codec.Verbatim(r.chunk.Codec, stored, size); data != nil {
 		return data, nil
 	}
-	err := r.DecompressTo(&r.buffer, stored, size)
+	err := r.DecompressTo(&r.buffer, &r.claim, stored, size)
 	return r.buffer, err
 }
 
 // DecompressTo is like Decompress, but fills a pooled buffer that outlives the page.
-func (r *Reader) DecompressTo(dst *[]byte, stored []byte, size int) error {
+func (r *Reader) DecompressTo(dst *[]byte, claim *limit.Claim, stored []byte, size int) error {
 	if r.chunk.Codec == format.Uncompressed {
 		size = len(stored)
 	}
 	if err := codec.Check(r.chunk.Codec, len(stored), size); err != nil {
+		return err
+	}
+	if err := r.scan.Limits.Check(limit.PageBytes, int64(size)); err != nil {
+		return err
+	}
+	if err := claim.Raise(r.scan.Fetcher.Budget, int64(size)); err != nil {
 		return err
 	}
 	mem.Reuse(dst, size)

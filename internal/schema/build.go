@@ -4,16 +4,15 @@ import (
 	"github.com/parqvec/parqvec/internal/calendar"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/vector"
 )
-
-// MaxDepth bounds the nesting of stored groups, and so all recursion over a schema.
-const MaxDepth = 1000
 
 // Options change how stored types are read.
 type Options struct {
 	BinaryAsString bool
 	Calendar       calendar.Choice
+	Limits         limit.Limits // SchemaDepth bounds all recursion over the schema
 }
 
 // A stored is an element of the footer with its children.
@@ -59,8 +58,8 @@ func Build(elements []format.SchemaElement, options Options) (*Schema, error) {
 // groups without a leaf, of which the file holds no data at all.
 func (b *builder) childrenOf(parent int32, depth int) ([]stored, error) {
 	group := &b.elements[parent]
-	if depth > MaxDepth {
-		return nil, errs.Limit("the schema nests deeper than the limit of %d groups", MaxDepth)
+	if err := b.options.Limits.Check(limit.SchemaDepth, int64(depth)); err != nil {
+		return nil, err
 	}
 	if group.NumChildren < 0 {
 		return nil, errs.Corrupt("schema group %q has %d children", group.Name, group.NumChildren)

@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/parqvec/parqvec/internal/fetch"
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/listing"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/internal/thriftdump"
@@ -43,33 +44,33 @@ func Files(ctx context.Context, paths []string, warn func(scanexec.Skipped)) (fi
 }
 
 // Meta prints what each file's footer says, for people.
-func Meta(w io.Writer, paths []string) error {
+func Meta(w io.Writer, paths []string, limits limit.Limits) error {
 	return describeEach(w, paths, func(out *bufio.Writer, path string) error {
-		return withFile(path, report{out}.file)
+		return withFile(path, limits, report{out}.file)
 	})
 }
 
 // RawMeta prints the Thrift fields of each file's footer, even if the reader refuses the file.
-func RawMeta(ctx context.Context, w io.Writer, paths []string) error {
+func RawMeta(ctx context.Context, w io.Writer, paths []string, limits limit.Limits) error {
 	return describeEach(w, paths, func(out *bufio.Writer, path string) error {
 		file, err := os.Open(path)
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		if err := dumpFooter(ctx, out, file); err != nil {
+		if err := dumpFooter(ctx, out, file, limits); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		return nil
 	})
 }
 
-func dumpFooter(ctx context.Context, w io.Writer, file *os.File) error {
+func dumpFooter(ctx context.Context, w io.Writer, file *os.File, limits limit.Limits) error {
 	info, err := file.Stat()
 	if err != nil {
 		return err
 	}
-	tail, err := fetch.ReadFooter(ctx, fetch.ReaderAt{R: file, Size: info.Size()}, 0)
+	tail, err := fetch.ReadFooter(ctx, fetch.ReaderAt{R: file, Size: info.Size()}, 0, limits)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strconv"
 
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/vector"
@@ -17,6 +18,7 @@ import (
 type Scan struct {
 	Paths       []string
 	Options     reader.Options
+	Limits      limit.Limits
 	MergeSchema bool
 	// Warn is told of the data that a dataset leaves out.
 	Warn func(scanexec.Skipped)
@@ -36,7 +38,7 @@ func (s Scan) withBatches(ctx context.Context, use func(*vector.Schema, batches)
 	if !s.isOneFile() {
 		return s.withFrame(ctx, scanexec.NewSession(), func(frame *scanexec.Frame) error { return use(frame.Schema(), frame.Batches(ctx)) })
 	}
-	return withFile(s.Paths[0], func(f *reader.File) error {
+	return withFile(s.Paths[0], s.Limits, func(f *reader.File) error {
 		scanner, err := f.Scan(ctx, s.Options)
 		if err != nil {
 			return err
@@ -53,13 +55,13 @@ func (s Scan) forEach(ctx context.Context, use func(batch *vector.Batch, worker 
 			return frame.ForEach(ctx, func(batch *vector.Batch, from scanexec.Origin) error { return use(batch, from.Worker) })
 		})
 	}
-	return withFile(s.Paths[0], func(f *reader.File) error {
+	return withFile(s.Paths[0], s.Limits, func(f *reader.File) error {
 		return f.ForEach(ctx, s.Options, func(batch *vector.Batch, from reader.Origin) error { return use(batch, from.Worker) })
 	})
 }
 
-func withFile(path string, use func(*reader.File) error) error {
-	f, err := reader.Open(path)
+func withFile(path string, limits limit.Limits, use func(*reader.File) error) error {
+	f, err := reader.OpenFile(path, reader.OpenOptions{Limits: reader.Limits(limits)})
 	if err != nil {
 		return err
 	}
@@ -71,11 +73,15 @@ func (s Scan) withFrame(ctx context.Context, session *scanexec.Session, use func
 	if err := session.Set("parqvec.threads", strconv.Itoa(s.Options.Threads)); err != nil {
 		return err
 	}
-	table, err := session.Load(ctx, scanexec.LoadOptions{Options: map[string]string{
+	options := map[string]string{
 		"mergeSchema":     strconv.FormatBool(s.MergeSchema),
 		"skipChecksums":   strconv.FormatBool(s.Options.SkipChecksums),
 		"readHiddenRoots": "true",
-	}}, s.Paths...)
+	}
+	for name, value := range s.Limits.Changed() {
+		options["max"+name] = strconv.FormatInt(value, 10)
+	}
+	table, err := session.Load(ctx, scanexec.LoadOptions{Options: options}, s.Paths...)
 	if err != nil {
 		return err
 	}
