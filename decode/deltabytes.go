@@ -39,6 +39,12 @@ type frontCoded struct {
 // Reset starts on src and finds the end of the lengths. An empty src holds no values.
 func (d *DeltaBytes) Reset(src []byte) error {
 	d.previous = d.previous[:0]
+	return d.Continue(src)
+}
+
+// Continue is like Reset, but the first value of src may take its prefix from the
+// last one that was read or skipped, as in the pages of parquet-mr before 1.8.
+func (d *DeltaBytes) Continue(src []byte) error {
 	size, err := d.prefixes.reset(src)
 	if err != nil {
 		return err

@@ -34,22 +34,12 @@ func (f *File) locate(rowGroup int, leaf *schema.Node) (page.Chunk, error) {
 	chunk := page.Chunk{
 		Range:  fetch.Range{Start: start, End: start + min(meta.CompressedSize, f.dataEnd-start)},
 		Column: leaf.Column, Codec: meta.Codec, NumValues: meta.NumValues, NumRows: group.NumRows, InList: leaf.Rep > 0,
-		UncompressedSize: meta.UncompressedSize, OffsetIndex: meta.OffsetIndex,
+		UncompressedSize: meta.UncompressedSize, OffsetIndex: meta.OffsetIndex, Writer: f.writer,
 	}
 	if meta.DataPageOffset > start && meta.DataPageOffset < chunk.End {
 		chunk.DataStart = meta.DataPageOffset
 	}
 	return chunk, nil
-}
-
-// checkNumRows serves a scan of no column, in which no page would contradict a damaged number of rows.
-func (f *File) checkNumRows(rowGroup int) error {
-	var first format.Chunk
-	group := &f.footer.RowGroups[rowGroup]
-	if group.NumChunks() > 0 && group.Chunk(&first, 0) == nil && !first.Encrypted && first.NumValues < group.NumRows {
-		return errs.Corrupt("the row group states %d rows, but its first column has %d values", group.NumRows, first.NumValues)
-	}
-	return nil
 }
 
 // chunkStart returns the offset of the first page. Writers leave the

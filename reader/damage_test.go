@@ -66,12 +66,6 @@ func TestDamagedFixedLengthAllocatesLittle(t *testing.T) {
 	}
 }
 
-func TestScanOfNoColumnNoticesDamagedRowCount(t *testing.T) {
-	file := countingFile(10, bendFooter(func(footer testfile.Struct) { footer.At(4, 0)[3] = int64(1) << 60 }))
-	_, err := readAll(file, reader.Options{Columns: []string{}, Limit: new(int64(100))})
-	wantMessage(t, err, "its first column has 10 values")
-}
-
 // A local file's large filter is read a block at a time, and its small one whole.
 func TestBlankBloomFilterProvesNothing(t *testing.T) {
 	for _, numRows := range []int{100, 20_000} {

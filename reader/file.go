@@ -4,14 +4,13 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/parqvec/parqvec/internal/calendar"
-	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/internal/writer"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -59,6 +58,7 @@ type File struct {
 	dataEnd   int64  // the offset of the footer
 	dataTail  []byte // the bytes up to dataEnd that came with the footer
 	footer    *format.Footer
+	writer    writer.Habits
 	schema    *schema.Schema
 	firstRows []int64 // of each row group, and then the number of rows
 }
@@ -117,6 +117,7 @@ func (f *File) readFooter(ctx context.Context, opts OpenOptions) error {
 	if f.footer, err = format.ParseFooter(tail.Footer, f.limits); err != nil {
 		return err
 	}
+	f.writer = writer.HabitsOf(f.footer.CreatedBy)
 	reading := schema.Options{
 		BinaryAsString: opts.BinaryAsString,
 		Limits:         f.limits,
@@ -126,22 +127,6 @@ func (f *File) readFooter(ctx context.Context, opts OpenOptions) error {
 		return err
 	}
 	return f.countRows()
-}
-
-// countRows trusts the row groups, not the footer's total, which some writers leave at 0.
-func (f *File) countRows() error {
-	f.firstRows = make([]int64, len(f.footer.RowGroups)+1)
-	for i := range f.footer.RowGroups {
-		group := &f.footer.RowGroups[i]
-		if group.NumRows < 0 || group.NumRows > math.MaxInt64-f.firstRows[i] {
-			return errs.Corrupt("row group %d states %d rows", i, group.NumRows)
-		}
-		if group.NumRows > 0 && group.NumChunks() != len(f.schema.Leaves) {
-			return errs.Corrupt("row group %d has %d columns, but the schema has %d", i, group.NumChunks(), len(f.schema.Leaves))
-		}
-		f.firstRows[i+1] = f.firstRows[i] + group.NumRows
-	}
-	return nil
 }
 
 // Close closes the file's source. End its scans first.

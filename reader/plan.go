@@ -45,7 +45,12 @@ func (g *groupReader) plan() error {
 		}
 	}
 	if g.chooseBatchSize(); len(g.chunks) == 0 {
-		return g.file.checkNumRows(g.index)
+		return g.recountUnread()
+	}
+	for _, r := range g.chunks {
+		if err := g.recount(r.Chunk()); err != nil {
+			return err
+		}
 	}
 	return g.planReads(numChosen)
 }

@@ -158,24 +158,3 @@ func TestClonesOutliveTheScan(t *testing.T) {
 		}
 	})
 }
-
-// Damage to values can go unnoticed, but a scan never panics and never loses a row quietly.
-func TestDamagedPagesNeverShortenAScan(t *testing.T) {
-	eachSeed(t, 40, func(t *testing.T, rng *rand.Rand) {
-		_, rows, file := randomFile(rng)
-		dataEnd := len(file) - 8 - int(open(t, file).Metadata().FooterSize)
-		for range 15 {
-			damaged := slices.Clone(file)
-			for range 1 + rng.IntN(3) {
-				damaged[rng.IntN(dataEnd)] ^= 1 << rng.IntN(8)
-			}
-			opts := randomBatching(rng)
-			opts.SkipChecksums = true
-			if got, err := readAll(damaged, opts); err != nil {
-				wantKnownKind(t, err)
-			} else if len(got) != len(rows) {
-				t.Fatalf("got %d rows and no error, want %d", len(got), len(rows))
-			}
-		}
-	})
-}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/parqvec/parqvec/internal/testfile"
@@ -159,6 +160,7 @@ func TestDoubtfulMetadataProvesNothing(t *testing.T) {
 		"lists of uneven length":   index(func(b, _ testfile.Struct) { b[2] = b[2].(testfile.List)[1:] }),
 		"rows out of order":        index(func(_, o testfile.Struct) { o.At(1, 1)[3] = int64(60) }),
 		"sizes without headers":    index(func(_, o testfile.Struct) { o.At(1, 1)[2] = int32(200) }),
+		"blank page bounds":        index(func(b, _ testfile.Struct) { b[2] = slices.Repeat(testfile.List{stored64(0)}, 4); b[3] = b[2] }),
 		"a writer of bad indexes":  byXitongsys,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -179,18 +181,38 @@ func TestWritersKnownToGetItWrong(t *testing.T) {
 		statistics testfile.Struct
 		text       string
 	}{
-		"parquet-mr version 1.8.1":                  {stringType, "é", testfile.Struct{6: "a", 5: "b"}, "c = 'é'"},
-		"any writer, in the deprecated fields":      {stringType, "é", testfile.Struct{2: "a", 1: "b"}, "c = 'é'"},
-		"parquet-cpp-arrow version 5.0.0":           {int64Type, nil, testfile.Struct{3: int64(0)}, "c IS NULL"},
-		"parquet-cpp version 1.5.1-SNAPSHOT":        {decimal, five, testfile.Struct{6: one, 5: one}, "c = 5"},
-		"github.com/segmentio/parquet-go version 0": {stringType, "abcd", testfile.Struct{6: "ab", 5: "ab"}, "c = 'abcd'"},
-		"any writer, outside an int8":               {vector.Type{Kind: vector.KindInt8}, int8(100), testfile.Struct{6: []byte{0, 0, 0, 0}, 5: []byte{1, 1, 0, 0}}, "c = 100"},
+		"parquet-mr version 1.8.1":                               {stringType, "é", testfile.Struct{6: "a", 5: "b"}, "c = 'é'"},
+		"any writer, in the deprecated fields":                   {stringType, "é", testfile.Struct{2: "a", 1: "b"}, "c = 'é'"},
+		"parquet-cpp-arrow version 5.0.0":                        {int64Type, nil, testfile.Struct{3: int64(0)}, "c IS NULL"},
+		"parquet-cpp version 1.5.1-SNAPSHOT":                     {decimal, five, testfile.Struct{6: one, 5: one}, "c = 5"},
+		"github.com/parquet-go/parquet-go version 0.25.0":        {stringType, "abcd", testfile.Struct{6: "ab", 5: "ab"}, "c = 'abcd'"},
+		"github.com/segmentio/parquet-go version 0":              {stringType, "abcd", testfile.Struct{6: "ab", 5: "ab"}, "c = 'abcd'"},
+		"parquet-mr version 1.9.0":                               {int64Type, nil, testfile.Struct{3: int64(0)}, "c IS NULL"},
+		"parquet-cpp-arrow version 25.0.0, in a list of structs": {listOf(structOf(field("x", int64Type))), nil, testfile.Struct{3: int64(0)}, "c IS NULL"},
+		"github.com/parquet-go/parquet-go version 0.20.0":        {stringType, "", testfile.Struct{6: "a", 5: "b"}, "c = ''"},
+		"any writer, with empty bounds for long values":          {stringType, "abcd", testfile.Struct{6: "", 5: ""}, "c = 'abcd'"},
+		"parquet-rs version 56.0.0":                              {decimal, five, testfile.Struct{6: []byte{1}, 5: []byte{1}}, "c = 5"},
+		"any writer, in a struct":                                {structOf(field("x", int64Type)), nil, testfile.Struct{3: int64(0)}, "c.x IS NULL"},
+		"Polars":                                                 {vector.Type{Kind: vector.KindFloat64}, 2.0, testfile.Struct{6: stored64(1), 5: stored64(1)}, "c = 2"},
+		"any writer, outside an int8":                            {vector.Type{Kind: vector.KindInt8}, int8(100), testfile.Struct{6: []byte{0, 0, 0, 0}, 5: []byte{1, 1, 0, 0}}, "c = 100"},
 	} {
 		t.Run(createdBy, func(t *testing.T) {
 			opts, rows := setInChunk(12, c.statistics), [][]any{{c.value}}
-			opts.CreatedBy = createdBy
+			if opts.CreatedBy = createdBy; strings.HasPrefix(createdBy, "parquet-rs") {
+				opts.Default.Decimal = testfile.DecimalByteArray
+			}
 			wantRows(t, open(t, testfile.Write(schemaOf(field("c", c.typ)), rows, opts)), where(t, c.text), rows)
 		})
+	}
+}
+
+func TestPageIndexStandsInForBadChunkBounds(t *testing.T) {
+	rows := makeRows(100, func(i int) []any { return []any{float64(i)} })
+	file := testfile.Write(schemaOf(field("c", vector.Type{Kind: vector.KindFloat64})), rows, testfile.Options{
+		CreatedBy: "Polars", RowGroupRows: 25, Default: testfile.ColumnOptions{Statistics: true, PageIndex: true},
+	})
+	if stats := wantRows(t, open(t, file), where(t, "c = 30"), rows[30:31]); stats.RowGroupsSkippedByIndex != 3 {
+		t.Errorf("got %+v", stats)
 	}
 }
 

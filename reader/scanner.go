@@ -59,7 +59,8 @@ type Scanner struct {
 	err     error           // once set, the answer to every Next
 }
 
-// Scan starts a scan, which ctx can cancel. It checks the options, but reads no page yet.
+// Scan starts a scan, which ctx can cancel. It checks the options, and reads
+// no page yet unless the footer's row counts contradict each other.
 func (f *File) Scan(ctx context.Context, opts Options) (*Scanner, error) {
 	opts, err := opts.checked(f)
 	if err != nil {
@@ -70,6 +71,10 @@ func (f *File) Scan(ctx context.Context, opts Options) (*Scanner, error) {
 	first, err := newGroupReader(f, &s.opts, &s.schedule.quota, s.budget)
 	if err != nil {
 		return nil, f.errorIn(err)
+	}
+	if err := first.recountFile(ctx); err != nil {
+		first.release()
+		return nil, err
 	}
 	s.schema, s.crew.readers = first.batch.Schema(), []*groupReader{first}
 	return s, nil

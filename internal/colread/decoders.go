@@ -18,6 +18,8 @@ type decoders struct {
 	plainBools decode.PlainBools
 	rle        decode.RLE
 	rare       *rareDecoders
+
+	chainsPrefixes bool // a DELTA_BYTE_ARRAY page goes on from the last value of the one before
 }
 
 // rareDecoders are large, so only the columns that need one have them.
@@ -85,6 +87,9 @@ func (v *values) resetRare(src []byte) error {
 		return v.rare.deltaLength.Reset(src)
 	case v.encoding == format.DeltaByteArray && isBytes:
 		v.decoder = &v.rare.deltaBytes
+		if v.chainsPrefixes {
+			return v.rare.deltaBytes.Continue(src)
+		}
 		return v.rare.deltaBytes.Reset(src)
 	default:
 		return errs.Unsupported("unsupported encoding %v of %v values", v.encoding, v.physical)

@@ -57,7 +57,7 @@ func (l *leaf) fault(err error) error {
 func (l *leaf) open(chunk page.Chunk) {
 	l.pages.Reset(l.scan, chunk)
 	l.page, l.row, l.rowsToSkip = dataPage{isFirst: true}, 0, 0
-	l.values.hasDictionary = false
+	l.values.hasDictionary, l.values.chainsPrefixes = false, false
 	if l.lists != nil {
 		l.lists.open()
 	}
@@ -192,17 +192,6 @@ func (l *leaf) finish() error {
 		l.findNulls(out, l.node)
 	}
 	return l.values.finish()
-}
-
-func (l *leaf) checkEnd() error {
-	if l.rowsToSkip > 0 || l.page.left == 0 && (l.pages.Complete() || l.pages.Exhausted()) {
-		return nil
-	}
-	more, err := l.hasEntries(false)
-	if more {
-		return errs.Corrupt("the column chunk has more rows than its row group")
-	}
-	return err
 }
 
 // retire gives up what the finished batch does not borrow.

@@ -22,6 +22,11 @@ type dataPage struct {
 // While skipping it passes over the dictionary, which may never be needed.
 func (l *leaf) hasEntries(reading bool) (bool, error) {
 	for l.page.left == 0 {
+		if l.page.toSkip > 0 && l.pages.Header.Encoding == format.DeltaByteArray && l.pages.Chunk().Writer.ChainsPrefixes {
+			if err := l.catchUp(); err != nil { // the next page needs this one's last value
+				return false, err
+			}
+		}
 		if err := l.values.leavePage(); err != nil {
 			return false, err
 		}
@@ -81,9 +86,14 @@ func (l *leaf) openLevels() error {
 		return err
 	}
 	if l.pages.Header.Type == format.DataPageV2 {
-		return l.openLevelsV2(stored)
+		err = l.openLevelsV2(stored)
+	} else {
+		err = l.openLevelsV1(stored)
 	}
-	return l.openLevelsV1(stored)
+	if err != nil {
+		return err
+	}
+	return l.checkLevels()
 }
 
 // openLevelsV1 splits a page that is compressed as a whole.
@@ -124,5 +134,7 @@ func (l *leaf) openValues() error {
 			return err
 		}
 	}
-	return l.values.reset(header.Encoding, encoded)
+	err := l.values.reset(header.Encoding, encoded)
+	l.values.chainsPrefixes = l.values.chainsPrefixes || header.Encoding == format.DeltaByteArray && l.pages.Chunk().Writer.ChainsPrefixes
+	return err
 }

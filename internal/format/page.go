@@ -18,7 +18,7 @@ type PageHeader struct {
 	DefinitionEncoding, RepetitionEncoding Encoding
 
 	// Of version 2 data pages. The levels fit in both of the page's sizes.
-	NumNulls, NumRows                int32
+	NumNulls, NumRows                int32 // often wrong; 0 for the -1 of a writer that did not count
 	DefinitionBytes, RepetitionBytes int32
 
 	// Compressed is false for a version 2 page that bypassed its chunk's codec.
@@ -106,13 +106,11 @@ func levelEncoding(s *scalars, id int) Encoding {
 
 func (d *decoder) foldDataPageV2(h *PageHeader, s *scalars) {
 	d.require(s.seen, "DataPageHeaderV2", dataPageV2Needs)
-	h.NumValues, h.NumNulls, h.NumRows, h.Encoding = s.i32[1], s.i32[2], s.i32[3], Encoding(s.i32[4])
+	h.NumValues, h.NumNulls, h.NumRows, h.Encoding = s.i32[1], max(s.i32[2], 0), max(s.i32[3], 0), Encoding(s.i32[4])
 	h.DefinitionBytes, h.RepetitionBytes = s.i32[5], s.i32[6]
 	h.DefinitionEncoding, h.RepetitionEncoding = RLE, RLE
 	h.Compressed = !s.falses.has(7)
 
-	d.nonNegative("num_nulls", int64(h.NumNulls))
-	d.nonNegative("num_rows", int64(h.NumRows))
 	d.nonNegative("definition_levels_byte_length", int64(h.DefinitionBytes))
 	d.nonNegative("repetition_levels_byte_length", int64(h.RepetitionBytes))
 	levelBytes := int64(h.DefinitionBytes) + int64(h.RepetitionBytes)

@@ -97,8 +97,6 @@ func TestPageHeaderErrors(t *testing.T) {
 		{soundV1Page.with(5, soundV1Fields.with(2, nil)), "field encoding"},
 		{soundV1Page.with(5, soundV1Fields.with(1, int32(-1))), "num_values is negative"},
 		{v2.with(8, fields.with(5, nil)), "field definition_levels_byte_length"},
-		{v2.with(8, fields.with(2, int32(-1))), "num_nulls is negative"},
-		{v2.with(8, fields.with(3, int32(-1))), "num_rows is negative"},
 		{v2.with(8, fields.with(5, int32(-1))), "definition_levels_byte_length is negative"},
 		{v2.with(8, fields.with(6, int32(-1))), "repetition_levels_byte_length is negative"},
 		{v2.with(8, fields.with(5, int32(1<<31-1))), "levels do not fit"},

@@ -44,6 +44,11 @@ func (r *Reader) UseIndex(index []format.PageLocation) {
 // HasIndex reports whether UseIndex was called for this chunk.
 func (r *Reader) HasIndex() bool { return r.index != nil }
 
+// IndexedRows returns the number of rows that the index gives the current data page.
+func (r *Reader) IndexedRows() int64 {
+	return EndRow(r.index, r.nextPage-1, r.chunk.NumRows) - r.index[r.nextPage-1].FirstRow
+}
+
 // SeekRow makes Next find the page that holds row, and returns that page's first
 // row. It does nothing if it has no index, or has found that page already.
 func (r *Reader) SeekRow(row int64) (firstRow int64, moved bool) {
@@ -79,11 +84,10 @@ func (r *Reader) arrive() error {
 		return nil
 	}
 	stated := r.index[r.nextPage]
-	numRows := EndRow(r.index, r.nextPage, r.chunk.NumRows) - stated.FirstRow
-	if r.Offset != stated.Offset || r.next-r.Offset != int64(stated.Size) || !r.chunk.InList && numRows != int64(r.Header.NumValues) {
-		return ErrWrongIndex
-	}
 	r.nextPage++
 	r.streak++
+	if r.Offset != stated.Offset || r.next-r.Offset != int64(stated.Size) || !r.chunk.InList && r.IndexedRows() != int64(r.Header.NumValues) {
+		return ErrWrongIndex
+	}
 	return nil
 }

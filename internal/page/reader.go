@@ -14,6 +14,7 @@ import (
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/writer"
 )
 
 // A Scan is what the page readers of one scan share.
@@ -41,6 +42,7 @@ type Chunk struct {
 
 	UncompressedSize int64
 	OffsetIndex      format.Extent
+	Writer           writer.Habits
 }
 
 // A Reader walks one chunk at a time.
@@ -125,6 +127,9 @@ func (r *Reader) Complete() bool {
 // Exhausted reports whether the pages so far fill the size that the chunk states.
 func (r *Reader) Exhausted() bool { return r.next >= r.chunk.End }
 
+// AtBarrier reports whether the pages so far reach whatever follows the chunk.
+func (r *Reader) AtBarrier() bool { return r.next >= r.scan.Barrier(r.chunk.Column, r.chunk.Range) }
+
 // Next moves to the next dictionary or data page, and reports false at the end of the chunk.
 func (r *Reader) Next() (bool, error) {
 	for {
@@ -208,9 +213,16 @@ func (r *Reader) Stored() ([]byte, error) {
 	return b, nil
 }
 
+// IsCompressed reports whether the current page went through a codec. A version 2 page
+// that says otherwise is not believed if its two sizes differ, or its writer always said so.
+func (r *Reader) IsCompressed() bool {
+	h := &r.Header
+	return r.chunk.Codec != format.Uncompressed && (h.Compressed || h.CompressedSize != h.UncompressedSize || r.chunk.Writer.AlwaysCompresses)
+}
+
 // Decompress lends the size bytes that stored expands to, until the next call of Next.
 func (r *Reader) Decompress(stored []byte, size int) ([]byte, error) {
-	if r.chunk.Codec == format.Uncompressed || !r.Header.Compressed {
+	if !r.IsCompressed() {
 		return stored, nil
 	}
 	if data := codec.Verbatim(r.chunk.Codec, stored, size); data != nil {

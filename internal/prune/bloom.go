@@ -10,6 +10,7 @@ import (
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/predicate"
 	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/internal/writer"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -30,12 +31,12 @@ const (
 // ByBloomFilters reports whether the Bloom filters rule the row group out.
 func (p *Pruner) ByBloomFilters() (bool, error) {
 	return p.rulesOut(func(t *predicate.Test, in *input) {
-		if p.byNull[t.ID] || t.Points() == nil || in.chunk.BloomFilter.Offset == 0 || p.writer.badBloomFilters {
+		if p.byNull[t.ID] || t.Points() == nil || in.chunk.BloomFilter.Offset == 0 || p.habits.BadBloomFilters {
 			return
 		}
 		hashes, known := p.hashes[t.ID]
 		if !known {
-			hashes = hashesOf(t.Points(), in.leaf, p.writer)
+			hashes = hashesOf(t.Points(), in.leaf, p.habits)
 			p.hashes[t.ID] = hashes
 		}
 		if hashes != nil {
@@ -45,11 +46,11 @@ func (p *Pruner) ByBloomFilters() (bool, error) {
 }
 
 // hashesOf hashes values as the leaf stores them. It returns nil if a value has no one stored form.
-func hashesOf(values [][]byte, leaf *schema.Node, writer habits) (hashes []uint64) {
+func hashesOf(values [][]byte, leaf *schema.Node, habits writer.Habits) (hashes []uint64) {
 	physical, width := leaf.Element.Type, schema.StoredWidth(leaf.Element)
 	isDecimal := leaf.Field.Type.Kind == vector.KindDecimal
 	isNarrow := physical == format.Int32 && len(values[0]) < width
-	if physical == format.Int96 || isDecimal && physical == format.ByteArray || isNarrow && writer.badNarrowBloom {
+	if physical == format.Int96 || isDecimal && physical == format.ByteArray || isNarrow && habits.BadNarrowBloom {
 		return nil
 	}
 	for _, value := range values {

@@ -4,13 +4,14 @@ import (
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/page"
+	"github.com/parqvec/parqvec/internal/writer"
 )
 
 // Indexes reads the page indexes of one row group at a time.
 type Indexes struct {
 	fetcher *fetch.Fetcher
 	dataEnd int64
-	writer  habits
+	habits  writer.Habits
 
 	offsets   map[int][]format.PageLocation // by column; nil for one that is of no use
 	locations []format.PageLocation         // behind offsets
@@ -18,7 +19,7 @@ type Indexes struct {
 
 // NewIndexes returns a reader for a file whose footer starts at dataEnd. The fetcher is for it alone.
 func NewIndexes(fetcher *fetch.Fetcher, footer *format.Footer, dataEnd int64) *Indexes {
-	return &Indexes{fetcher: fetcher, dataEnd: dataEnd, writer: habitsOf(footer.CreatedBy), offsets: map[int][]format.PageLocation{}}
+	return &Indexes{fetcher: fetcher, dataEnd: dataEnd, habits: writer.HabitsOf(footer.CreatedBy), offsets: map[int][]format.PageLocation{}}
 }
 
 // Reset forgets the current row group.
@@ -33,7 +34,7 @@ func (x *Indexes) Offsets(column int) []format.PageLocation { return x.offsets[c
 
 // Load reads the offset indexes of the chunks that it has not seen yet, in as few calls as it can.
 func (x *Indexes) Load(chunks []*page.Reader) error {
-	if x.writer.badPageIndex {
+	if x.habits.BadPageIndex {
 		return nil
 	}
 	missing := func(c *page.Chunk) (fetch.Range, bool) {

@@ -1,6 +1,8 @@
 package prune
 
 import (
+	"slices"
+
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/page"
 	"github.com/parqvec/parqvec/internal/predicate"
@@ -32,7 +34,8 @@ func (p *Pruner) ByPageIndex(chunks []*page.Reader) ([]int64, error) {
 // pagesFor reports false if the input has no sound index. One impossible entry discredits all.
 func (p *Pruner) pagesFor(t *predicate.Test, in *input) (rows []int64, ok bool) {
 	locations := p.indexes.Offsets(in.leaf.Column)
-	if len(locations) < 2 || !p.loadColumnIndex(in) || len(in.pages.NullPages) != len(locations) {
+	addsNothing := len(locations) == 0 || len(locations) == 1 && !in.order.pagesOnly
+	if addsNothing || !p.loadColumnIndex(in) || len(in.pages.NullPages) != len(locations) {
 		return nil, false
 	}
 	for i, location := range locations {
@@ -72,8 +75,14 @@ func (p *Pruner) loadColumnIndex(in *input) bool {
 	if encoded, p.err = p.indexes.fetcher.Get(place); p.err != nil || format.ParseColumnIndex(&in.pages, encoded) != nil {
 		return false
 	}
-	if in.hasPages, in.pageBounds = true, (predicate.Bounds{}); in.order.current {
+	if in.hasPages, in.pageBounds = true, (predicate.Bounds{}); in.order.current && !areBlank(&in.pages) {
 		in.pageBounds = p.boundsOf(in, in.pages.Min, in.pages.Max)
 	}
 	return true
+}
+
+// areBlank finds bounds that were never filled in. If they are true, the chunk's say as much.
+func areBlank(pages *format.ColumnIndex) bool {
+	isFilled := func(bound []byte) bool { return !isBlank(bound) }
+	return !slices.ContainsFunc(pages.Min, isFilled) && !slices.ContainsFunc(pages.Max, isFilled)
 }

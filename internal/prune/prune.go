@@ -11,6 +11,7 @@ import (
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/predicate"
 	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/internal/writer"
 )
 
 // A Pruner judges one row group at a time, in steps of rising cost. What a step
@@ -18,7 +19,7 @@ import (
 type Pruner struct {
 	predicate *predicate.Predicate
 	indexes   *Indexes
-	writer    habits
+	habits    writer.Habits
 	inputs    []input
 	numRows   int64
 
@@ -41,7 +42,7 @@ type input struct {
 // New returns a pruner for a file. It reads through indexes.
 func New(p *predicate.Predicate, footer *format.Footer, s *schema.Schema, indexes *Indexes) *Pruner {
 	pruner := &Pruner{
-		predicate: p, indexes: indexes, writer: indexes.writer, inputs: make([]input, len(p.Inputs)),
+		predicate: p, indexes: indexes, habits: indexes.habits, inputs: make([]input, len(p.Inputs)),
 		byValue: make([]bool, len(p.Tests)), byNull: make([]bool, len(p.Tests)), hashes: map[int][]uint64{},
 	}
 	for i, in := range p.Inputs {
@@ -50,7 +51,7 @@ func New(p *predicate.Predicate, footer *format.Footer, s *schema.Schema, indexe
 			node = &node.Children[position]
 		}
 		if node.IsLeaf() {
-			pruner.inputs[i] = input{leaf: node, order: orderOf(node, footer, len(s.Leaves), pruner.writer)}
+			pruner.inputs[i] = input{leaf: node, order: orderOf(node, footer, len(s.Leaves), pruner.habits)}
 		}
 	}
 	return pruner

@@ -5,6 +5,7 @@ import (
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/predicate"
 	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/internal/writer"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -12,24 +13,27 @@ import (
 type order struct {
 	current bool // min_value and max_value, and those in the page index
 	legacy  bool // the deprecated min and max
+
+	pagesOnly bool // the writer errs when it merges its pages' bounds into the chunk's
 }
 
-func orderOf(leaf *schema.Node, footer *format.Footer, numLeaves int, writer habits) order {
+func orderOf(leaf *schema.Node, footer *format.Footer, numLeaves int, habits writer.Habits) order {
 	e, kind := leaf.Element, leaf.Field.Type.Kind
 	isBytes := e.Type == format.ByteArray || e.Type == format.FixedLenByteArray
 	isFloat := kind == vector.KindFloat16 || kind == vector.KindFloat32 || kind == vector.KindFloat64
 	if e.Type == format.Int96 || !schema.HasDefinedOrder(leaf) ||
-		kind == vector.KindDecimal && (writer.badDecimals || isBytes && writer.badByteDecimals) {
+		kind == vector.KindDecimal && (habits.BadDecimals || isBytes && habits.BadByteDecimals || e.Type == format.ByteArray && habits.BadVariableDecimals) {
 		return order{}
 	}
 	// Before column orders, all was compared as signed, which is right only for signed numbers.
 	isSigned := !isBytes && (e.Logical.Kind != format.LogicalInteger || e.Logical.Signed)
+	pagesOnly := isFloat && habits.BadFloatChunks || e.Type == format.ByteArray && habits.BadByteArrayChunks
 	if len(footer.ColumnOrders) != numLeaves {
-		return order{isSigned, isSigned}
+		return order{isSigned, isSigned, pagesOnly}
 	}
 	stated := footer.ColumnOrders[leaf.Column]
 	known := stated == format.OrderTypeDefined || stated == format.OrderIEEE754Total && isFloat
-	return order{known && (isSigned || !writer.signedOrderOnly), known && isSigned}
+	return order{known && (isSigned || !habits.SignedOrderOnly), known && isSigned, pagesOnly}
 }
 
 var noStatistics = format.Statistics{NullCount: -1, NaNCount: -1}
@@ -45,7 +49,7 @@ func (p *Pruner) ByStatistics() bool {
 			}
 		}
 		// A decimal that was cut short is another number, not a bound.
-		if in.leaf.Field.Type.Kind == vector.KindDecimal && (s.MinInexact || s.MaxInexact) {
+		if in.order.pagesOnly || in.leaf.Field.Type.Kind == vector.KindDecimal && (s.MinInexact || s.MaxInexact) {
 			least = nil
 		}
 		hasBounds := s.Min != nil || s.Max != nil || s.LegacyMin != nil || s.LegacyMax != nil
@@ -59,7 +63,12 @@ func (p *Pruner) ByStatistics() bool {
 }
 
 func (p *Pruner) boundsOf(in *input, least, most [][]byte) predicate.Bounds {
-	bounds := predicate.Bounds{MaxIsPrefix: p.writer.unroundedMaxima}
+	for i := range most {
+		if len(most[i]) == 0 { // writers put that for a bound which they find too long
+			most[i] = nil
+		}
+	}
+	bounds := predicate.Bounds{MaxIsPrefix: p.habits.UnroundedMaxima}
 	bounds.Min, bounds.Max = colread.DecodeBounds(in.leaf, least, most)
 	return bounds
 }
@@ -82,6 +91,8 @@ func (p *Pruner) judge(t *predicate.Test, in *input, s summary, bounds predicate
 		return false, t.MatchesNull, s.numNulls < 0 || s.numNulls == s.numRows
 	}
 	overlaps, sound := t.Overlaps(bounds, i)
-	byNull = t.MatchesNull && nullable && (s.numNulls != 0 || p.writer.lowNullCounts)
+	// Writers miss nulls that come from a struct above the leaf, as Arrow does for dictionaries.
+	inheritsNulls := in.leaf.Def > 1 || !in.leaf.Field.Nullable
+	byNull = t.MatchesNull && nullable && (s.numNulls != 0 || inheritsNulls || p.habits.LowNullCounts)
 	return overlaps || t.MatchesNaN() && s.numNaNs != 0, byNull, sound
 }

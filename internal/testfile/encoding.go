@@ -64,15 +64,11 @@ func (e Encoding) encode(v values, p physical) []byte {
 	case RLE:
 		return appendWithLength(nil, appendHybrid(nil, v.data, 1))
 	case DeltaBinaryPacked:
-		numbers := make([]int64, v.len())
-		for i := range numbers {
-			numbers[i] = signed(v.at(i))
-		}
-		return deltas(numbers, 8*v.width)
+		return deltas(integers(v), 8*v.width)
 	case DeltaLengthByteArray:
 		return deltaLengths(v)
 	case DeltaByteArray:
-		return deltaPrefixes(v)
+		return deltaPrefixes(v, nil)
 	case ByteStreamSplit:
 		return splitStreams(v)
 	default:
@@ -105,11 +101,28 @@ func splitStreams(v values) []byte {
 	return dst
 }
 
+func integers(v values) []int64 {
+	numbers := make([]int64, v.len())
+	for i := range numbers {
+		numbers[i] = signed(v.at(i))
+	}
+	return numbers
+}
+
 // deltas writes DELTA_BINARY_PACKED, with differences that wrap at typeBits.
 func deltas(numbers []int64, typeBits int) []byte {
-	const blockSize, miniblocks, miniblockSize = 128, 4, 32
-	dst := binary.AppendUvarint(nil, blockSize)
-	dst = binary.AppendUvarint(dst, miniblocks)
+	return deltaShape{miniblocks: 4, miniblockSize: 32}.encode(numbers, typeBits)
+}
+
+type deltaShape struct {
+	miniblocks, miniblockSize int
+	unusedWidth               byte
+}
+
+func (s deltaShape) encode(numbers []int64, typeBits int) []byte {
+	miniblockSize, blockSize := s.miniblockSize, s.miniblocks*s.miniblockSize
+	dst := binary.AppendUvarint(nil, uint64(blockSize))
+	dst = binary.AppendUvarint(dst, uint64(s.miniblocks))
 	dst = binary.AppendUvarint(dst, uint64(len(numbers)))
 	if len(numbers) == 0 {
 		return binary.AppendVarint(dst, 0)
@@ -120,12 +133,12 @@ func deltas(numbers []int64, typeBits int) []byte {
 	for i := range differences {
 		differences[i] = (numbers[i+1] - numbers[i]) << spareBits >> spareBits
 	}
-	var excess [miniblockSize]uint64
+	excess := make([]uint64, miniblockSize)
 	for block := range slices.Chunk(differences, blockSize) {
 		least := slices.Min(block)
 		dst = binary.AppendVarint(dst, least)
 		widthAt := len(dst)
-		dst = append(dst, make([]byte, miniblocks)...)
+		dst = append(dst, slices.Repeat([]byte{s.unusedWidth}, s.miniblocks)...)
 		for miniblock := range slices.Chunk(block, miniblockSize) {
 			for i, difference := range miniblock {
 				excess[i] = uint64(difference - least)
@@ -147,9 +160,8 @@ func deltaLengths(v values) []byte {
 	return append(deltas(lengths, 32), v.data[v.offsets[0]:v.offsets[v.len()]]...)
 }
 
-func deltaPrefixes(v values) []byte {
+func deltaPrefixes(v values, previous []byte) []byte {
 	prefixes, suffixes := make([]int64, v.len()), newValues(0)
-	var previous []byte
 	for i := range prefixes {
 		value, shared := v.at(i), 0
 		for shared < min(len(value), len(previous)) && value[shared] == previous[shared] {

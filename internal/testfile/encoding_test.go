@@ -37,7 +37,7 @@ func TestKnownBytes(t *testing.T) {
 		"wrapping deltas": {deltas([]int64{math.MaxInt32, math.MinInt32}, 32), header + "02 feffffff0f 02 00000000"},
 		"no deltas":       {deltas(nil, 64), header + "00 00"},
 		"prefixes": {
-			deltaPrefixes(literals(0, "axis", "axle")),
+			deltaPrefixes(literals(0, "axis", "axle"), nil),
 			header + "02 00 04 00000000" + header + "02 08 03 00000000 61786973 6c65",
 		},
 		"streams":      {splitStreams(literals(2, "\x01\x02", "\x03\x04", "\x05\x06")), "010305 020406"},

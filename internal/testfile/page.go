@@ -38,6 +38,7 @@ type Page struct {
 	// whose is_compressed is false.
 	Compress func([]byte) []byte
 
+	leaf     *leaf
 	encoding Encoding
 	content  segment
 	summary  summary
@@ -56,6 +57,7 @@ func (l *leaf) newPage(pageType PageType, encoding Encoding, typeHeader Struct, 
 		Header:   Struct{1: int32(pageType), pageType.headerID(): typeHeader},
 		Values:   encoded,
 		Compress: codecs[l.Codec].compress,
+		leaf:     l,
 		encoding: encoding,
 	}
 }

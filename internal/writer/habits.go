@@ -1,0 +1,64 @@
+// Package writer knows which writers get what wrong, where a file itself would not show it.
+package writer
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Habits are the ways in which a writer's files are known to be wrong.
+type Habits struct {
+	// In pages.
+	AlwaysCompresses bool // also the version 2 pages that it marks as not compressed
+	ChainsPrefixes   bool // a DELTA_BYTE_ARRAY page starts with a prefix from the page before
+
+	// In what filters prune by.
+	SignedOrderOnly     bool // it compares unsigned integers and bytes as signed
+	BadDecimals         bool
+	BadByteDecimals     bool // it compares decimals in byte arrays as unsigned
+	BadVariableDecimals bool // it cannot compare decimals of different lengths
+	BadByteArrayChunks  bool // it forgets a chunk's bounds at a page that holds an empty value
+	BadFloatChunks      bool // it leaves a page that holds a NaN out of its chunk's bounds
+	LowNullCounts       bool
+	UnroundedMaxima     bool // it cuts a long maximum short without rounding it up
+	BadPageIndex        bool
+	BadBloomFilters     bool
+	BadNarrowBloom      bool // it hashes 8- and 16-bit integers at that width
+}
+
+var versionSyntax = regexp.MustCompile(`^(.*?) version v?(\d+)\.(\d+)`)
+
+// HabitsOf reads a footer's created_by. A writer without a version counts as its oldest.
+func HabitsOf(createdBy string) Habits {
+	name, major, minor := createdBy, 0, 0
+	if m := versionSyntax.FindStringSubmatch(createdBy); m != nil {
+		name = m[1]
+		major, _ = strconv.Atoi(m[2])
+		minor, _ = strconv.Atoi(m[3])
+	}
+	before := func(x, y int) bool { return major < x || major == x && minor < y }
+	switch is := func(prefix string) bool { return strings.HasPrefix(name, prefix) }; {
+	case is("parquet-mr"):
+		// The first page indexes came later than chained prefixes, and could not lead into a chain.
+		return Habits{SignedOrderOnly: before(1, 10), LowNullCounts: before(1, 10), ChainsPrefixes: before(1, 8), BadPageIndex: before(1, 8)}
+	case is("parquet-cpp"): // Arrow called itself parquet-cpp 1.5.1 until its version 4
+		return Habits{SignedOrderOnly: before(1, 3), BadByteDecimals: before(6, 0), LowNullCounts: before(6, 0), AlwaysCompresses: before(3, 0)}
+	case is("parquet-rs"):
+		return Habits{BadNarrowBloom: true, BadVariableDecimals: true}
+	case is("Polars"):
+		return Habits{BadByteDecimals: true, BadFloatChunks: true}
+	case is("ClickHouse"):
+		return Habits{BadDecimals: before(26, 0)}
+	case is("hyparquet"):
+		return Habits{BadDecimals: true}
+	case createdBy == "parquet-go version latest": // xitongsys/parquet-go
+		return Habits{BadPageIndex: true, LowNullCounts: true}
+	case name == "parquet-go": // arrow-go
+		return Habits{BadBloomFilters: before(18, 5)}
+	case strings.Contains(name, "/parquet-go"): // segmentio's, and its successor
+		return Habits{UnroundedMaxima: true, BadByteArrayChunks: before(0, 23)}
+	default:
+		return Habits{}
+	}
+}

@@ -1,0 +1,280 @@
+package reader_test
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/apache/thrift/lib/go/thrift"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A habit makes options write any file as some writer would.
+type habit func(*testfile.Options)
+
+func inColumns(set func(*testfile.ColumnOptions)) habit {
+	return func(opts *testfile.Options) {
+		for name, column := range opts.Columns {
+			set(&column)
+			opts.Columns[name] = column
+		}
+	}
+}
+
+func inPages(bend func(*testfile.Page), types ...testfile.PageType) habit {
+	return func(opts *testfile.Options) {
+		opts.BendPage = func(p *testfile.Page) {
+			if slices.Contains(types, p.Type) || types == nil && p.Type != testfile.DictionaryPage {
+				bend(p)
+			}
+		}
+	}
+}
+
+func inFooter(bend func(footer testfile.Struct)) habit {
+	return func(opts *testfile.Options) { opts.BendFooter = bend }
+}
+
+func inChunks(bend func(meta testfile.Struct)) habit {
+	return inFooter(func(footer testfile.Struct) {
+		for i := range footer[4].(testfile.List) {
+			for j := range footer.At(4, i)[1].(testfile.List) {
+				bend(footer.At(4, i, 1, j, 3))
+			}
+		}
+	})
+}
+
+func writtenBy(name string) habit { return func(opts *testfile.Options) { opts.CreatedBy = name } }
+
+func encoded(e testfile.Encoding) habit {
+	return inColumns(func(c *testfile.ColumnOptions) { c.Encoding = e })
+}
+
+func compressed(codec testfile.Codec) habit {
+	return inColumns(func(c *testfile.ColumnOptions) { c.Codec = codec })
+}
+
+func withRuns(h testfile.RunHabit) habit { return inPages(func(p *testfile.Page) { p.BendRuns(h) }) }
+
+var (
+	version1  = inColumns(func(c *testfile.ColumnOptions) { c.PageV2 = false })
+	version2  = inColumns(func(c *testfile.ColumnOptions) { c.PageV2 = true })
+	splitRows = inColumns(func(c *testfile.ColumnOptions) { c.SplitRows, c.PageIndex, c.PageValues = true, false, 3 })
+)
+
+// markedUncompressed compresses a version 2 page behind its header's back.
+func markedUncompressed(p *testfile.Page) {
+	p.Header[2] = int32(len(p.Rep) + len(p.Def) + len(p.Values))
+	p.TypeHeader()[7], p.Values = false, p.Compress(p.Values)
+}
+
+// inLargeZstdWindow makes a frame of one raw block, which states no size and asks for a window of 128 MiB.
+func inLargeZstdWindow(src []byte) []byte {
+	header := binary.LittleEndian.AppendUint32([]byte{0x28, 0xb5, 0x2f, 0xfd, 0, (27 - 10) << 3}, uint32(len(src)<<3|1))
+	return append(header[:9], src...)
+}
+
+// boolList writes a list of booleans with this element type, and this byte for false.
+func boolList(elementType, no byte) habit {
+	return func(opts *testfile.Options) {
+		opts.BendIndex = func(_ string, _ int, bounds, _ testfile.Struct) {
+			if bounds == nil {
+				return
+			}
+			list := binary.AppendUvarint([]byte{0xf0 | elementType}, uint64(len(bounds[1].(testfile.List))))
+			for _, isNull := range bounds[1].(testfile.List) {
+				list = append(list, map[any]byte{true: 1, false: no}[isNull])
+			}
+			bounds[1] = testfile.Raw{Type: thrift.LIST, Bytes: list}
+		}
+	}
+}
+
+func chainedPrefixes(opts *testfile.Options) {
+	var previous []byte
+	opts.BendPage = func(p *testfile.Page) {
+		if p.Index == 0 {
+			previous = nil
+		}
+		previous = p.ChainPrefixes(previous)
+	}
+}
+
+var habits = map[string][]habit{
+	"dictionary offset unset": {encoded(testfile.RLEDictionary), inChunks(func(c testfile.Struct) {
+		if c[11] != nil {
+			c[9], c[11] = c[11], nil
+		}
+	})},
+	"dictionary offset is that of the data": {inChunks(func(c testfile.Struct) {
+		if c[11] != nil {
+			c[9] = c[11]
+		}
+		c[11] = c[9]
+	})},
+	"dictionary falls back": {encoded(testfile.RLEDictionary), inColumns(func(c *testfile.ColumnOptions) { c.DictionaryLimit, c.PageValues = 4, 9 })},
+	"chunks count no nulls": {inChunks(func(c testfile.Struct) {
+		if statistics, ok := c[12].(testfile.Struct); ok {
+			c[5] = c[5].(int64) - statistics[3].(int64)
+		}
+	})},
+	"chunks overstate their size": {inChunks(func(c testfile.Struct) { c[7] = c[7].(int64) + 100 })},
+	"wrong total of rows":         {inFooter(func(f testfile.Struct) { f[3] = int64(1) })},
+	"empty row groups":            {func(opts *testfile.Options) { opts.EmptyRowGroups = true }},
+	"repeated root, leaves with no children": {inFooter(func(f testfile.Struct) {
+		f.At(2, 0)[3] = int32(testfile.Repeated)
+		for i := range f[2].(testfile.List) {
+			if f.At(2, i)[5] == nil {
+				f.At(2, i)[5] = int32(0)
+			}
+		}
+	})},
+
+	"runs cut short":         {withRuns(testfile.CutShort)},
+	"runs padded with ones":  {withRuns(testfile.PaddedWithOnes)},
+	"runs of length 0":       {withRuns(testfile.EmptyRuns)},
+	"bit-packed levels":      {version1, inColumns(func(c *testfile.ColumnOptions) { c.BitPackedLevels = true })},
+	"rows span pages":        {version1, splitRows},
+	"rows span pages, in v2": {version2, splitRows},
+	"levels where none are needed": {version2, inPages(func(p *testfile.Page) {
+		run := binary.AppendUvarint(nil, uint64(p.TypeHeader()[1].(int32))<<1)
+		for _, levels := range []*[]byte{&p.Rep, &p.Def} {
+			if *levels == nil {
+				*levels = run
+			}
+		}
+	})},
+	"pages of nulls have no values": {inColumns(func(c *testfile.ColumnOptions) { c.PageValues = 2 }), inPages(func(p *testfile.Page) {
+		if !p.HasValues() {
+			p.Values = nil
+		}
+	})},
+	"padded pages": {
+		inColumns(func(c *testfile.ColumnOptions) {
+			if c.Encoding == testfile.ByteStreamSplit {
+				c.Encoding = testfile.Plain
+			}
+		}),
+		inPages(func(p *testfile.Page) { p.Values = append(p.Values, make([]byte, 8)...) }, testfile.DataPage, testfile.DataPageV2, testfile.DictionaryPage),
+	},
+	"v2 pages count -1 nulls, and values for rows": {version2, inPages(func(p *testfile.Page) { h := p.TypeHeader(); h[2], h[3] = int32(-1), h[1] })},
+	"odd delta blocks": {encoded(testfile.DeltaBinaryPacked), inPages(func(p *testfile.Page) { p.BendDeltas(1<<(p.Index%4), 256>>(p.Index%6)) })},
+	"chained prefixes": {encoded(testfile.DeltaByteArray), writtenBy("parquet-mr version 1.7.0"), chainedPrefixes},
+
+	"is_compressed varies":       {version2, compressed(testfile.Snappy), inPages(func(p *testfile.Page) { p.TypeHeader()[7] = []any{false, true, nil}[p.Index%3] })},
+	"is_compressed always false": {version2, writtenBy("parquet-cpp version 1.5.1-SNAPSHOT"), inPages(markedUncompressed)},
+	"LZ4 frames":                 {compressed(testfile.LZ4Frame)},
+	"large zstd window":          {compressed(testfile.Zstd), inPages(func(p *testfile.Page) { p.Compress = inLargeZstdWindow })},
+
+	"wide decimals":             {inColumns(func(c *testfile.ColumnOptions) { c.Decimal, c.DecimalSize = testfile.DecimalFixed, 40 })},
+	"shortest decimals":         {inColumns(func(c *testfile.ColumnOptions) { c.Decimal = testfile.DecimalByteArray })},
+	"booleans listed as type 1": {boolList(1, 2)},
+	"booleans listed as type 2": {boolList(2, 0)},
+}
+
+// habitSchema has what every habit needs to show, beside random columns.
+func habitSchema(rng *rand.Rand) *vector.Schema {
+	schema := testfile.RandomSchema(rng)
+	schema.Fields = append(schema.Fields,
+		field("texts", listOf(stringType)), vector.Field{Name: "number", Type: int64Type},
+		field("price", vector.Type{Kind: vector.KindDecimal, Precision: 1 + rng.IntN(76)}))
+	return schema
+}
+
+func TestHabitsChangeNoRow(t *testing.T) {
+	for name, parts := range habits {
+		t.Run(name, func(t *testing.T) {
+			eachSeed(t, 5, func(t *testing.T, rng *rand.Rand) {
+				schema := habitSchema(rng)
+				rows := testfile.RandomRows(rng, schema, 1+rng.IntN(200))
+				written := testfile.RandomOptions(rng, schema)
+				for _, apply := range parts {
+					apply(&written)
+				}
+				f := open(t, testfile.Write(schema, rows, written))
+				wantRows(t, f, reader.Options{}, rows)
+				wantRows(t, f, reader.Options{Columns: []string{}}, make([][]any, len(rows)))
+				for i := range 4 {
+					opts, passes := randomBatching(rng), everyRow
+					if i%2 == 0 {
+						chooseRows(rng, &opts, len(rows))
+					}
+					if i > 0 {
+						c := conditionMaker{rng, rows, targetsOf(schema)}.condition(1)
+						opts.Filter, passes = c.predicate, func(i int) bool { return c.eval(rows[i]) == yes }
+					}
+					wantChosen(t, f, opts, rows, chosen(opts, len(rows), passes))
+				}
+			})
+		})
+	}
+}
+
+func TestCompressedPageThatDeniesIt(t *testing.T) {
+	opts := testfile.Options{Default: testfile.ColumnOptions{PageV2: true, Codec: testfile.Gzip}, BendPage: markedUncompressed}
+	wantRows(t, open(t, countingFile(100, opts)), reader.Options{Offset: 99}, numbers(99))
+}
+
+func TestIndicesOfNoBits(t *testing.T) {
+	rows := slices.Repeat([][]any{{"same"}}, 32)
+	file := testfile.Write(schemaOf(field("c", stringType)), rows, testfile.Options{
+		Default: testfile.ColumnOptions{Encoding: testfile.RLEDictionary, PageValues: 16},
+		BendPage: func(p *testfile.Page) {
+			if p.Index >= 0 { // a repeated run, and then two bit-packed groups
+				p.Values = [][]byte{{0, 16 << 1}, {0, 2<<1 | 1}}[p.Index]
+			}
+		},
+	})
+	wantRows(t, open(t, file), reader.Options{}, rows)
+}
+
+func TestUnsignedStoredAsNegative(t *testing.T) {
+	for kind, want := range map[vector.Kind][][]any{
+		vector.KindUint8:  {{uint8(1)}, {uint8(255)}, {uint8(254)}},
+		vector.KindUint16: {{uint16(1)}, {uint16(65535)}, {uint16(65534)}},
+	} {
+		for _, encoding := range testfile.Encodings() {
+			nodes := []testfile.Node{testfile.Leaf(testfile.Required, "c", vector.Type{Kind: kind})}
+			opts := testfile.ColumnOptions{Encoding: encoding, PageValues: 1, Statistics: true, PageIndex: true, BloomFilter: true, EncodingStats: true}
+			f := open(t, testfile.WriteColumns(nodes, []testfile.Column{{Values: []int32{1, -1, -2}}}, testfile.Options{Default: opts}))
+			wantRows(t, f, reader.Options{}, want)
+			wantRows(t, f, reader.Options{Filter: filter.Eq("c", want[1][0])}, want[1:2])
+			wantRows(t, f, where(t, "c > 1"), want[1:])
+		}
+	}
+}
+
+func TestAwkwardAndDuplicateNames(t *testing.T) {
+	names := []string{"twin", "twin", "X", "x", "a.b", "with space", "com,ma", `quo"te`, "名前", ""}
+	schema, row := schemaOf(), []any{}
+	for i, name := range names {
+		schema.Fields, row = append(schema.Fields, field(name, int64Type)), append(row, int64(i))
+	}
+	schema.Fields, row = append(schema.Fields, field("a", structOf(field("b", int64Type)))), append(row, object{"b": int64(-1)})
+	f := open(t, testfile.Write(schema, [][]any{row}, testfile.Options{}))
+	wantRows(t, f, reader.Options{}, [][]any{row})
+	for i := 2; names[i] != ""; i++ {
+		wantRows(t, f, reader.Options{Columns: []string{fmt.Sprintf("`%s`", names[i])}}, numbers(int64(i)))
+	}
+	wantRows(t, f, reader.Options{Columns: []string{"a.b"}}, [][]any{row[len(names):]})
+	for _, opts := range []reader.Options{{Columns: []string{"twin"}}, where(t, "twin = 1")} {
+		_, _, err := scanRows(f, opts)
+		wantMessage(t, err, "ambiguous")
+	}
+}
+
+func TestSpareBytesInSplitStreamsAreRefused(t *testing.T) {
+	rows := [][]any{{int64(1)}, {nil}, {int64(2)}}
+	for _, v2 := range []bool{false, true} {
+		opts := bendPages(testfile.ByteStreamSplit, 0, func(p *testfile.Page) { p.Values = append(p.Values, make([]byte, 8)...) })
+		opts.Default.PageV2, opts.Default.Codec = v2, testfile.Snappy
+		wantRefusal(t, testfile.Write(schemaOf(field("n", int64Type)), rows, opts), reader.ErrCorrupt, "too long for the page's 2 values")
+	}
+}
