@@ -147,5 +147,11 @@ func (s *stream) value(e asm.Entry) int {
 
 // nextState reads the state that follows e.
 func (s *stream) nextState(e asm.Entry) int {
-	return int(uint16(e>>(8*asm.NextStateAt))) + s.read(int(uint8(e>>(8*asm.StateBitsAt))))
+	first, width := transition(e)
+	return first + s.read(width)
+}
+
+// transition returns the first state that may follow e, and how many bits choose among them.
+func transition(e asm.Entry) (first, width int) {
+	return int(uint16(e >> (8 * asm.NextStateAt))), int(uint8(e >> (8 * asm.StateBitsAt)))
 }

@@ -7,7 +7,10 @@ import (
 	"github.com/parqvec/parqvec/internal/codec/unzstd/asm"
 )
 
-const maxWeightLog = 6 // of the FSE table that compresses weights
+const (
+	maxWeightLog   = 6 // of the FSE table that compresses weights
+	weightsPerLoad = maxPeek / maxWeightLog &^ 1
+)
 
 var (
 	errWeights = errors.New("invalid Huffman table")
@@ -46,12 +49,19 @@ func (h *huffman) readTable(in *input, fse *fseBuilder) error {
 	}
 	// Two states take turns. When the bits run out, the other gives the last weight.
 	state, other := bits.read(fse.log), bits.read(fse.log)
-	for n := 0; n+2 < len(h.weights) && bits.bit >= bits.start; n++ {
-		entry := h.weightTable[state]
+	var window uint64 // the next bits, at the top
+	for n, left := 0, bits.bit-bits.start; n+2 < len(h.weights) && left >= 0; n++ {
+		if n%weightsPerLoad == 0 {
+			bits.bit = bits.start + left
+			window = bits.peek(maxPeek) << (64 - maxPeek)
+		}
+		entry := h.weightTable[state%asm.MaxStates]
 		h.weights[n] = byte(base(entry))
-		exhausted := bits.bit == bits.start
-		state, other = other, bits.nextState(entry)
-		if exhausted && bits.bit < bits.start {
+		first, width := transition(entry)
+		state, other = other, first+int(window>>1>>(^width&63))
+		window <<= width & 63
+		exhausted := left == 0
+		if left -= width; exhausted && left < 0 {
 			h.weights[n+1] = byte(base(h.weightTable[state]))
 			return h.build(n + 2)
 		}
