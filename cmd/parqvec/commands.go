@@ -98,3 +98,16 @@ func metaCommand() *cobra.Command {
 	addMaxFlag(cmd, &limits)
 	return cmd
 }
+
+func verifyCommand() *cobra.Command {
+	var limits limit.Limits
+	cmd := fileCommand("verify", "Check pages, counts, statistics and indexes", func(cmd *cobra.Command, paths []string) error {
+		paths, err := tool.Files(cmd.Context(), paths, warner(cmd))
+		if err != nil {
+			return err
+		}
+		return tool.Verify(cmd.Context(), cmd.OutOrStdout(), paths, limits)
+	})
+	addMaxFlag(cmd, &limits)
+	return cmd
+}

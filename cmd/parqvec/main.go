@@ -1,5 +1,5 @@
-// Parqvec prints, counts, describes and times Parquet files. Run it with
-// --help for its commands, or see docs/tool.md.
+// Parqvec prints, counts, describes, verifies and times Parquet files. Run it
+// with --help for its commands, or see docs/tool.md.
 package main
 
 import (
@@ -26,14 +26,14 @@ func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 func run(args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:                "parqvec",
-		Short:              "Print, count, describe and time Parquet files",
+		Short:              "Print, count, describe, verify and time Parquet files",
 		SilenceErrors:      true,
 		SilenceUsage:       true,
 		DisableSuggestions: true,
 		CompletionOptions:  cobra.CompletionOptions{DisableDefaultCmd: true},
 		RunE:               func(*cobra.Command, []string) error { return errors.New("no command given") },
 	}
-	root.AddCommand(catCommand(), showCommand(), explainCommand(), schemaCommand(), metaCommand(), countCommand(), benchCommand())
+	root.AddCommand(catCommand(), showCommand(), explainCommand(), schemaCommand(), metaCommand(), countCommand(), verifyCommand(), benchCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

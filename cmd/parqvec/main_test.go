@@ -66,7 +66,7 @@ func tempFile(t *testing.T, data []byte) string {
 func TestWrongUsage(t *testing.T) {
 	for _, args := range [][]string{
 		{}, {""}, {"dog", orders}, {"cat"}, {"schema"}, {"cat", orders, "--limit"},
-		{"cat", "--nonsense", orders}, {"meta", "--limit=1", orders},
+		{"cat", "--nonsense", orders}, {"verify"}, {"meta", "--limit=1", orders},
 		{"cat", "--format=xml", orders}, {"bench", "--output=xml", orders},
 		{"cat", "--limit=-1", orders}, {"count", "--offset=-1", orders}, {"bench", "--threads=-1", orders},
 		{"cat", "--limit=1.5", orders}, {"cat", "--offset=9223372036854775808", orders},

@@ -52,11 +52,21 @@ type ColumnIndex struct {
 	NullPages             []bool
 	Min, Max              [][]byte // views of the parsed bytes
 	NullCounts, NaNCounts []int64  // empty when absent
+	Order                 BoundaryOrder
 }
+
+// A BoundaryOrder says how the minima, and the maxima, of a ColumnIndex follow one another.
+type BoundaryOrder int32
+
+// Any other value promises no order.
+const (
+	Ascending  BoundaryOrder = 1
+	Descending BoundaryOrder = 2
+)
 
 // ParseColumnIndex decodes b over *dst, reusing its slices. They all have one length.
 func ParseColumnIndex(dst *ColumnIndex, b []byte) error {
-	*dst = ColumnIndex{dst.NullPages[:0], dst.Min[:0], dst.Max[:0], dst.NullCounts[:0], dst.NaNCounts[:0]}
+	*dst = ColumnIndex{dst.NullPages[:0], dst.Min[:0], dst.Max[:0], dst.NullCounts[:0], dst.NaNCounts[:0], 0}
 	d := decoder{b: b}
 	for f := d.next(noField); f != noField; f = d.next(f) {
 		switch f {
@@ -66,6 +76,8 @@ func ParseColumnIndex(dst *ColumnIndex, b []byte) error {
 			dst.Min = listOf(&d, dst.Min, wireBinary, d.binary)
 		case 3<<4 | wireList:
 			dst.Max = listOf(&d, dst.Max, wireBinary, d.binary)
+		case 4<<4 | wireI32:
+			dst.Order = BoundaryOrder(d.i32())
 		case 5<<4 | wireList:
 			dst.NullCounts = listOf(&d, dst.NullCounts, wireI32, d.i64)
 		case 8<<4 | wireList:

@@ -90,7 +90,7 @@ func (p *Pruner) rulesOut(step func(t *predicate.Test, in *input)) (bool, error)
 // ByDictionaries reports whether the dictionaries rule the row group out. load returns an input's, or nil.
 func (p *Pruner) ByDictionaries(load func(input int) (*column.Data, error)) (bool, error) {
 	return p.rulesOut(func(t *predicate.Test, in *input) {
-		if p.byNull[t.ID] || !onlyDictionary(&in.chunk) {
+		if p.byNull[t.ID] || !OnlyDictionary(&in.chunk) {
 			return
 		}
 		var dictionary *column.Data
@@ -105,8 +105,8 @@ const (
 	levelEncodings      format.EncodingSet = 1<<format.RLE | 1<<format.BitPacked
 )
 
-// onlyDictionary reports whether every value of a chunk is known to be in its dictionary.
-func onlyDictionary(c *format.Chunk) bool {
+// OnlyDictionary reports whether every value of a chunk is known to be in its dictionary.
+func OnlyDictionary(c *format.Chunk) bool {
 	others := c.Encodings &^ dictionaryEncodings &^ levelEncodings
 	switch {
 	case c.Type == format.Boolean || c.Encodings&dictionaryEncodings == 0:

@@ -1,0 +1,19 @@
+package fetch
+
+import (
+	"context"
+
+	"github.com/parqvec/parqvec/internal/errs"
+)
+
+// CheckHead reads the magic at the start of a file, which opening it does not.
+func CheckHead(ctx context.Context, source Source) error {
+	head := make([]byte, HeadSize)
+	if err := ReadFull(ctx, source, head, 0); err != nil {
+		return err
+	}
+	if string(head) != magic {
+		return errs.Corrupt("the file starts with %q, not %q", head, magic)
+	}
+	return nil
+}
