@@ -62,9 +62,19 @@ func TestSchemaDepth(t *testing.T) {
 	wantPastLimit(t, file, reader.Limits{}, reader.Options{}, "SchemaDepth", mebibyte)
 	wantPastLimit(t, file, reader.Limits{SchemaDepth: 1001}, reader.Options{}, "SchemaDepth", mebibyte)
 	wantWithin(t, file, reader.Limits{SchemaDepth: 1002}, reader.Options{}, rows)
+}
 
-	file, rows = deepFile(5000)
-	wantWithin(t, file, reader.Limits{SchemaDepth: 10_000}, reader.Options{}, rows)
+func TestDeepestSchemaThatCanBeAllowed(t *testing.T) {
+	const depth = 10_000
+	file := countingFile(1, bendFooter(func(footer testfile.Struct) {
+		group := testfile.Struct{3: int32(testfile.Required), 4: "n", 5: int32(1)}
+		footer[2] = slices.Insert(footer[2].(testfile.List), 1, slices.Repeat(testfile.List{group}, depth)...)
+	}))
+	var value any = int64(0)
+	for range depth {
+		value = map[string]any{"n": value}
+	}
+	wantWithin(t, file, reader.Limits{SchemaDepth: depth}, reader.Options{}, [][]any{{value}})
 }
 
 func TestColumnsLimit(t *testing.T) {
