@@ -67,7 +67,7 @@ func batchOf(t *testing.T, schema *vector.Schema, rows []rowconv.UnsafeRow) *vec
 	return b.Batch()
 }
 
-func streamOf(t *testing.T, rows []rowconv.UnsafeRow) []byte {
+func streamOf(t testing.TB, rows []rowconv.UnsafeRow) []byte {
 	t.Helper()
 	var stream bytes.Buffer
 	w := rowconv.NewWriter(&stream)

@@ -70,7 +70,7 @@ func shops() fstest.MapFS {
 	}
 }
 
-func newSession(t *testing.T, settings ...string) *scanexec.Session {
+func newSession(t testing.TB, settings ...string) *scanexec.Session {
 	t.Helper()
 	s := scanexec.NewSession()
 	for _, setting := range settings {
@@ -82,7 +82,7 @@ func newSession(t *testing.T, settings ...string) *scanexec.Session {
 	return s
 }
 
-func load(t *testing.T, s *scanexec.Session, files fstest.MapFS, opts scanexec.LoadOptions) *scanexec.Frame {
+func load(t testing.TB, s *scanexec.Session, files fstest.MapFS, opts scanexec.LoadOptions) *scanexec.Frame {
 	t.Helper()
 	opts.FS = storage.FromFS(files)
 	frame, err := s.Load(t.Context(), opts, "t")

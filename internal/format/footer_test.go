@@ -123,15 +123,7 @@ func TestDamagedFooters(t *testing.T) {
 			wantCorrupt(t, err, "footer")
 		}
 		for range 1000 {
-			_, chunks, err := parseAll(mutate(rng, b))
-			if err != nil {
-				wantCorrupt(t, err, "")
-			}
-			for _, c := range chunks {
-				if min(c.NumValues, c.UncompressedSize, c.CompressedSize, c.DataPageOffset, c.DictionaryPageOffset) < 0 {
-					t.Fatalf("got %+v", c)
-				}
-			}
+			checkAnyFooter(t, mutate(rng, b))
 		}
 	}
 }

@@ -60,14 +60,7 @@ func TestPageHeaderFromApacheThrift(t *testing.T) {
 			}
 		}
 		for range 50 {
-			damaged := mutate(rng, b)
-			size, err := ParsePageHeader(&got, damaged)
-			if err != nil {
-				wantCorrupt(t, err, "")
-			} else if size > len(damaged) || min(got.UncompressedSize, got.CompressedSize, got.NumValues, got.NumNulls,
-				got.NumRows, got.DefinitionBytes, got.RepetitionBytes, got.CompressedSize-got.DefinitionBytes-got.RepetitionBytes) < 0 {
-				t.Fatalf("% x: read %d bytes as %+v", damaged, size, got)
-			}
+			checkAnyPageHeader(t, mutate(rng, b))
 		}
 	}
 }

@@ -2,8 +2,10 @@ package inflate
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"math/rand/v2"
 	"slices"
@@ -131,12 +133,19 @@ func TestLongName(t *testing.T) {
 
 func FuzzMember(f *testing.F) {
 	j, rng := newJudge(f), rand.New(rand.NewPCG(3, 3))
-	for range 30 {
-		src, data := sample(rng)
-		f.Add(src, uint16(len(data)), uint8(rng.Uint32()))
+	for range 60 {
+		if src, data := sample(rng); len(data) < 4<<10 { // long members slow the search down
+			f.Add(src, uint16(len(data)), uint8(rng.Uint32()))
+		}
 	}
 	f.Fuzz(func(t *testing.T, src []byte, size uint16, spare uint8) {
-		_, _ = j.agree(t, src[:min(len(src), maxTestBytes)], int(size), 2*int(spare))
+		src = bytes.Clone(src[:min(len(src), maxTestBytes)])
+		// A wrong trailer would make both decoders fail, and hide whether their outputs differ.
+		if data, left, err := j.expect(src, int(size)); errors.Is(err, gzip.ErrChecksum) {
+			trailer := src[len(src)-left-trailerBytes:]
+			binary.LittleEndian.PutUint64(trailer, uint64(len(data))<<32|uint64(crc32.ChecksumIEEE(data)))
+		}
+		_, _ = j.agree(t, src, int(size), 2*int(spare))
 	})
 }
 
