@@ -42,6 +42,15 @@ func (f *File) locate(rowGroup int, leaf *schema.Node) (page.Chunk, error) {
 	return chunk, nil
 }
 
+// orderChunks matches chunks to columns by their paths, for as long as those are of use.
+func (f *File) orderChunks() {
+	for i := range f.footer.RowGroups {
+		if group := &f.footer.RowGroups[i]; group.NumChunks() == len(f.schema.Leaves) && !group.OrderChunks(f.schema.LeafPath) {
+			return
+		}
+	}
+}
+
 // chunkStart returns the offset of the first page. Writers leave the
 // dictionary's offset out, or set it to 0, or to that of the data.
 func chunkStart(c *format.Chunk) int64 {

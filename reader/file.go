@@ -126,6 +126,9 @@ func (f *File) readFooter(ctx context.Context, opts OpenOptions) error {
 	if f.schema, err = schema.Build(f.footer.Schema, reading); err != nil {
 		return err
 	}
+	if f.writer.ShufflesChunks {
+		f.orderChunks()
+	}
 	return f.countRows()
 }
 

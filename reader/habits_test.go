@@ -1,9 +1,12 @@
 package reader_test
 
 import (
+	"bytes"
+	"compress/zlib"
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -107,6 +110,37 @@ func chainedPrefixes(opts *testfile.Options) {
 	}
 }
 
+func inZlib(src []byte) []byte {
+	var dst bytes.Buffer
+	w, _ := zlib.NewWriterLevel(&dst, zlib.HuffmanOnly)
+	_, _ = w.Write(src) // a buffer does not fail
+	_ = w.Close()
+	return dst.Bytes()
+}
+
+// followedBy puts a page with this header, and no bytes, after each page.
+func followedBy(header testfile.Struct) habit {
+	header[2], header[3] = int32(0), int32(0)
+	return inPages(func(p *testfile.Page) { p.After = header.Encode() }, everyPageType...)
+}
+
+// emptyDictionary leaves a dictionary page of no bytes, even under a codec, that no page uses.
+func emptyDictionary(p *testfile.Page) {
+	if p.BypassDictionary(); p.Type == testfile.DictionaryPage {
+		p.TypeHeader()[1], p.Values, p.Compress = int32(0), nil, slices.Clone
+	}
+}
+
+// shuffledChunks lists the chunks of each row group in another order.
+func shuffledChunks(footer testfile.Struct) {
+	for i := range footer[4].(testfile.List) {
+		chunks := footer.At(4, i)[1].(testfile.List)
+		rand.New(rand.NewPCG(uint64(i), 0)).Shuffle(len(chunks), reflect.Swapper(chunks))
+	}
+}
+
+var everyPageType = []testfile.PageType{testfile.DataPage, testfile.DataPageV2, testfile.DictionaryPage}
+
 var habits = map[string][]habit{
 	"dictionary offset unset": {encoded(testfile.RLEDictionary), inChunks(func(c testfile.Struct) {
 		if c[11] != nil {
@@ -120,6 +154,13 @@ var habits = map[string][]habit{
 		c[11] = c[9]
 	})},
 	"dictionary falls back": {encoded(testfile.RLEDictionary), inColumns(func(c *testfile.ColumnOptions) { c.DictionaryLimit, c.PageValues = 4, 9 })},
+	"dictionary comes back": {encoded(testfile.RLEDictionary), inColumns(func(c *testfile.ColumnOptions) { c.PageValues = 9 }), inPages(func(p *testfile.Page) {
+		if p.Index%3 == 1 {
+			p.BypassDictionary()
+		}
+	})},
+	"dictionary is empty and unused": {encoded(testfile.RLEDictionary), inPages(emptyDictionary, everyPageType...)},
+	"chunks out of order":            {writtenBy("parquet-mr version 1.6.0rc4"), inFooter(shuffledChunks)},
 	"chunks count no nulls": {inChunks(func(c testfile.Struct) {
 		if statistics, ok := c[12].(testfile.Struct); ok {
 			c[5] = c[5].(int64) - statistics[3].(int64)
@@ -137,12 +178,17 @@ var habits = map[string][]habit{
 		}
 	})},
 
-	"runs cut short":         {withRuns(testfile.CutShort)},
-	"runs padded with ones":  {withRuns(testfile.PaddedWithOnes)},
-	"runs of length 0":       {withRuns(testfile.EmptyRuns)},
-	"bit-packed levels":      {version1, inColumns(func(c *testfile.ColumnOptions) { c.BitPackedLevels = true })},
-	"rows span pages":        {version1, splitRows},
-	"rows span pages, in v2": {version2, splitRows},
+	"pages of no values":       {followedBy(testfile.Struct{1: int32(testfile.DataPage), 5: testfile.Struct{1: int32(0), 2: int32(0), 3: int32(3), 4: int32(3)}})},
+	"index pages":              {followedBy(testfile.Struct{1: int32(1), 6: testfile.Struct{}})},
+	"pages of an unknown type": {followedBy(testfile.Struct{1: int32(77)})},
+
+	"booleans counted, not measured": {encoded(testfile.RLE), writtenBy("hyparquet"), inPages((*testfile.Page).CountBooleans)},
+	"runs cut short":                 {withRuns(testfile.CutShort)},
+	"runs padded with ones":          {withRuns(testfile.PaddedWithOnes)},
+	"runs of length 0":               {withRuns(testfile.EmptyRuns)},
+	"bit-packed levels":              {version1, inColumns(func(c *testfile.ColumnOptions) { c.BitPackedLevels = true })},
+	"rows span pages":                {version1, splitRows},
+	"rows span pages, in v2":         {version2, splitRows},
 	"levels where none are needed": {version2, inPages(func(p *testfile.Page) {
 		run := binary.AppendUvarint(nil, uint64(p.TypeHeader()[1].(int32))<<1)
 		for _, levels := range []*[]byte{&p.Rep, &p.Def} {
@@ -162,7 +208,7 @@ var habits = map[string][]habit{
 				c.Encoding = testfile.Plain
 			}
 		}),
-		inPages(func(p *testfile.Page) { p.Values = append(p.Values, make([]byte, 8)...) }, testfile.DataPage, testfile.DataPageV2, testfile.DictionaryPage),
+		inPages(func(p *testfile.Page) { p.Values = append(p.Values, make([]byte, 8)...) }, everyPageType...),
 	},
 	"v2 pages count -1 nulls, and values for rows": {version2, inPages(func(p *testfile.Page) { h := p.TypeHeader(); h[2], h[3] = int32(-1), h[1] })},
 	"odd delta blocks": {encoded(testfile.DeltaBinaryPacked), inPages(func(p *testfile.Page) { p.BendDeltas(1<<(p.Index%4), 256>>(p.Index%6)) })},
@@ -170,6 +216,7 @@ var habits = map[string][]habit{
 
 	"is_compressed varies":       {version2, compressed(testfile.Snappy), inPages(func(p *testfile.Page) { p.TypeHeader()[7] = []any{false, true, nil}[p.Index%3] })},
 	"is_compressed always false": {version2, writtenBy("parquet-cpp version 1.5.1-SNAPSHOT"), inPages(markedUncompressed)},
+	"zlib for gzip":              {compressed(testfile.Gzip), inPages(func(p *testfile.Page) { p.Compress = inZlib }, everyPageType...)},
 	"LZ4 frames":                 {compressed(testfile.LZ4Frame)},
 	"large zstd window":          {compressed(testfile.Zstd), inPages(func(p *testfile.Page) { p.Compress = inLargeZstdWindow })},
 
@@ -183,7 +230,7 @@ var habits = map[string][]habit{
 func habitSchema(rng *rand.Rand) *vector.Schema {
 	schema := testfile.RandomSchema(rng)
 	schema.Fields = append(schema.Fields,
-		field("texts", listOf(stringType)), vector.Field{Name: "number", Type: int64Type},
+		field("texts", listOf(stringType)), vector.Field{Name: "number", Type: int64Type}, field("flag", vector.Type{Kind: vector.KindBool}),
 		field("price", vector.Type{Kind: vector.KindDecimal, Precision: 1 + rng.IntN(76)}))
 	return schema
 }
@@ -220,6 +267,15 @@ func TestHabitsChangeNoRow(t *testing.T) {
 func TestCompressedPageThatDeniesIt(t *testing.T) {
 	opts := testfile.Options{Default: testfile.ColumnOptions{PageV2: true, Codec: testfile.Gzip}, BendPage: markedUncompressed}
 	wantRows(t, open(t, countingFile(100, opts)), reader.Options{Offset: 99}, numbers(99))
+}
+
+func TestChunksKeepTheirOrderIfPathsAreOfNoUse(t *testing.T) {
+	rows := [][]any{{int64(1), int64(2)}}
+	for _, path := range []any{nil, testfile.List{"b"}, testfile.List{"other"}} {
+		opts := setInChunk(3, path)
+		opts.CreatedBy = "parquet-mr"
+		wantRows(t, open(t, testfile.Write(schemaOf(field("a", int64Type), field("b", int64Type)), rows, opts)), reader.Options{}, rows)
+	}
 }
 
 func TestIndicesOfNoBits(t *testing.T) {

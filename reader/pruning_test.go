@@ -194,6 +194,8 @@ func TestWritersKnownToGetItWrong(t *testing.T) {
 		"parquet-rs version 56.0.0":                              {decimal, five, testfile.Struct{6: []byte{1}, 5: []byte{1}}, "c = 5"},
 		"any writer, in a struct":                                {structOf(field("x", int64Type)), nil, testfile.Struct{3: int64(0)}, "c.x IS NULL"},
 		"Polars":                                                 {vector.Type{Kind: vector.KindFloat64}, 2.0, testfile.Struct{6: stored64(1), 5: stored64(1)}, "c = 2"},
+		"Polars, with its null count too high":                   {int64Type, int64(1), testfile.Struct{3: int64(1), 6: stored64(1), 5: stored64(1)}, "c IS NOT NULL"},
+		"Polars, with unsigned bounds in signed order":           {vector.Type{Kind: vector.KindUint64}, uint64(0), testfile.Struct{6: stored64(-1), 5: stored64(0)}, "c = 0"},
 		"any writer, outside an int8":                            {vector.Type{Kind: vector.KindInt8}, int8(100), testfile.Struct{6: []byte{0, 0, 0, 0}, 5: []byte{1, 1, 0, 0}}, "c = 100"},
 	} {
 		t.Run(createdBy, func(t *testing.T) {
@@ -204,6 +206,15 @@ func TestWritersKnownToGetItWrong(t *testing.T) {
 			wantRows(t, open(t, testfile.Write(schemaOf(field("c", c.typ)), rows, opts)), where(t, c.text), rows)
 		})
 	}
+}
+
+// Early arrow-rs wrote no column orders, and put a shorter string first.
+func TestBoundsOfBytesNeedAColumnOrder(t *testing.T) {
+	rows := [][]any{{"b"}, {"z"}, {"ccc"}}
+	file := testfile.Write(schemaOf(field("c", stringType)), rows, bendFooter(func(footer testfile.Struct) {
+		footer.At(4, 0, 1, 0, 3)[12], footer[7] = testfile.Struct{6: "b", 5: "ccc"}, nil
+	}))
+	wantRows(t, open(t, file), where(t, "c = 'z'"), rows[1:2])
 }
 
 func TestPageIndexStandsInForBadChunkBounds(t *testing.T) {

@@ -35,6 +35,12 @@ func TestVerifyOtherWritersFiles(t *testing.T) {
 	}
 }
 
+func TestVerifyKeepsToTheLimits(t *testing.T) {
+	for _, name := range []string{"FooterBytes", "PageBytes", "ScanBytes"} {
+		wantAll(t, fail(t, "verify", "--max", name+"=10", orders).stdout, "past the limit "+name+"=10")
+	}
+}
+
 func TestVerifyGoesThroughADirectory(t *testing.T) {
 	folder, sound := t.TempDir(), readText(t, orders)
 	for name, text := range map[string]string{"a.parquet": sound[:100], "b.parquet": "Q" + sound[1:], "c.parquet": sound} {

@@ -2,8 +2,10 @@ package codec
 
 import (
 	"bytes"
+	"encoding/binary"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
 
 	"github.com/parqvec/parqvec/internal/codec/inflate"
 	"github.com/parqvec/parqvec/internal/cpu"
@@ -21,10 +23,29 @@ var (
 )
 
 func decompressGzip(dst, src []byte) (int, error) {
+	if isZlib(src) {
+		return decompressZlib(dst, src)
+	}
 	if cpu.AVX2 {
 		return joinMembers(&inflaters, dst, src)
 	}
 	return joinMembers(&gzipStreams, dst, src)
+}
+
+// isZlib knows the header of RFC 1950 by its method, DEFLATE, and its check of two bytes.
+func isZlib(src []byte) bool {
+	return len(src) >= 2 && src[0]&0x0f == 8 && binary.BigEndian.Uint16(src)%31 == 0
+}
+
+// decompressZlib serves Arrow C++, which can be told to put that wrapper in place of gzip's.
+func decompressZlib(dst, src []byte) (int, error) {
+	var s stream
+	s.src.Reset(src)
+	r, err := zlib.NewReader(&s.src)
+	if err != nil {
+		return 0, err
+	}
+	return s.drain(dst, r)
 }
 
 // joinMembers decodes the members of src and, like zlib's gzread, ignores what

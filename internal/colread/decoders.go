@@ -20,6 +20,7 @@ type decoders struct {
 	rare       *rareDecoders
 
 	chainsPrefixes bool // a DELTA_BYTE_ARRAY page goes on from the last value of the one before
+	countsBooleans bool // see writer.Habits
 }
 
 // rareDecoders are large, so only the columns that need one have them.
@@ -45,12 +46,7 @@ func (v *values) reset(encoding format.Encoding, src []byte) error {
 		v.decoder = &v.rle
 		return v.rle.Reset(src[1:], int(src[0]))
 	case encoding == format.RLE && v.physical == format.Boolean:
-		runs, _, err := cutPrefixed(src)
-		if err != nil {
-			return err
-		}
-		v.decoder = &v.rle
-		return v.rle.Reset(runs, 1)
+		return v.resetBooleanRuns(src)
 	case encoding != format.Plain:
 		return v.resetRare(src)
 	case v.physical == format.Boolean:
@@ -64,6 +60,18 @@ func (v *values) reset(encoding format.Encoding, src []byte) error {
 		v.plain.Reset(src, v.storedWidth)
 	}
 	return nil
+}
+
+func (v *values) resetBooleanRuns(src []byte) error {
+	v.decoder = &v.rle
+	if v.countsBooleans && len(src) >= prefixSize { // the runs end with the page
+		return v.rle.Reset(src[prefixSize:], 1)
+	}
+	runs, _, err := cutPrefixed(src)
+	if err != nil {
+		return err
+	}
+	return v.rle.Reset(runs, 1)
 }
 
 func (v *values) resetRare(src []byte) error {

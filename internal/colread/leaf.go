@@ -57,7 +57,7 @@ func (l *leaf) fault(err error) error {
 func (l *leaf) open(chunk page.Chunk) {
 	l.pages.Reset(l.scan, chunk)
 	l.page, l.row, l.rowsToSkip = dataPage{isFirst: true}, 0, 0
-	l.values.hasDictionary, l.values.chainsPrefixes = false, false
+	l.values.hasDictionary, l.values.chainsPrefixes, l.values.countsBooleans = false, false, chunk.Writer.CountsBooleans
 	if l.lists != nil {
 		l.lists.open()
 	}

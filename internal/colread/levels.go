@@ -45,12 +45,14 @@ func (d *levelDecoder) resetV1(page []byte, encoding format.Encoding, maxLevel u
 	}
 }
 
-// cutPrefixed splits off a section that has its length in four bytes before it.
+const prefixSize = 4
+
+// cutPrefixed splits off a section that has its length before it.
 func cutPrefixed(b []byte) (section, rest []byte, err error) {
-	if len(b) < 4 {
+	if len(b) < prefixSize {
 		return nil, nil, errs.Corrupt("the page ends before the length of an RLE section")
 	}
-	size, b := binary.LittleEndian.Uint32(b), b[4:]
+	size, b := binary.LittleEndian.Uint32(b), b[prefixSize:]
 	if uint64(size) > uint64(len(b)) {
 		return nil, nil, errs.Corrupt("an RLE section of %d bytes is longer than the %d left in the page", size, len(b))
 	}

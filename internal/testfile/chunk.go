@@ -58,6 +58,7 @@ func (w *writer) writeChunk(l *leaf, rowGroup int, content segment) *chunk {
 		}
 		header, body, uncompressedSize := l.finish(page)
 		offset, size := w.write(header, body)
+		w.write(page.After)
 		c.uncompressedSize += int64(len(header) + uncompressedSize)
 		if page.Type == DictionaryPage {
 			dataOffset = w.offset()

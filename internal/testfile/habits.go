@@ -77,5 +77,21 @@ func (p *Page) ChainPrefixes(previous []byte) []byte {
 	return v.at(v.len() - 1)
 }
 
+// BypassDictionary rewrites dictionary indices as PLAIN values.
+func (p *Page) BypassDictionary() {
+	if p.Type == DictionaryPage || !p.encoding.usesDictionary() {
+		return
+	}
+	p.encoding, p.Values = Plain, plain(p.content.values, p.leaf.physical)
+	p.TypeHeader()[map[PageType]int16{DataPage: 2, DataPageV2: 4}[p.Type]] = int32(Plain)
+}
+
+// CountBooleans puts the number of RLE booleans where their length belongs.
+func (p *Page) CountBooleans() {
+	if p.encoding == RLE {
+		le.PutUint32(p.Values, uint32(p.content.values.len()))
+	}
+}
+
 // HasValues reports whether a data page holds anything but nulls.
 func (p *Page) HasValues() bool { return p.content.values.len() > 0 }

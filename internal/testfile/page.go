@@ -34,6 +34,9 @@ type Page struct {
 	Rep, Def []byte
 	Values   []byte
 
+	// After is written behind the page. It counts into the chunk's size, and no index lists it.
+	After []byte
+
 	// Compress is the column's codec. It is not called for a page of version 2
 	// whose is_compressed is false.
 	Compress func([]byte) []byte

@@ -9,9 +9,12 @@ import (
 
 // Habits are the ways in which a writer's files are known to be wrong.
 type Habits struct {
+	ShufflesChunks bool // a row group lists them in any order
+
 	// In pages.
 	AlwaysCompresses bool // also the version 2 pages that it marks as not compressed
 	ChainsPrefixes   bool // a DELTA_BYTE_ARRAY page starts with a prefix from the page before
+	CountsBooleans   bool // RLE booleans have their number before them, in place of their length
 
 	// In what filters prune by.
 	SignedOrderOnly     bool // it compares unsigned integers and bytes as signed
@@ -40,8 +43,11 @@ func HabitsOf(createdBy string) Habits {
 	before := func(x, y int) bool { return major < x || major == x && minor < y }
 	switch is := func(prefix string) bool { return strings.HasPrefix(name, prefix) }; {
 	case is("parquet-mr"):
-		// The first page indexes came later than chained prefixes, and could not lead into a chain.
-		return Habits{SignedOrderOnly: before(1, 10), LowNullCounts: before(1, 10), ChainsPrefixes: before(1, 8), BadPageIndex: before(1, 8)}
+		return Habits{
+			ShufflesChunks: before(1, 7), SignedOrderOnly: before(1, 10), LowNullCounts: before(1, 10),
+			// The first page indexes came later than chained prefixes, and could not lead into a chain.
+			ChainsPrefixes: before(1, 8), BadPageIndex: before(1, 8),
+		}
 	case is("parquet-cpp"): // Arrow called itself parquet-cpp 1.5.1 until its version 4
 		return Habits{SignedOrderOnly: before(1, 3), BadByteDecimals: before(6, 0), LowNullCounts: before(6, 0), AlwaysCompresses: before(3, 0)}
 	case is("parquet-rs"):
@@ -51,7 +57,7 @@ func HabitsOf(createdBy string) Habits {
 	case is("ClickHouse"):
 		return Habits{BadDecimals: before(26, 0)}
 	case is("hyparquet"):
-		return Habits{BadDecimals: true}
+		return Habits{BadDecimals: true, CountsBooleans: true}
 	case createdBy == "parquet-go version latest": // xitongsys/parquet-go
 		return Habits{BadPageIndex: true, LowNullCounts: true}
 	case name == "parquet-go": // arrow-go
