@@ -12,12 +12,16 @@ import (
 func catCommand() *cobra.Command {
 	var format string
 	cmd := scanCommand("cat", "Print the rows, a JSON object a line", func(cmd *cobra.Command, scan tool.Scan) error {
-		if format == "unsaferow" {
+		switch format {
+		case "arrow":
+			return scan.CatArrow(cmd.Context(), cmd.OutOrStdout())
+		case "unsaferow":
 			return scan.CatUnsafeRows(cmd.Context(), cmd.OutOrStdout())
+		default:
+			return scan.CatJSON(cmd.Context(), cmd.OutOrStdout())
 		}
-		return scan.CatJSON(cmd.Context(), cmd.OutOrStdout())
 	})
-	cmd.Flags().Func("format", "`FORMAT` is jsonl (the default) or unsaferow", oneOf(&format, "jsonl", "unsaferow"))
+	cmd.Flags().Func("format", "`FORMAT` is jsonl (the default), arrow or unsaferow", oneOf(&format, "jsonl", "arrow", "unsaferow"))
 	return cmd
 }
 

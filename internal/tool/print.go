@@ -8,6 +8,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/parqvec/parqvec/integrations/arrow"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/internal/sparktext"
 	"github.com/parqvec/parqvec/rowconv"
@@ -20,6 +21,13 @@ func (s Scan) CatJSON(ctx context.Context, w io.Writer) error {
 	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error {
 		out := render.NewJSON(w, schema)
 		return cmp.Or(each(seq, out.Write), out.Flush())
+	})
+}
+
+// CatArrow writes the rows as an Arrow IPC stream. The rows before an error are written too.
+func (s Scan) CatArrow(ctx context.Context, w io.Writer) error {
+	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error {
+		return arrow.WriteStream(w, schema, seq, arrow.Options{})
 	})
 }
 

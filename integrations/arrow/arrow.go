@@ -1,0 +1,73 @@
+// Package arrow gives the batches of a scan as Arrow records, or as an IPC stream.
+//
+// Its functions take a schema and batches, so they serve a scan of one file and
+// a frame alike:
+//
+//	arrow.NewRecordReader(scanner.Schema(), scanner.All(), arrow.Options{})
+//	arrow.NewRecordReader(frame.Schema(), frame.Batches(ctx), arrow.Options{})
+//
+// docs/arrow.md lists the Arrow type of each column.
+package arrow
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"iter"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/parqvec/parqvec/vector"
+)
+
+// Options say how records are made. The zero value is the default.
+type Options struct {
+	// Allocator gives the records their memory. Nil means memory.DefaultAllocator
+	// for a reader, and reused buffers for a stream.
+	Allocator memory.Allocator
+}
+
+// NewRecordReader returns a reader of the batches, which have that schema.
+//
+// A record shares no memory with the scan. As everywhere in arrow-go, the reader
+// releases it at the next call of Next: one that the caller has retained stays
+// valid until the caller releases it, even after the file is closed. Releasing
+// the reader ends the loop over the batches.
+func NewRecordReader(schema *vector.Schema, batches iter.Seq2[*vector.Batch, error], opts Options) (array.RecordReader, error) {
+	c, err := newConverter(schema, cmp.Or(opts.Allocator, memory.DefaultAllocator))
+	if err != nil {
+		return nil, err
+	}
+	return recordReader{array.ReaderFromIter(c.schema, c.records(batches))}, nil
+}
+
+// A recordReader keeps its error, which arrow-go's own forgets at the next call of Next.
+type recordReader struct{ array.RecordReader }
+
+func (r recordReader) Next() bool { return r.Err() == nil && r.RecordReader.Next() }
+
+// WriteStream writes the batches, which have that schema, in Arrow's IPC stream
+// format. After an error w has the records before it, and no end-of-stream marker.
+func WriteStream(w io.Writer, schema *vector.Schema, batches iter.Seq2[*vector.Batch, error], opts Options) error {
+	c, err := newConverter(schema, cmp.Or[memory.Allocator](opts.Allocator, pool{}))
+	if err != nil {
+		return err
+	}
+	// The IPC writer makes a call for each length, buffer and padding.
+	out := bufio.NewWriterSize(w, 64<<10)
+	stream := ipc.NewWriter(out, ipc.WithSchema(c.schema))
+	for record, err := range c.records(batches) {
+		if err == nil {
+			err = stream.Write(record)
+			record.Release()
+		}
+		// A failed write comes first, since the IPC writer would bury its cause.
+		if err = cmp.Or(out.Flush(), err); err != nil {
+			return err
+		}
+	}
+	err = stream.Close()
+	return cmp.Or(out.Flush(), err)
+}

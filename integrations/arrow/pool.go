@@ -1,0 +1,18 @@
+package arrow
+
+import "github.com/parqvec/parqvec/internal/mem"
+
+// pool allocates from the buffers that scans reuse. It suits only records that
+// never leave this package: its memory is not cleared, and outlives its release.
+type pool struct{}
+
+func (pool) Allocate(size int) []byte { return mem.Get[byte](size) }
+
+func (p pool) Reallocate(size int, b []byte) []byte {
+	moved := p.Allocate(size)
+	copy(moved, b)
+	p.Free(b)
+	return moved
+}
+
+func (pool) Free(b []byte) { mem.Put(&b) }

@@ -1,0 +1,139 @@
+package arrow
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A mapping is the Arrow field of a column or of a part of one, and the way to its values.
+type mapping struct {
+	arrow.Field
+	fill  filler
+	parts []mapping
+}
+
+func mapFields(fields []vector.Field) ([]mapping, error) {
+	mappings := make([]mapping, len(fields))
+	for i := range fields {
+		field, m := &fields[i], &mappings[i]
+		m.Field = arrow.Field{Name: string(appendValid(nil, []byte(field.Name))), Nullable: field.Nullable, Metadata: metadataOf(field)}
+		var err error
+		if m.parts, err = mapFields(field.Type.Fields); err == nil {
+			m.Type, m.fill, err = mapType(&field.Type, arrowFields(m.parts))
+		}
+		if err != nil {
+			return nil, inColumn(field.Name, err)
+		}
+	}
+	return mappings, nil
+}
+
+func arrowFields(mappings []mapping) []arrow.Field {
+	fields := make([]arrow.Field, len(mappings))
+	for i := range mappings {
+		fields[i] = mappings[i].Field
+	}
+	return fields
+}
+
+func inColumn(name string, err error) error { return fmt.Errorf("column %q: %w", name, err) }
+
+// sameBytes holds the types without parameters whose slots Arrow stores as a vector does.
+var sameBytes = map[vector.Kind]arrow.DataType{
+	vector.KindInt8:    arrow.PrimitiveTypes.Int8,
+	vector.KindInt16:   arrow.PrimitiveTypes.Int16,
+	vector.KindInt32:   arrow.PrimitiveTypes.Int32,
+	vector.KindInt64:   arrow.PrimitiveTypes.Int64,
+	vector.KindUint8:   arrow.PrimitiveTypes.Uint8,
+	vector.KindUint16:  arrow.PrimitiveTypes.Uint16,
+	vector.KindUint32:  arrow.PrimitiveTypes.Uint32,
+	vector.KindUint64:  arrow.PrimitiveTypes.Uint64,
+	vector.KindFloat16: arrow.FixedWidthTypes.Float16,
+	vector.KindFloat32: arrow.PrimitiveTypes.Float32,
+	vector.KindFloat64: arrow.PrimitiveTypes.Float64,
+	vector.KindDate:    arrow.PrimitiveTypes.Date32,
+}
+
+var units = map[time.Duration]arrow.TimeUnit{
+	time.Millisecond: arrow.Millisecond, time.Microsecond: arrow.Microsecond, time.Nanosecond: arrow.Nanosecond,
+}
+
+// mapType is the one place that picks an Arrow type. The parts are those of a nested type.
+func mapType(t *vector.Type, parts []arrow.Field) (arrow.DataType, filler, error) {
+	if same, ok := sameBytes[t.Kind]; ok {
+		return same, fillFixed, nil
+	}
+	switch t.Kind {
+	case vector.KindBool:
+		return arrow.FixedWidthTypes.Boolean, fillBools, nil
+	case vector.KindString:
+		return arrow.BinaryTypes.String, fillStrings, nil
+	case vector.KindBinary:
+		return arrow.BinaryTypes.Binary, fillBinary, nil
+	case vector.KindFixedBinary, vector.KindUUID:
+		return &arrow.FixedSizeBinaryType{ByteWidth: t.Width()}, fillFixed, nil
+	case vector.KindDecimal:
+		precision, scale := int32(t.Precision), int32(t.Scale)
+		switch t.Width() {
+		case 8: // few programs read Arrow's decimal64
+			return &arrow.Decimal128Type{Precision: precision, Scale: scale}, converting(widenDecimals), nil
+		case 16:
+			return &arrow.Decimal128Type{Precision: precision, Scale: scale}, fillFixed, nil
+		default:
+			return &arrow.Decimal256Type{Precision: precision, Scale: scale}, fillFixed, nil
+		}
+	case vector.KindTime:
+		if t.Unit == time.Millisecond {
+			return arrow.FixedWidthTypes.Time32ms, converting(narrowTimes), nil
+		}
+		return &arrow.Time64Type{Unit: units[t.Unit]}, fillFixed, nil
+	case vector.KindTimestamp:
+		timestamp := &arrow.TimestampType{Unit: units[t.Unit]}
+		if t.UTC {
+			timestamp.TimeZone = "UTC"
+		}
+		return timestamp, fillFixed, nil
+	case vector.KindInterval:
+		return arrow.FixedWidthTypes.MonthDayNanoInterval, converting(signIntervals), nil
+	case vector.KindList:
+		return arrow.ListOfField(parts[0]), fillLists, nil
+	case vector.KindMap:
+		parts[0].Nullable = false
+		return arrow.MapOfFields(parts[0], parts[1]), fillMaps, nil
+	case vector.KindStruct:
+		return arrow.StructOf(parts...), fillStructs, nil
+	default:
+		return nil, nil, errs.Unsupported("%v has no Arrow type", t)
+	}
+}
+
+// metadataOf names canonical extension types as the IPC format does. That spares
+// programs arrow-go's package of extensions, which links its Parquet schema and Thrift.
+func metadataOf(field *vector.Field) arrow.Metadata {
+	pairs := map[string]string{}
+	if name := extensionOf(&field.Type); name != "" {
+		pairs[ipc.ExtensionTypeKeyName], pairs[ipc.ExtensionMetadataKeyName] = name, ""
+	}
+	if field.HasID {
+		pairs["PARQUET:field_id"] = strconv.Itoa(int(field.ID))
+	}
+	return arrow.MetadataFrom(pairs)
+}
+
+func extensionOf(t *vector.Type) string {
+	switch {
+	case t.Kind == vector.KindUUID:
+		return "arrow.uuid"
+	case t.Content == vector.ContentJSON:
+		return "arrow.json"
+	default:
+		return ""
+	}
+}
