@@ -76,10 +76,11 @@ func (f *Finder) notFound(path Path, depth int) error {
 		return fmt.Errorf("column %q does not exist: a name with a dot needs backquotes, as in %v",
 			path.plain(), append(slices.Clone(path[:depth]), dotted))
 	}
+	hint := Suggestion(path[depth], f.Fields)
 	if depth > 0 {
-		return fmt.Errorf("column %q does not exist: %q has no field %q", path.plain(), path[:depth].plain(), path[depth])
+		return fmt.Errorf("column %q does not exist: %q has no field %q%s", path.plain(), path[:depth].plain(), path[depth], hint)
 	}
-	return fmt.Errorf("column %q does not exist", path.plain())
+	return fmt.Errorf("column %q does not exist%s", path.plain(), hint)
 }
 
 func (p Path) plain() string { return strings.Join(p, ".") }
