@@ -3,6 +3,7 @@ package reader
 import (
 	"github.com/parqvec/parqvec/internal/colread"
 	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/kernel"
 	"github.com/parqvec/parqvec/internal/mem"
 	"github.com/parqvec/parqvec/internal/page"
@@ -27,6 +28,8 @@ type rowFilter struct {
 	inputs    []filterInput
 	numChunks int // the first of the group's
 	isLookup  bool
+
+	byElement map[*format.SchemaElement]*filterInput // the inputs that are top-level leaves
 
 	window run
 	alive  []uint64 // behind the window's mask
@@ -53,9 +56,13 @@ func newRowFilter(g *groupReader) (*rowFilter, error) {
 	}
 	f := &rowFilter{group: g, predicate: p, isLookup: p.IsLookup(), inputs: make([]filterInput, len(p.Inputs))}
 	f.pruner = prune.New(p, g.file.footer, g.file.schema, g.pageIndexes())
+	f.byElement = make(map[*format.SchemaElement]*filterInput, len(p.Inputs))
 	for i, wanted := range p.Inputs {
 		in := &f.inputs[i]
 		in.node = g.file.schema.Descend(wanted.Path, wanted.NullsOnly)
+		if in.node.IsLeaf() {
+			f.byElement[in.node.Element] = in
+		}
 		isLeaf := len(wanted.Field.Type.Fields) == 0
 		in.column.Init(in.node, &g.pages, isLeaf)
 		in.data, in.chunks = in.column.Data, in.column.AppendPages(nil)
@@ -70,13 +77,12 @@ func newRowFilter(g *groupReader) (*rowFilter, error) {
 
 // supply returns the storage in which the filter will collect an output column, or nil if it does not read it.
 func (f *rowFilter) supply(node *schema.Node, keepDictionary bool) *column.Data {
-	for i := range f.inputs {
-		if in := &f.inputs[i]; node.IsLeaf() && in.node.Element == node.Element {
-			in.output = &column.Gatherer{KeepDictionary: keepDictionary, Budget: f.group.budget}
-			return &in.output.Data
-		}
+	in := f.byElement[node.Element]
+	if in == nil {
+		return nil
 	}
-	return nil
+	in.output = &column.Gatherer{KeepDictionary: keepDictionary, Budget: f.group.budget}
+	return &in.output.Data
 }
 
 // open starts the filter's columns on the current row group.

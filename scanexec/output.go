@@ -48,10 +48,11 @@ func columnsOf(outputs []output) []sparktext.Column {
 type scope struct {
 	outputs []output
 	finder  colpath.Finder
+	parts   colpath.Finders
 }
 
 func newScope(outputs []output) *scope {
-	return &scope{outputs, colpath.Finder{Fields: schemaOf(outputs).Fields}}
+	return &scope{outputs, colpath.Finder{Fields: schemaOf(outputs).Fields}, colpath.Finders{}}
 }
 
 // resolve returns the output that a name stands for, and whether it is only a part of one of the scope's.
@@ -67,7 +68,7 @@ func (s *scope) resolve(name string) (o output, isPart bool, err error) {
 	o = s.outputs[i]
 	for depth := 1; depth < len(path); depth++ {
 		o.reshaped = o.reshaped || o.field.Type.Kind == vector.KindList
-		if o.field, err = partOf(o.field, path, depth); err != nil {
+		if o.field, err = s.partOf(o.field, path, depth); err != nil {
 			return o, false, err
 		}
 		o.path = append(slices.Clip(o.path), o.field.Name)
@@ -76,17 +77,17 @@ func (s *scope) resolve(name string) (o output, isPart bool, err error) {
 }
 
 // partOf returns the field path[depth] of a struct, in as many lists as the struct is.
-func partOf(f vector.Field, path colpath.Path, depth int) (vector.Field, error) {
+func (s *scope) partOf(f vector.Field, path colpath.Path, depth int) (vector.Field, error) {
 	switch f.Type.Kind {
 	case vector.KindMap:
 		return f, fmt.Errorf("cannot select %v, which passes through a map", path)
 	case vector.KindList:
-		element, err := partOf(f.Type.Fields[0], path, depth)
+		element, err := s.partOf(f.Type.Fields[0], path, depth)
 		f.Name, f.HasID, f.ID, element.Name = element.Name, false, 0, "element"
 		f.Type.Fields = []vector.Field{element}
 		return f, err
 	}
-	i, err := (&colpath.Finder{Fields: f.Type.Fields}).Find(path, depth)
+	i, err := s.parts.Among(f.Type.Fields).Find(path, depth)
 	if err != nil {
 		return f, err
 	}

@@ -1,7 +1,6 @@
 package scanexec
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/parqvec/parqvec/internal/colpath"
@@ -37,9 +36,10 @@ func projecting(schema *vector.Schema, outputs []output, inputs []sparktext.Colu
 		positions[input.ID] = i
 	}
 	sources, shapers := make([]int, len(outputs)), make([]shaper, len(outputs))
+	finders := colpath.Finders{}
 	for i, o := range outputs {
 		sources[i] = positions[o.input.ID]
-		shapers[i] = newShaper(&inputs[sources[i]].Field.Type, o.path, &o.field.Type)
+		shapers[i] = newShaper(finders, &inputs[sources[i]].Field.Type, o.path, &o.field.Type)
 	}
 	data := &column.Batch{Columns: make([]*column.Data, len(outputs))}
 	projected := vector.View(schema, data)
@@ -57,17 +57,15 @@ func projecting(schema *vector.Schema, outputs []output, inputs []sparktext.Colu
 type shaper func(*column.Data) *column.Data
 
 // newShaper follows path into the type from, and keeps the fields that to has.
-func newShaper(from *vector.Type, path colpath.Path, to *vector.Type) shaper {
-	position := func(name string) int {
-		return slices.IndexFunc(from.Fields, func(f vector.Field) bool { return f.Name == name })
-	}
+func newShaper(finders colpath.Finders, from *vector.Type, path colpath.Path, to *vector.Type) shaper {
+	position := func(name string) int { return finders.Among(from.Fields).First(name) }
 	switch {
 	case len(from.Fields) == 0:
 		return func(d *column.Data) *column.Data { return d }
 	case len(path) > 0 && from.Kind == vector.KindStruct:
 		// The field needs no nulls of its parent: it is null wherever that is.
 		i := position(path[0])
-		shape := newShaper(&from.Fields[i].Type, path[1:], to)
+		shape := newShaper(finders, &from.Fields[i].Type, path[1:], to)
 		return func(d *column.Data) *column.Data { return shape(d.Children[i]) }
 	}
 	sources, shapers := make([]int, len(to.Fields)), make([]shaper, len(to.Fields))
@@ -75,7 +73,7 @@ func newShaper(from *vector.Type, path colpath.Path, to *vector.Type) shaper {
 		if sources[i] = i; from.Kind == vector.KindStruct && from.Fields[i].Name != to.Fields[i].Name {
 			sources[i] = position(to.Fields[i].Name)
 		}
-		shapers[i] = newShaper(&from.Fields[sources[i]].Type, path, &to.Fields[i].Type)
+		shapers[i] = newShaper(finders, &from.Fields[sources[i]].Type, path, &to.Fields[i].Type)
 	}
 	view, children := new(column.Data), make([]*column.Data, len(shapers))
 	return func(d *column.Data) *column.Data {

@@ -17,6 +17,20 @@ type Finder struct {
 	byFolded   map[string][]int
 }
 
+// Finders keeps a finder for each struct that it is asked about, so that many names cost one index.
+type Finders map[*vector.Field]*Finder
+
+// Among returns the finder for all the fields of a schema or a struct.
+func (f Finders) Among(fields []vector.Field) *Finder {
+	if len(fields) == 0 {
+		return new(Finder)
+	}
+	if f[&fields[0]] == nil {
+		f[&fields[0]] = &Finder{Fields: fields}
+	}
+	return f[&fields[0]]
+}
+
 // linearLookups is how many names are searched for before an index pays.
 const linearLookups = 16
 
@@ -38,6 +52,16 @@ func (f *Finder) Find(path Path, depth int) (int, error) {
 		return 0, fmt.Errorf("column name %q is ambiguous: it matches %q and %q",
 			path.plain(), f.Fields[matches[0]].Name, f.Fields[matches[1]].Name)
 	}
+}
+
+// First returns the position of the first field with exactly that name, or -1.
+func (f *Finder) First(name string) int {
+	for _, i := range f.ignoringCase(name) {
+		if f.Fields[i].Name == name {
+			return i
+		}
+	}
+	return -1
 }
 
 func (f *Finder) ignoringCase(name string) (matches []int) {

@@ -19,8 +19,9 @@ var unknown, _ = filter.Parse("NULL")
 // splitFilter gives the reader each conjunct that it can answer exactly, and keeps the others for the adapter.
 func (p *Plan) splitFilter(where *filter.Predicate) error {
 	var pushed, residual []*filter.Predicate
+	resolve := predicate.Resolver(p.schema)
 	for _, conjunct := range rewrite.Conjuncts(where) {
-		translated, err := p.translate(conjunct)
+		translated, err := p.translate(conjunct, resolve)
 		switch {
 		case err != nil:
 			return err
@@ -40,11 +41,15 @@ func (p *Plan) splitFilter(where *filter.Predicate) error {
 }
 
 // translate returns a predicate over the file that means what where does over the output, or nil if there is none.
-func (p *Plan) translate(where *filter.Predicate) (*filter.Predicate, error) {
+func (p *Plan) translate(where *filter.Predicate, resolve func(string) (predicate.Input, error)) (*filter.Predicate, error) {
 	failure := where.Err()
 	untranslated := map[*filter.Predicate]bool{}
 	where = rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {
-		translated, err := p.translateTest(test)
+		var translated *filter.Predicate
+		input, err := resolve(test.Column())
+		if err == nil {
+			translated, err = p.translateTest(test, input)
+		}
 		if failure = cmp.Or(failure, err); translated == nil {
 			untranslated[test] = true
 			return test
@@ -64,12 +69,7 @@ func (p *Plan) translate(where *filter.Predicate) (*filter.Predicate, error) {
 	return where, nil
 }
 
-func (p *Plan) translateTest(test *filter.Predicate) (*filter.Predicate, error) {
-	bound, err := predicate.Bind(filter.IsNull(test.Column()), p.schema)
-	if err != nil {
-		return nil, err
-	}
-	input := bound.Inputs[0]
+func (p *Plan) translateTest(test *filter.Predicate, input predicate.Input) (*filter.Predicate, error) {
 	n, below := &p.nodes[input.Path[0]], input.Path[1:]
 	for len(below) > 0 && n.origin != fromConstant {
 		n, below = &n.children[below[0]], below[1:]

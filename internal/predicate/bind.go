@@ -11,7 +11,7 @@ import (
 
 // Bind resolves the filter's names in the schema, and checks its literals against their columns.
 func Bind(where *filter.Predicate, schema *vector.Schema) (*Predicate, error) {
-	b := binder{schema: schema, finders: map[*vector.Field]*colpath.Finder{}, inputOf: map[*vector.Field]int{}}
+	b := newBinder(schema)
 	err := where.Err()
 	var root *node
 	if err == nil {
@@ -43,9 +43,25 @@ func Bind(where *filter.Predicate, schema *vector.Schema) (*Predicate, error) {
 
 type binder struct {
 	schema  *vector.Schema
-	finders map[*vector.Field]*colpath.Finder // by parent; nil is the schema
+	finders colpath.Finders
 	inputs  []Input
 	inputOf map[*vector.Field]int
+}
+
+func newBinder(schema *vector.Schema) *binder {
+	return &binder{schema: schema, finders: colpath.Finders{}, inputOf: map[*vector.Field]int{}}
+}
+
+// Resolver returns a function, for one goroutine, that finds the field which a test's column names.
+func Resolver(schema *vector.Schema) func(column string) (Input, error) {
+	b := newBinder(schema)
+	return func(column string) (Input, error) {
+		i, err := b.resolve(column)
+		if err != nil {
+			return Input{}, fmt.Errorf("filter: %w", err)
+		}
+		return b.inputs[i], nil
+	}
 }
 
 // bind returns a node that is true where p is true or, if negated, where p is false.
@@ -92,10 +108,7 @@ func (b *binder) resolve(name string) (input int, err error) {
 		if field != nil && (field.Type.Kind == vector.KindList || field.Type.Kind == vector.KindMap) {
 			return 0, fmt.Errorf("the path %v passes through the %v %v, where a row has any number of values", path, field.Type.Kind, path[:depth])
 		}
-		if b.finders[field] == nil {
-			b.finders[field] = &colpath.Finder{Fields: fields}
-		}
-		if positions[depth], err = b.finders[field].Find(path, depth); err != nil {
+		if positions[depth], err = b.finders.Among(fields).Find(path, depth); err != nil {
 			return 0, err
 		}
 		field = &fields[positions[depth]]

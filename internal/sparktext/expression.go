@@ -68,10 +68,11 @@ type printer struct {
 	strings.Builder
 	notation notation
 	columns  map[string]Column
+	finders  colpath.Finders
 }
 
 func newPrinter(n notation, columns []Column) *printer {
-	out := &printer{notation: n, columns: make(map[string]Column, len(columns))}
+	out := &printer{notation: n, columns: make(map[string]Column, len(columns)), finders: colpath.Finders{}}
 	for _, column := range slices.Backward(columns) {
 		out.columns[column.Field.Name] = column
 	}
@@ -156,7 +157,7 @@ func (out *printer) resolve(column string) (name string, t *vector.Type) {
 	path, _ := colpath.Parse(column) // a predicate has checked it
 	name, t = strings.Join(path, "."), &vector.Type{}
 	if root, ok := out.columns[path[0]]; ok {
-		name, t = root.String()+name[len(path[0]):], typeAt(&root.Field.Type, path[1:])
+		name, t = root.String()+name[len(path[0]):], out.typeAt(&root.Field.Type, path[1:])
 	}
 	if out.notation == pushed {
 		name = column
@@ -164,9 +165,9 @@ func (out *printer) resolve(column string) (name string, t *vector.Type) {
 	return escape(name), t
 }
 
-func typeAt(t *vector.Type, path colpath.Path) *vector.Type {
+func (out *printer) typeAt(t *vector.Type, path colpath.Path) *vector.Type {
 	for _, name := range path {
-		i := (&vector.Schema{Fields: t.Fields}).Index(name)
+		i := out.finders.Among(t.Fields).First(name)
 		if i < 0 {
 			return &vector.Type{}
 		}
