@@ -134,6 +134,12 @@ func TestReadAheadIsBoundedAndStopsWithTheLoop(t *testing.T) {
 func TestSmallScansStartNoWorker(t *testing.T) {
 	large := largeFile(t, testfile.Options{RowGroupRows: 2000, Default: testfile.ColumnOptions{Statistics: true}})
 	lookup := where(t, "n = 5")
+	fields := make([]vector.Field, 2000)
+	for i := range fields {
+		fields[i] = field(fmt.Sprint("c", i), int64Type)
+	}
+	nulls := makeRows(100, func(int) []any { return make([]any, len(fields)) })
+	wide := open(t, testfile.Write(schemaOf(fields...), nulls, inflated(testfile.Options{}, 1<<17)))
 	for name, c := range map[string]struct {
 		f    *reader.File
 		opts reader.Options
@@ -142,6 +148,7 @@ func TestSmallScansStartNoWorker(t *testing.T) {
 		"one thread": {large, reader.Options{Threads: 1}},
 		"few rows":   {large, reader.Options{Threads: 4, Limit: new(int64(10))}},
 		"no column":  {large, reader.Options{Threads: 4, Columns: []string{}}},
+		"wide file":  {wide, reader.Options{Threads: 4}},
 		"look-up":    {large, reader.Options{Threads: 4, Filter: lookup.Filter}},
 	} {
 		err := c.f.ForEach(t.Context(), c.opts, func(*vector.Batch, reader.Origin) error { return fmt.Errorf("%d workers", numWorkers()) })

@@ -9,8 +9,12 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// minTaskBytes of decoded data take about a millisecond, which is worth a goroutine.
-const minTaskBytes = 4 << 20
+const (
+	// minTaskBytes of decoded data take about a millisecond, which is worth a goroutine.
+	minTaskBytes = 4 << 20
+	// minLeafBytes are worth what a worker spends on each leaf before it decodes a value.
+	minLeafBytes = 4 << 10
+)
 
 // A crew is the group readers of a scan, one for each worker.
 type crew struct {
@@ -52,7 +56,8 @@ func (s *Scanner) job(readAhead int64) parallel.Job[task] {
 	}
 	g := s.crew.readers[0]
 	numRows, numGroups, bytesPerRow := s.estimate(g)
-	workers := min(float64(threads), float64(numRows)*bytesPerRow/minTaskBytes)
+	taskBytes := max(minTaskBytes, minLeafBytes*float64(len(g.chunks)))
+	workers := min(float64(threads), float64(numRows)*bytesPerRow/taskBytes)
 	// A look-up needs few pages of a row group, and would find them once for each part.
 	isLookup := g.filter != nil && g.filter.isLookup
 	if isLookup {
@@ -64,7 +69,7 @@ func (s *Scanner) job(readAhead int64) parallel.Job[task] {
 	job.Workers = int(workers)
 	if d := &s.schedule; !isLookup {
 		d.numWorkers, d.rowsLeft = job.Workers, numRows
-		d.minRows, d.maxRows = int64(1+minTaskBytes/bytesPerRow), math.MaxInt64
+		d.minRows, d.maxRows = int64(1+taskBytes/bytesPerRow), math.MaxInt64
 		if readAhead > 0 {
 			d.maxRows = int64(float64(readAhead) / workers / bytesPerRow)
 		}
