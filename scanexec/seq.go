@@ -98,13 +98,14 @@ func unlessEnd(err error) error {
 type step func(*vector.Batch) (*vector.Batch, error)
 
 // transformed applies a new step to each batch, and drops those that come out empty.
+// The step waits for the first batch: it costs as much as the schema is wide, and many partitions hold no row.
 func transformed(input batches, newStep func() (step, error)) batches {
 	return generate(func(emit func(*vector.Batch) bool) error {
-		apply, err := newStep()
-		if err != nil {
-			return err
-		}
+		var apply step
 		for batch, err := range input {
+			if err == nil && apply == nil {
+				apply, err = newStep()
+			}
 			if err == nil {
 				batch, err = apply(batch)
 			}

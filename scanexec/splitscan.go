@@ -55,7 +55,8 @@ func (s *Split) Batches(ctx context.Context, opts SplitOptions) iter.Seq2[*vecto
 		if s.Columns == nil {
 			return seq, nil
 		}
-		return transformed(seq, s.newProjection), nil
+		project, err := s.newProjection() // now, so that a wrong name is an error even without rows
+		return transformed(seq, func() (step, error) { return project, nil }), err
 	})
 }
 
