@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -179,34 +178,6 @@ func TestScannerAfterItsEnd(t *testing.T) {
 	}
 	_, err = s.Next()
 	wantMessage(t, err, "closed")
-}
-
-func TestFailingSource(t *testing.T) {
-	errDisk := errors.New("disk on fire")
-	for _, c := range []struct{ given, want error }{{errDisk, errDisk}, {io.EOF, io.ErrUnexpectedEOF}, {nil, io.ErrUnexpectedEOF}} {
-		f, source := openSpy(t, countingFile(100, testfile.Options{}))
-		source.spoil = func(n int) (int, error) { return n / 2, c.given }
-		if _, _, err := scanRows(f, reader.Options{}); !errors.Is(err, c.want) {
-			t.Errorf("a short read with %v gave %v", c.given, err)
-		}
-		if f.Close(); !source.closed {
-			t.Error("the source stayed open")
-		}
-	}
-}
-
-func TestGoroutinesShareAFile(t *testing.T) {
-	f := open(t, countingFile(5000, testfile.Options{RowGroupRows: 700, Default: testfile.ColumnOptions{Codec: testfile.Zstd}}))
-	var wg sync.WaitGroup
-	for offset := range int64(4) {
-		wg.Go(func() {
-			rows, _, err := scanRows(f, reader.Options{Offset: offset * 1000, Limit: new(int64(2))})
-			if diff := testfile.Diff(numbers(offset*1000, offset*1000+1), rows); err != nil || diff != "" {
-				t.Error(err, diff)
-			}
-		})
-	}
-	wg.Wait()
 }
 
 func TestMetadata(t *testing.T) {

@@ -81,7 +81,7 @@ func readTail(ctx context.Context, source TailSource, size int64) ([]byte, int64
 	}
 	tail := make([]byte, firstRead)
 	n, size, err := source.ReadTail(ctx, tail)
-	if err != nil {
+	if err != nil && err != io.EOF { //nolint:errorlint // a read may end with the file; a wrapped EOF says more
 		return nil, 0, err
 	}
 	if size < 0 || int64(n) != min(size, firstRead) {
