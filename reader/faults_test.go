@@ -222,3 +222,17 @@ func TestGoroutinesShareAFile(t *testing.T) {
 	}
 	wg.Wait()
 }
+
+func TestWithSourceReadsNoFooter(t *testing.T) {
+	file := countingFile(3, testfile.Options{})
+	f, first := openSpy(t, file)
+	second := &spySource{file: file}
+	if f.Close(); !first.closed {
+		t.Error("the first source stayed open")
+	}
+	again := f.WithSource(second)
+	wantRows(t, again, reader.Options{}, numbers(0, 1, 2))
+	if again.Close(); len(first.reads) != 0 || len(second.reads) != 1 || second.tails != 0 || !second.closed {
+		t.Errorf("the sources are %+v and %+v", first, second)
+	}
+}

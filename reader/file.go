@@ -132,6 +132,14 @@ func (f *File) readFooter(ctx context.Context, opts OpenOptions) error {
 	return f.countRows()
 }
 
+// WithSource returns a file that reads the same bytes as f from another source.
+// It shares f's footer, so it reads nothing. f may be closed, before or after.
+func (f *File) WithSource(source Source) *File {
+	other := *f
+	other.source = source
+	return &other
+}
+
 // Close closes the file's source. End its scans first.
 func (f *File) Close() error {
 	if closer, ok := f.source.(io.Closer); ok {

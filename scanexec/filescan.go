@@ -60,9 +60,12 @@ func (r *parquetRelation) newFileScan(ctx context.Context, f *Frame, config sett
 		}
 	}
 	s.template.Filter = allOf(s.dataFilters)
+	err := s.template.check()
+	if err != nil {
+		return nil, err
+	}
 
 	start := time.Now()
-	var err error
 	if s.files, s.numPartitions, err = r.index.Files(ctx, allOf(s.partitionFilters)); err != nil {
 		return nil, err
 	}
@@ -123,10 +126,10 @@ func (r *parquetRelation) plan(ctx context.Context, f *Frame, config settings) (
 		op.AddMetric("numPartitions", "number of partitions read").Store(int64(s.numPartitions))
 		op.addTimer("pruningTime", "dynamic partition pruning time") // stays 0: there is no join to prune by
 	}
-	addStats := op.addReaderMetrics()
+	addStats, footers := op.addReaderMetrics(), new(footerCache)
 	op.batchesBehind = func(ctx context.Context, op *Operator, partition int) batches {
-		run := SplitOptions{FS: r.fs, Report: r.report, Threads: op.threads, addStats: addStats}
-		return countingRows(timed(s.splits[partition].Batches(ctx, run), scanTime), numRows)
+		run := SplitOptions{FS: r.fs, Report: r.report, Threads: op.threads, addStats: addStats, footers: footers}
+		return countingRows(timed(s.splits[partition].scanPieces(ctx, run), scanTime), numRows)
 	}
 	if supportsColumnar(schema, config) {
 		op.RunBatches = op.batchesBehind

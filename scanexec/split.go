@@ -5,7 +5,6 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/listing"
-	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -58,29 +57,4 @@ func pack(files []listing.File, maxBytes, openCost, parallelism int64) (splits [
 		}
 	}
 	return splits
-}
-
-// rowGroups returns those of f that the piece holds, or nil for all.
-func (p *Piece) rowGroups(f *reader.File) ([]int, error) {
-	if p.Start == 0 && p.End >= p.FileSize {
-		return nil, nil
-	}
-	held := []int{}
-	for i := range f.NumRowGroups() {
-		group, err := f.RowGroup(i)
-		if err != nil {
-			return nil, err
-		}
-		// Whatever the footer claims, the middle lies in the file, and so in exactly one piece.
-		var first, size int64
-		for j, chunk := range group.Columns {
-			if size = min(size+min(chunk.CompressedSize, p.FileSize), p.FileSize); j == 0 {
-				first = min(chunk.Offset, p.FileSize)
-			}
-		}
-		if middle := min(first+size/2, p.FileSize-1); p.Start <= middle && middle < p.End {
-			held = append(held, i)
-		}
-	}
-	return held, nil
 }

@@ -33,6 +33,7 @@ type SplitOptions struct {
 	Threads int
 
 	addStats func(reader.Stats)
+	footers  *footerCache // of the plan, if the split is run by one
 }
 
 // Batches scans the split's pieces in order. No batch is empty, and each
@@ -128,8 +129,8 @@ func (s *Split) check() error {
 }
 
 func (s *Split) scanPiece(ctx context.Context, piece *Piece, opts SplitOptions, emit func(*vector.Batch) bool) error {
-	f, err := s.Options.open(ctx, opts.FS, piece.Path, piece.FileSize)
-	if err != nil {
+	f, rowGroups, err := s.Options.openPiece(ctx, piece, opts)
+	if f == nil {
 		return err
 	}
 	defer f.Close()
@@ -137,7 +138,7 @@ func (s *Split) scanPiece(ctx context.Context, piece *Piece, opts SplitOptions, 
 	if err != nil {
 		return err
 	}
-	options.Threads = opts.Threads
+	options.Threads, options.RowGroups = opts.Threads, rowGroups
 	scanner, err := f.Scan(ctx, options)
 	if err != nil {
 		return err
@@ -176,8 +177,7 @@ func (s *Split) planPiece(f *reader.File, piece *Piece, files storage.FS) (*evol
 	}
 	options := plan.Options()
 	options.BatchSize, options.SkipChecksums = s.Options.BatchSize, s.Options.SkipChecksums
-	options.RowGroups, err = piece.rowGroups(f)
-	return plan, options, err
+	return plan, options, nil
 }
 
 // suppliedValues returns the columns that are the same for all rows of a piece.
