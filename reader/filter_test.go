@@ -59,7 +59,7 @@ func TestFiltersAgreeWithAPlainEvaluator(t *testing.T) {
 			}
 		}
 	})
-	if min(pruned.RowGroupsSkippedByStatistics, pruned.RowGroupsSkippedByBloomFilters, pruned.RowGroupsSkippedByDictionaries, pruned.PagesSkippedByIndex) == 0 {
+	if !testing.Short() && min(pruned.RowGroupsSkippedByStatistics, pruned.RowGroupsSkippedByBloomFilters, pruned.RowGroupsSkippedByDictionaries, pruned.PagesSkippedByIndex) == 0 {
 		t.Errorf("a step of pruning was never exercised: %+v", pruned)
 	}
 }

@@ -12,6 +12,9 @@ import (
 )
 
 func eachSeed(t *testing.T, numSeeds int, body func(t *testing.T, rng *rand.Rand)) {
+	if testing.Short() {
+		numSeeds = 1 + numSeeds/8
+	}
 	for seed := range uint64(numSeeds) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { body(t, rand.New(rand.NewPCG(seed, 0))) })
 	}

@@ -165,7 +165,7 @@ func TestDamagedPagesNeverShortenAScan(t *testing.T) {
 			}
 		}
 	})
-	if numRefused < 100 || numRead < 100 {
+	if !testing.Short() && min(numRefused, numRead) < 100 {
 		t.Errorf("%d scans failed and %d did not: too few of one to show anything", numRefused, numRead)
 	}
 }
