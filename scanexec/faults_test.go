@@ -150,12 +150,18 @@ func TestUsersFailuresLeaveNothingOpen(t *testing.T) {
 				for _, how := range []string{"error", "panic", "cancel"} {
 					ctx, cancel := context.WithCancel(t.Context())
 					var calls atomic.Int64
+					fail := func() error {
+						switch how {
+						case "error":
+							return errMine
+						case "panic":
+							panic(errMine)
+						}
+						cancel()
+						calls.Add(1)
+						return nil
+					}
 					want := errMine
-					fail := map[string]func() error{
-						"error":  func() error { return errMine },
-						"panic":  func() error { panic(errMine) },
-						"cancel": func() error { cancel(); calls.Add(1); return nil },
-					}[how]
 					if how == "cancel" {
 						want = context.Canceled
 					}
