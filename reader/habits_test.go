@@ -235,17 +235,22 @@ func habitSchema(rng *rand.Rand) *vector.Schema {
 	return schema
 }
 
+func fileWithHabit(rng *rand.Rand, parts []habit) (schema *vector.Schema, rows [][]any, file []byte) {
+	schema = habitSchema(rng)
+	rows = testfile.RandomRows(rng, schema, 1+rng.IntN(200))
+	opts := testfile.RandomOptions(rng, schema)
+	for _, apply := range parts {
+		apply(&opts)
+	}
+	return schema, rows, testfile.Write(schema, rows, opts)
+}
+
 func TestHabitsChangeNoRow(t *testing.T) {
 	for name, parts := range habits {
 		t.Run(name, func(t *testing.T) {
 			eachSeed(t, 5, func(t *testing.T, rng *rand.Rand) {
-				schema := habitSchema(rng)
-				rows := testfile.RandomRows(rng, schema, 1+rng.IntN(200))
-				written := testfile.RandomOptions(rng, schema)
-				for _, apply := range parts {
-					apply(&written)
-				}
-				f := open(t, testfile.Write(schema, rows, written))
+				schema, rows, file := fileWithHabit(rng, parts)
+				f := open(t, file)
 				wantRows(t, f, reader.Options{}, rows)
 				wantRows(t, f, reader.Options{Columns: []string{}}, make([][]any, len(rows)))
 				for i := range 4 {
@@ -289,6 +294,19 @@ func TestIndicesOfNoBits(t *testing.T) {
 		},
 	})
 	wantRows(t, open(t, file), reader.Options{}, rows)
+}
+
+// The builder has no dictionary of booleans, so one of integers is turned into that.
+func TestDictionaryOfBooleans(t *testing.T) {
+	const boolean = int32(0)
+	opts := bendPages(testfile.RLEDictionary, -1, func(p *testfile.Page) { p.Values = []byte{0b01} })
+	opts.BendFooter = func(footer testfile.Struct) { footer.At(2, 1)[1], footer.At(4, 0, 1, 0, 3)[1] = boolean, boolean }
+	stored := [][]any{{int32(1)}, {nil}, {int32(0)}, {int32(0)}, {int32(1)}}
+	rows := [][]any{{true}, {nil}, {false}, {false}, {true}}
+	f := open(t, testfile.Write(schemaOf(field("c", int32Type)), stored, opts))
+	wantRows(t, f, reader.Options{KeepDictionaries: true}, rows)
+	wantRows(t, f, reader.Options{Offset: 3}, rows[3:])
+	wantRows(t, f, where(t, "c = false"), rows[2:4])
 }
 
 func TestUnsignedStoredAsNegative(t *testing.T) {

@@ -30,6 +30,18 @@ func TestVerifyPassesRandomFiles(t *testing.T) {
 	}
 }
 
+func TestVerifyPassesHabitsUnlessTheyMiscount(t *testing.T) {
+	miscounts := []string{"chunks count no nulls", "wrong total of rows", "v2 pages count -1 nulls, and values for rows"}
+	for name, parts := range habits {
+		t.Run(name, func(t *testing.T) {
+			_, _, file := fileWithHabit(rand.New(rand.NewPCG(1, 6)), parts)
+			if faults := faultsOf(t, file); len(faults) > 0 != slices.Contains(miscounts, name) {
+				t.Errorf("got the faults %q", faults)
+			}
+		})
+	}
+}
+
 // A flaw is a change to one column of the second row group of a sound file.
 type flaw struct {
 	column string
