@@ -33,7 +33,27 @@ func (f *File) countRows() error {
 		}
 		f.firstRows[i+1] = f.firstRows[i] + group.NumRows
 	}
+	if f.totalDisagrees() && f.mayHaveLostRows() {
+		return errs.Corrupt("the footer is damaged: it states %d rows, but its row groups have %d", f.footer.NumRows, f.NumRows())
+	}
 	return nil
+}
+
+// mayHaveLostRows looks for the traces of damage that hides a row group from every scan.
+// A shorter list of them ends the footer early, and one that is garbled can seem empty.
+func (f *File) mayHaveLostRows() bool {
+	if f.footer.SpareBytes > 0 && !f.footer.Encrypted {
+		return true
+	}
+	var chunk format.Chunk
+	for _, group := range f.footer.RowGroups {
+		for column := 0; column < group.NumChunks() && group.NumRows == 0; column++ {
+			if group.Chunk(&chunk, column) != nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func holdsValues(group *format.RowGroup) bool {

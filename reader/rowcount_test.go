@@ -1,6 +1,7 @@
 package reader_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -122,6 +123,29 @@ func damageBytes(rng *rand.Rand, pages []byte) {
 	default:
 		span[0] ^= 1 << rng.IntN(8)
 	}
+}
+
+// Whichever bit of a footer flips, and whichever byte is cleared, the rows are all there or the scan fails.
+func TestDamagedFooterNeverShortensAScan(t *testing.T) {
+	const numRows = 9
+	sound := countingFile(numRows, testfile.Options{RowGroupRows: 3, Default: testfile.ColumnOptions{Statistics: true}})
+	end := len(sound) - 8
+	for at := end - int(binary.LittleEndian.Uint32(sound[end:])); at < end; at++ {
+		for _, flip := range []byte{1, 2, 4, 8, 16, 32, 64, 128, sound[at]} {
+			damaged := slices.Clone(sound)
+			damaged[at] ^= flip
+			for _, columns := range [][]string{nil, {}} {
+				if got, err := readAll(damaged, reader.Options{Columns: columns}); err == nil && len(got) != numRows {
+					t.Errorf("byte %d ^ %#x, columns %#v: got %d rows and no error", at, flip, columns, len(got))
+				}
+			}
+		}
+	}
+}
+
+func TestGarbledRowGroupDoesNotPassForEmpty(t *testing.T) {
+	opts := bendFooter(func(f testfile.Struct) { f.At(4, 0)[3], f.At(4, 0, 1, 0)[3] = int64(0), nil })
+	wantRefusal(t, countingFile(10, opts), reader.ErrCorrupt, "it states 10 rows, but its row groups have 0")
 }
 
 // Without checksums damage to values can go unnoticed, but no row is ever lost quietly.

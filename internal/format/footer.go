@@ -18,6 +18,7 @@ type Footer struct {
 	CreatedBy    string
 	ColumnOrders []ColumnOrder // meant to be one for each leaf; often absent
 	Encrypted    bool          // it names an encryption algorithm
+	SpareBytes   int           // that follow its end, as a signature does
 }
 
 // SchemaElement is a node of the schema: a group or a leaf.
@@ -69,6 +70,7 @@ func ParseFooter(b []byte, limits limit.Limits) (*Footer, error) {
 	if d.err != nil {
 		return nil, fmt.Errorf("footer: %w", d.err)
 	}
+	footer.SpareBytes = d.left()
 	return footer, nil
 }
 

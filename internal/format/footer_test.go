@@ -100,6 +100,7 @@ func TestFooterFromApacheThrift(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 4))
 	for range 500 {
 		o, want, wantChunks := randomFooter(rng)
+		want.SpareBytes = len("signature")
 		got, gotChunks, err := parseAll(append(encodeNoisy(rng, o), "signature"...))
 		if err != nil {
 			t.Fatal(err)
