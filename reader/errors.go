@@ -17,6 +17,9 @@ var (
 	ErrLimit = errs.ErrLimit
 )
 
+// ErrChanged means that a source has noticed that its file was replaced.
+var ErrChanged = errs.ErrChanged
+
 // An Error is a failure to open or scan a file, with its place as far as that is known.
 type Error struct {
 	File     string // "" if the source has no name

@@ -13,3 +13,12 @@ type Source interface {
 	// ReadAt fills p from offset, as an io.ReaderAt does.
 	ReadAt(ctx context.Context, p []byte, offset int64) (n int, err error)
 }
+
+// A ParallelSource is a Source whose reads take long, but can overlap, as those
+// of an object store do. A scan fetches from it in large reads, ahead of their use.
+type ParallelSource interface {
+	Source
+
+	// ParallelReads returns the number of reads that a scan should keep in flight.
+	ParallelReads() int
+}

@@ -50,21 +50,21 @@ func (c *footerCache) file(path string) *cutFile {
 // openPiece returns the piece's file and its row groups, which are nil for all. The file is nil if there are none.
 func (o *FileOptions) openPiece(ctx context.Context, p *Piece, opts SplitOptions) (*reader.File, []int, error) {
 	if p.Start == 0 && p.End >= p.FileSize {
-		f, err := o.open(ctx, opts.FS, p.Path, p.FileSize)
+		f, err := o.open(ctx, opts.FS, p.file())
 		return f, nil, err
 	}
 	cut := &cutFile{path: p.Path}
 	if opts.footers != nil {
 		cut = opts.footers.file(p.Path)
 	}
-	if err := cut.load(ctx, o, opts.FS, p.FileSize); err != nil {
+	if err := cut.load(ctx, o, opts.FS, p); err != nil {
 		return nil, nil, err
 	}
 	rowGroups := cut.rowGroupsIn(p)
 	if len(rowGroups) == 0 {
 		return nil, nil, nil
 	}
-	source, err := opts.FS.Open(ctx, p.Path)
+	source, err := opts.FS.Open(ctx, p.Path, p.FileVersion)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -88,13 +88,13 @@ func (c *cutFile) checkTail(ctx context.Context, source reader.Source, size int6
 }
 
 // load reads the footer, unless an earlier call has. After a failure, the next piece tries again.
-func (c *cutFile) load(ctx context.Context, o *FileOptions, files storage.FS, size int64) error {
+func (c *cutFile) load(ctx context.Context, o *FileOptions, files storage.FS, p *Piece) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed != nil {
 		return nil
 	}
-	f, err := o.open(ctx, files, c.path, size)
+	f, err := o.open(ctx, files, p.file())
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (c *cutFile) load(ctx context.Context, o *FileOptions, files storage.FS, si
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		c.middles[i] = middle{middleOf(group.Columns, size), i}
+		c.middles[i] = middle{middleOf(group.Columns, p.FileSize), i}
 	}
 	slices.SortFunc(c.middles, func(a, b middle) int { return cmp.Compare(a.offset, b.offset) })
 	c.closed, c.footerSize = f, f.Metadata().FooterSize

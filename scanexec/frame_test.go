@@ -139,10 +139,10 @@ type countedSource struct {
 	fs *countingFS
 }
 
-func (c *countingFS) Open(ctx context.Context, path string) (reader.Source, error) {
+func (c *countingFS) Open(ctx context.Context, path, version string) (reader.Source, error) {
 	c.opened, c.open = c.opened+1, c.open+1
 	c.mostOpen = max(c.mostOpen, c.open)
-	source, err := c.FS.Open(ctx, path)
+	source, err := c.FS.Open(ctx, path, version)
 	return countedSource{source, c}, err
 }
 

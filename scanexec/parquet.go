@@ -67,7 +67,7 @@ func (r *parquetRelation) inferSchema(ctx context.Context, merge bool) (*vector.
 		if err != nil {
 			return nil, err
 		}
-		f, err := r.options.open(ctx, r.fs, file.Path, file.Size)
+		f, err := r.options.open(ctx, r.fs, file)
 		if err != nil {
 			if err = r.options.excuse(ctx, err, file.Path, r.report); err != nil {
 				return nil, err
@@ -139,7 +139,7 @@ func (r *parquetRelation) SizeInBytes(ctx context.Context) (int64, error) {
 // FileOptions say how each Parquet file of a table is read.
 type FileOptions struct {
 	// IgnoreCorrupt drops the rest of a piece at its first fault, and IgnoreMissing a file that is gone.
-	// A file past a limit may be sound, so that stays an error.
+	// A file that is past a limit, was replaced or could not be fetched may be sound, so that stays an error.
 	IgnoreCorrupt, IgnoreMissing bool
 	// ByFieldID matches the columns that have a field id by that, not by name.
 	ByFieldID bool

@@ -35,8 +35,14 @@ type Piece struct {
 	Start, End int64
 	FileSize   int64
 	ModTime    time.Time
+	// FileVersion is that of the listing, such as an ETag, or "". No other version is read.
+	FileVersion string
 	// PartitionValues has the unescaped text of each partition column, or nil for null.
 	PartitionValues []*string
+}
+
+func (p *Piece) file() listing.File {
+	return listing.File{Path: p.Path, Size: p.FileSize, Version: p.FileVersion}
 }
 
 // pack cuts files into pieces and groups them by Spark's rule, but for one
@@ -52,7 +58,7 @@ func pack(files []listing.File, maxBytes, openCost, parallelism int64) (splits [
 				splits, used = append(splits, nil), 0
 			}
 			last := &splits[len(splits)-1]
-			*last = append(*last, Piece{file.Path, start, start + length, file.Size, file.ModTime, file.Partition})
+			*last = append(*last, Piece{file.Path, start, start + length, file.Size, file.ModTime, file.Version, file.Partition})
 			used, start = used+length+openCost, start+length
 		}
 	}

@@ -46,6 +46,7 @@ type pieceJSON struct {
 	End             int64     `json:"end"`
 	FileSize        int64     `json:"fileSize"`
 	ModTime         time.Time `json:"modTime"`
+	FileVersion     string    `json:"fileVersion,omitempty"`
 	PartitionValues []*string `json:"partitionValues,omitempty"`
 }
 
@@ -81,7 +82,7 @@ func (s Split) MarshalJSON() ([]byte, error) {
 	var texts []string
 	stored.Schema = fieldsToJSON(s.Schema.Fields, &texts)
 	for _, piece := range s.Pieces {
-		stored.Pieces, texts = append(stored.Pieces, pieceJSON(piece)), append(texts, piece.Path)
+		stored.Pieces, texts = append(stored.Pieces, pieceJSON(piece)), append(texts, piece.Path, piece.FileVersion)
 		for _, value := range piece.PartitionValues {
 			if value != nil {
 				texts = append(texts, *value)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/internal/batchop"
+	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/evolve"
 	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/listing"
@@ -29,7 +30,8 @@ type SplitOptions struct {
 	// Report, if not nil, is told of each file that the split's options make it drop.
 	// Workers may call it at the same time.
 	Report func(Skipped)
-	// Threads is the most goroutines that decode, and so the most files open at once. 0 means GOMAXPROCS.
+	// Threads is the most goroutines that decode, and so the most files open at once,
+	// but for those that a storage.ParallelFS opens ahead. 0 means GOMAXPROCS.
 	Threads int
 
 	addStats func(reader.Stats)
@@ -70,9 +72,21 @@ const (
 )
 
 func (s *Split) scanPieces(ctx context.Context, opts SplitOptions) batches {
+	return func(yield func(*vector.Batch, error) bool) {
+		files := s.newOpener(ctx, opts)
+		defer files.close()
+		s.scanFiles(ctx, files, opts)(yield)
+	}
+}
+
+func (s *Split) scanFiles(ctx context.Context, files *opener, opts SplitOptions) batches {
 	piece := func(ctx context.Context, i int) batches {
 		return generate(func(emit func(*vector.Batch) bool) error {
-			err := s.scanPiece(ctx, &s.Pieces[i], opts, emit)
+			f, rowGroups, err := files.open(ctx, i)
+			if f != nil {
+				defer f.Close()
+				err = s.scanPiece(ctx, f, rowGroups, &s.Pieces[i], opts, emit)
+			}
 			return s.Options.excuse(ctx, err, s.Pieces[i].Path, opts.Report)
 		})
 	}
@@ -128,12 +142,7 @@ func (s *Split) check() error {
 	return err
 }
 
-func (s *Split) scanPiece(ctx context.Context, piece *Piece, opts SplitOptions, emit func(*vector.Batch) bool) error {
-	f, rowGroups, err := s.Options.openPiece(ctx, piece, opts)
-	if f == nil {
-		return err
-	}
-	defer f.Close()
+func (s *Split) scanPiece(ctx context.Context, f *reader.File, rowGroups []int, piece *Piece, opts SplitOptions, emit func(*vector.Batch) bool) error {
 	plan, options, err := s.planPiece(f, piece, opts.FS)
 	if err != nil {
 		return err
@@ -205,14 +214,14 @@ func (s *Split) suppliedValues(piece *Piece, files storage.FS) (map[string]any, 
 	return values, nil
 }
 
-// open opens a file whose size a listing gave.
-func (o *FileOptions) open(ctx context.Context, files storage.FS, path string, size int64) (*reader.File, error) {
-	source, err := files.Open(ctx, path)
+// open opens a file as a listing found it.
+func (o *FileOptions) open(ctx context.Context, files storage.FS, file listing.File) (*reader.File, error) {
+	source, err := files.Open(ctx, file.Path, file.Version)
 	if err != nil {
 		return nil, err
 	}
 	f, err := reader.OpenSource(ctx, source, reader.OpenOptions{
-		Name: path, Size: size, BinaryAsString: o.BinaryAsString, DateTimeRebase: o.DateTimeRebase, Int96Rebase: o.Int96Rebase, Limits: o.Limits,
+		Name: file.Path, Size: file.Size, BinaryAsString: o.BinaryAsString, DateTimeRebase: o.DateTimeRebase, Int96Rebase: o.Int96Rebase, Limits: o.Limits,
 	})
 	if err != nil {
 		closeSource(source)
@@ -231,6 +240,8 @@ func (o *FileOptions) excuse(ctx context.Context, err error, path string, report
 	ignore, what := o.IgnoreCorrupt, "ignored the rest of a corrupt file: "
 	if errors.Is(err, fs.ErrNotExist) {
 		ignore, what = o.IgnoreMissing, "ignored a missing file: "
+	} else if errors.Is(err, errs.ErrTransfer) || errors.Is(err, reader.ErrChanged) {
+		ignore = false
 	}
 	if err == nil || !ignore || ctx.Err() != nil || errors.Is(err, reader.ErrLimit) || errors.As(err, new(*predicate.FuncError)) {
 		return err

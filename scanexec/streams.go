@@ -1,6 +1,7 @@
 package scanexec
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -32,15 +33,22 @@ func (r streamRelation) Schema() *vector.Schema { return r.schema }
 
 func (r streamRelation) SizeInBytes(context.Context) (int64, error) { return totalSize(r.files), nil }
 
+// slowReadSize makes the wait for a request small beside its transfer.
+const slowReadSize = 8 << 20
+
 // read calls use with the bytes of a partition's file.
 func (r streamRelation) read(ctx context.Context, partition int, use func(io.Reader) error) error {
 	file := r.files[partition]
-	source, err := r.fs.Open(ctx, file.Path)
+	source, err := r.fs.Open(ctx, file.Path, file.Version)
 	if err != nil {
 		return err
 	}
 	defer closeSource(source)
-	if err := use(io.NewSectionReader(boundSource{ctx, source}, 0, file.Size)); err != nil {
+	var stream io.Reader = io.NewSectionReader(boundSource{ctx, source}, 0, file.Size)
+	if _, isSlow := source.(reader.ParallelSource); isSlow {
+		stream = bufio.NewReaderSize(stream, int(min(file.Size, slowReadSize)))
+	}
+	if err := use(stream); err != nil {
 		return fmt.Errorf("%s: %w", file.Path, err)
 	}
 	return nil

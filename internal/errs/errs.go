@@ -14,6 +14,12 @@ var (
 	ErrLimit       = errors.New("limit exceeded")
 )
 
+// The failures of a source, which say nothing against the file.
+var (
+	ErrChanged  = errors.New("the file was replaced while it was being read")
+	ErrTransfer = errors.New("a request failed")
+)
+
 // Corrupt formats an error that matches ErrCorrupt.
 func Corrupt(format string, args ...any) error {
 	return &kindError{ErrCorrupt, fmt.Errorf(format, args...)}

@@ -2,7 +2,6 @@ package listing
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
@@ -39,7 +38,7 @@ type directory struct {
 }
 
 func (d *directory) child(name string) *directory {
-	c := &directory{path: path.Join(d.path, name), depth: d.depth + 1}
+	c := &directory{path: join(d.path, name), depth: d.depth + 1}
 	p, isPair := parsePair(name)
 	switch {
 	case isPair && len(d.pairs) > 0 && !d.pastPairs:
@@ -82,7 +81,7 @@ func (x *Index) add(d *directory, entry storage.Entry) {
 		d.summaries = append(d.summaries, entry)
 	case isHidden(name):
 		if reason := whyHiddenMatters(entry); reason != "" {
-			x.report(path.Join(d.path, name), reason)
+			x.report(join(d.path, name), reason)
 		}
 	case entry.IsDir:
 		d.subdirs = append(d.subdirs, d.child(name))
@@ -91,13 +90,23 @@ func (x *Index) add(d *directory, entry storage.Entry) {
 	}
 }
 
-// fill learns what d holds. After a failure, a later call tries again.
-func (x *Index) fill(ctx context.Context, d *directory) error {
+func (x *Index) takeTurn(ctx context.Context) error {
 	select {
 	case x.turn <- struct{}{}:
-		defer func() { <-x.turn }()
+		return nil
 	case <-ctx.Done():
+		return ctx.Err()
 	}
+}
+
+func (x *Index) endTurn() { <-x.turn }
+
+// fill learns what d holds. After a failure, a later call tries again.
+func (x *Index) fill(ctx context.Context, d *directory) error {
+	if err := x.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer x.endTurn()
 	if err := ctx.Err(); err != nil || d.filled {
 		return err
 	}
@@ -117,19 +126,24 @@ func (x *Index) fill(ctx context.Context, d *directory) error {
 
 // list returns a directory's entries by name. Globs and overlapping roots share the one listing.
 func (x *Index) list(ctx context.Context, dir string) ([]storage.Entry, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
 	entries, known := x.listings[dir]
 	if !known {
 		var err error
-		if entries, err = x.fsys.List(ctx, dir); err != nil {
+		if entries, err = x.listNow(ctx, dir); err != nil {
 			return nil, err
 		}
-		slices.SortFunc(entries, func(a, b storage.Entry) int { return strings.Compare(a.Name, b.Name) })
 		x.listings[dir] = entries
 	}
 	return entries, nil
+}
+
+func (x *Index) listNow(ctx context.Context, dir string) ([]storage.Entry, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	entries, err := x.fsys.List(ctx, dir)
+	slices.SortFunc(entries, func(a, b storage.Entry) int { return strings.Compare(a.Name, b.Name) })
+	return entries, err
 }
 
 // firstPartition returns the first directory, at or below one of dirs, that has both pairs and data, or nil.

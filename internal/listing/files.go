@@ -20,6 +20,10 @@ func (x *Index) Files(ctx context.Context, keep *filter.Predicate) (files []File
 	if err != nil {
 		return nil, 0, err
 	}
+	w.toTheEnd = true
+	if err := w.listAhead(ctx, x.roots); err != nil {
+		return nil, 0, err
+	}
 	for {
 		file, ok, err := w.next(ctx)
 		if err != nil {

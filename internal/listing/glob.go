@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -116,11 +117,11 @@ func (x *Index) search(ctx context.Context, g glob) ([]match, error) {
 		if pattern == "" {
 			continue
 		}
-		start := "."
+		start, rest := cutScheme(pattern)
 		if path.IsAbs(pattern) {
 			start = "/"
 		}
-		found, err := x.searchBelow(ctx, start, strings.Split(path.Clean(pattern), "/"))
+		found, err := x.searchBelow(ctx, cmp.Or(start, "."), strings.Split(path.Clean(rest), "/"))
 		if err != nil {
 			return nil, err
 		}
@@ -140,7 +141,7 @@ func (x *Index) searchBelow(ctx context.Context, dir string, elements []string) 
 		numPlain = len(elements)
 	}
 	if numPlain > 0 {
-		dir, elements = path.Join(dir, path.Join(elements[:numPlain]...)), elements[numPlain:]
+		dir, elements = join(dir, path.Join(elements[:numPlain]...)), elements[numPlain:]
 		entry, err := x.fsys.Stat(ctx, dir)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -162,9 +163,9 @@ func (x *Index) searchBelow(ctx context.Context, dir string, elements []string) 
 		switch {
 		case !glob(elements[:1]).matches(entry.Name):
 		case len(elements) == 1:
-			matches = append(matches, match{path.Join(dir, entry.Name), entry})
+			matches = append(matches, match{join(dir, entry.Name), entry})
 		case entry.IsDir:
-			found, err := x.searchBelow(ctx, path.Join(dir, entry.Name), elements[1:])
+			found, err := x.searchBelow(ctx, join(dir, entry.Name), elements[1:])
 			if err != nil {
 				return nil, err
 			}

@@ -48,6 +48,7 @@ type File struct {
 	Path    string
 	Size    int64
 	ModTime time.Time
+	Version string
 	// Partition has the unescaped text of each partition column, or nil for a
 	// null. The files of a directory share it. A summary file has none.
 	Partition []*string

@@ -3,7 +3,6 @@ package listing
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -80,15 +79,16 @@ type surveyed struct {
 func (c surveyed) canWiden() bool { return c.given == nil && c.guess.kind != vector.KindString }
 
 func (s *survey) visit(ctx context.Context, dirs []*directory) error {
+	if err := s.x.listAhead(ctx, dirs, s.dependsOn); err != nil {
+		return err
+	}
 	for _, d := range dirs {
-		// A directory that is out of place is a conflict if it holds data, so it is looked into.
-		inPlace := s.x.inPlace(d)
-		if inPlace {
+		if s.x.inPlace(d) {
 			if err := s.widen(ctx, d); err != nil {
 				return err
 			}
 		}
-		if inPlace && !d.filled && !slices.ContainsFunc(s.columns[len(d.pairs):], surveyed.canWiden) {
+		if !d.filled && !s.dependsOn(d) {
 			continue
 		}
 		if _, err := s.x.enter(ctx, d); err != nil {
@@ -99,6 +99,11 @@ func (s *survey) visit(ctx context.Context, dirs []*directory) error {
 		}
 	}
 	return nil
+}
+
+// dependsOn reports whether d must be looked into. One that is out of place is a conflict if it holds data.
+func (s *survey) dependsOn(d *directory) bool {
+	return !s.x.inPlace(d) || slices.ContainsFunc(s.columns[len(d.pairs):], surveyed.canWiden)
 }
 
 // widen takes in the values of d, unless it holds no data.
@@ -144,7 +149,7 @@ func (x *Index) enter(ctx context.Context, d *directory) (hasData bool, err erro
 			"load separate tables separately, or give the base path of the one table", x.model.path, x.model.base, d.path, d.base)
 	case len(d.pairs) == 0:
 		for _, file := range d.files {
-			x.report(path.Join(d.path, file.Name), "the file lies beside partition directories")
+			x.report(join(d.path, file.Name), "the file lies beside partition directories")
 		}
 		return false, nil
 	case slices.ContainsFunc(d.pairs, pair.isMalformed):

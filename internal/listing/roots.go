@@ -18,7 +18,7 @@ func (x *Index) addRoots(ctx context.Context, typed string) error {
 	if typed == "" {
 		return fmt.Errorf("the path is empty: %w", fs.ErrNotExist)
 	}
-	name := path.Clean(typed)
+	name := clean(typed)
 	entry, err := x.fsys.Stat(ctx, name)
 	switch {
 	case err == nil:
@@ -66,7 +66,7 @@ func (x *Index) addRoot(name string, entry storage.Entry, literal, reportHidden 
 		x.roots = append(x.roots, &directory{path: name, base: name})
 		return
 	}
-	parent := path.Dir(name)
+	parent := parentOf(name)
 	d := &directory{path: parent, base: parent, filled: true}
 	x.roots = append(x.roots, d)
 	entry.Name = path.Base(name)
@@ -82,7 +82,7 @@ func (x *Index) addRoot(name string, entry storage.Entry, literal, reportHidden 
 
 // rebase gives each root the partition values on the way to it from the base path.
 func (x *Index) rebase(ctx context.Context) error {
-	base := path.Clean(x.opts.BasePath)
+	base := clean(x.opts.BasePath)
 	entry, err := x.fsys.Stat(ctx, base)
 	if err != nil {
 		return fmt.Errorf("base path: %w", err)

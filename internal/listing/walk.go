@@ -3,7 +3,6 @@ package listing
 import (
 	"container/heap"
 	"context"
-	"path"
 	"strings"
 
 	"github.com/parqvec/parqvec/filter"
@@ -16,6 +15,7 @@ type walk struct {
 	x        *Index
 	pruner   *pruner
 	frontier frontier
+	toTheEnd bool // so that directories may be listed ahead
 
 	// What it has met so far:
 	partitions map[string]bool
@@ -56,6 +56,9 @@ func (w *walk) expand(ctx context.Context, d *directory) error {
 	}
 	w.noteSummaries(d)
 	if w.x.model != nil || w.x.opts.Recursive {
+		if err := w.listAhead(ctx, d.subdirs); err != nil {
+			return err
+		}
 		w.pushDirs(d.subdirs)
 	} else {
 		w.x.reportSubdirs(d)
@@ -76,6 +79,16 @@ func (w *walk) expand(ctx context.Context, d *directory) error {
 	return nil
 }
 
+func (w *walk) listAhead(ctx context.Context, dirs []*directory) error {
+	if !w.toTheEnd {
+		return nil
+	}
+	return w.x.listAhead(ctx, dirs, func(d *directory) bool {
+		admitted, _ := w.pruner.admits(ctx, d) // an error comes again in its turn
+		return admitted
+	})
+}
+
 func (w *walk) pushDirs(dirs []*directory) {
 	for _, d := range dirs {
 		prefix := strings.TrimSuffix(d.path, "/") + "/"
@@ -93,7 +106,7 @@ func (w *walk) noteSummaries(d *directory) {
 }
 
 func (d *directory) file(entry storage.Entry, partition []*string) File {
-	return File{path.Join(d.path, entry.Name), entry.Size, entry.ModTime, partition}
+	return File{join(d.path, entry.Name), entry.Size, entry.ModTime, entry.Version, partition}
 }
 
 // A step is a file, or else a directory, and then its Path is what all paths below it start with.

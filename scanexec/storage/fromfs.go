@@ -37,7 +37,7 @@ func (a adapter) List(ctx context.Context, dir string) ([]Entry, error) {
 	return describe(ctx, children, func(name string) (Entry, error) { return a.Stat(ctx, path.Join(dir, name)) })
 }
 
-func (a adapter) Open(ctx context.Context, name string) (reader.Source, error) {
+func (a adapter) Open(ctx context.Context, name, _ string) (reader.Source, error) {
 	entry, err := a.Stat(ctx, name)
 	if err != nil {
 		return nil, err

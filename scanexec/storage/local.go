@@ -32,7 +32,7 @@ func (l local) List(ctx context.Context, dir string) ([]Entry, error) {
 	return describe(ctx, children, func(name string) (Entry, error) { return l.Stat(ctx, path.Join(dir, name)) })
 }
 
-func (local) Open(ctx context.Context, name string) (reader.Source, error) {
+func (local) Open(ctx context.Context, name, _ string) (reader.Source, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

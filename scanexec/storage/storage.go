@@ -20,6 +20,8 @@ type Entry struct {
 	IsDir   bool
 	Size    int64 // in bytes; 0 for a directory
 	ModTime time.Time
+	// Version tells the file's contents from any that replace them. It is "" if the FS cannot.
+	Version string
 }
 
 // An FS is a tree of files. Paths are separated by slashes, and the error for
@@ -32,10 +34,20 @@ type FS interface {
 	List(ctx context.Context, dir string) ([]Entry, error)
 
 	// Open opens a file. If the source is an io.Closer, the caller closes it.
-	Open(ctx context.Context, path string) (reader.Source, error)
+	// Given an Entry's version, reads of any other fail with [reader.ErrChanged].
+	Open(ctx context.Context, path, version string) (reader.Source, error)
 
 	// URI returns the absolute, escaped name of a path, which need not exist.
 	URI(path string) string
+}
+
+// A ParallelFS is an FS whose calls take long, but can overlap. A scan lists
+// its directories and opens its files side by side, ahead of their turn.
+type ParallelFS interface {
+	FS
+
+	// ParallelReads returns the number of calls that a scan should keep in flight.
+	ParallelReads() int
 }
 
 // entryOf takes the results of a call of Stat.

@@ -59,7 +59,7 @@ func TestImplementationsAgree(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ctx := t.Context()
 			checkList(t, fsys, "./t/", storage.Entry{Name: "a", Size: 5}, storage.Entry{Name: "sub", IsDir: true})
-			source := must(fsys.Open(ctx, "t/a"))
+			source := must(fsys.Open(ctx, "t/a", ""))
 			tail := make([]byte, 3)
 			if n, size, err := source.ReadTail(ctx, tail); n != 3 || size != 5 || err != nil || string(tail) != "llo" {
 				t.Errorf("ReadTail = %q, %d, %d, %v", tail, n, size, err)
@@ -67,7 +67,7 @@ func TestImplementationsAgree(t *testing.T) {
 			if closer, ok := source.(io.Closer); ok {
 				closer.Close()
 			}
-			if source, err := fsys.Open(ctx, "t"); source != nil || err == nil || !strings.Contains(err.Error(), "directory") {
+			if source, err := fsys.Open(ctx, "t", ""); source != nil || err == nil || !strings.Contains(err.Error(), "directory") {
 				t.Errorf("opening a directory gave %v, %v", source, err)
 			}
 
@@ -77,10 +77,10 @@ func TestImplementationsAgree(t *testing.T) {
 				"Stat":           {errOf(fsys.Stat(ctx, "t/x")), fs.ErrNotExist},
 				"Stat in a file": {errOf(fsys.Stat(ctx, "t/a/x")), fs.ErrNotExist},
 				"List":           {errOf(fsys.List(ctx, "t/x")), fs.ErrNotExist},
-				"Open":           {errOf(fsys.Open(ctx, "t/x")), fs.ErrNotExist},
+				"Open":           {errOf(fsys.Open(ctx, "t/x", "")), fs.ErrNotExist},
 				"cancelled Stat": {errOf(fsys.Stat(cancelled, "t")), context.Canceled},
 				"cancelled List": {errOf(fsys.List(cancelled, "t")), context.Canceled},
-				"cancelled Open": {errOf(fsys.Open(cancelled, "t/a")), context.Canceled},
+				"cancelled Open": {errOf(fsys.Open(cancelled, "t/a", "")), context.Canceled},
 			} {
 				if !errors.Is(c.err, c.want) {
 					t.Errorf("%s: got %v, want %v", call, c.err, c.want)
@@ -94,7 +94,7 @@ func errOf[T any](_ T, err error) error { return err }
 
 func TestLocalOpensLocalFiles(t *testing.T) {
 	onDisk(t)
-	file, ok := must(storage.Local().Open(t.Context(), "t/a")).(fetch.LocalFile)
+	file, ok := must(storage.Local().Open(t.Context(), "t/a", "")).(fetch.LocalFile)
 	if !ok {
 		t.Fatal("the reader would not know the source for a local file")
 	}

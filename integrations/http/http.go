@@ -1,0 +1,108 @@
+// Package http reads a Parquet file from a web server, by range requests.
+//
+// A file that is replaced while it is open gives an error that matches
+// [reader.ErrChanged]. One that is missing gives [io/fs.ErrNotExist], and refused
+// credentials give [io/fs.ErrPermission]. No error shows a URL's query or password.
+package http
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/parqvec/parqvec/internal/remote"
+	"github.com/parqvec/parqvec/reader"
+)
+
+// Options say how requests are made. The zero value is the default.
+type Options struct {
+	// Client sends the requests. Nil means one that keeps a connection for each parallel read.
+	Client *http.Client
+
+	// Header is added to each request, as for Authorization.
+	Header http.Header
+
+	// Attempts is how often a read is tried, if it fails in a way that may pass. 0 means 4.
+	Attempts int
+
+	// StallTimeout ends an attempt that has waited so long for an answer, or for its next 16 KiB. 0 means 10 s.
+	StallTimeout time.Duration
+}
+
+var defaultClient = &http.Client{Transport: &http.Transport{
+	Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: remote.ParallelReads, IdleConnTimeout: time.Minute,
+}}
+
+// Open reads the footer of the file at an http or https URL.
+func Open(ctx context.Context, url string, opts Options) (*reader.File, error) {
+	source, err := NewSource(url, opts)
+	if err != nil {
+		return nil, err
+	}
+	return reader.OpenSource(ctx, source, reader.OpenOptions{Name: source.Name()})
+}
+
+// A Source is the version of a file that its first read finds. It serves [reader.OpenSource].
+type Source struct {
+	reader.ParallelSource
+	name string
+}
+
+// NewSource checks the URL and the options. It makes no request.
+func NewSource(rawURL string, opts Options) (*Source, error) {
+	u, err := url.Parse(rawURL)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+		// Of a malformed URL, any part may be a secret.
+		return nil, errors.New("the URL is malformed: it must be like https://host/path, with special characters escaped")
+	}
+	policy := remote.Policy{Attempts: opts.Attempts, StallTimeout: opts.StallTimeout}
+	if err := policy.Validate(); err != nil {
+		return nil, err
+	}
+	template := &http.Request{Method: http.MethodGet, URL: u, Header: http.Header{}}
+	for name, values := range opts.Header {
+		for _, value := range values {
+			template.Header.Add(name, value)
+		}
+	}
+	// Ranges count the bytes of an encoding, so there must be none.
+	template.Header.Set("Accept-Encoding", "identity")
+	s := server{cmp.Or(opts.Client, defaultClient), template}
+	return &Source{remote.NewObject(s.get, policy, ""), u.Scheme + "://" + u.Host + u.EscapedPath()}, nil
+}
+
+// Name returns the URL without its user, password and query, so that it can be shown.
+func (s *Source) Name() string { return s.name }
+
+type server struct {
+	client   *http.Client
+	template *http.Request
+}
+
+func (s server) get(ctx context.Context, r remote.Request) (*http.Response, error) {
+	request := s.template.Clone(ctx)
+	for name, value := range map[string]string{"Range": r.Range, "If-Match": r.IfMatch, "If-Unmodified-Since": r.IfUnmodifiedSince} {
+		if value != "" {
+			request.Header.Set(name, value)
+		}
+	}
+	response, err := s.client.Do(request)
+	if err != nil {
+		return nil, remote.Unanswered(err)
+	}
+	switch encoding := response.Header.Get("Content-Encoding"); {
+	case response.StatusCode >= http.StatusMultipleChoices:
+		err = &remote.Refusal{Status: response.StatusCode, ContentRange: response.Header.Get("Content-Range")}
+	case encoding != "" && !strings.EqualFold(encoding, "identity"):
+		err = fmt.Errorf("the server sends the file with the Content-Encoding %q, so its parts cannot be read", encoding)
+	default:
+		return response, nil
+	}
+	response.Body.Close()
+	return nil, err
+}

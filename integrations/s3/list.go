@@ -1,0 +1,137 @@
+package s3
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"github.com/parqvec/parqvec/scanexec/storage"
+)
+
+// Stat implements [storage.FS]. A directory is a bucket, or what some key has before a slash.
+func (f *FS) Stat(ctx context.Context, name string) (storage.Entry, error) {
+	at, err := parsePath(name)
+	if err != nil {
+		return storage.Entry{}, err
+	}
+	entry, err := f.stat(ctx, at)
+	if err != nil {
+		return storage.Entry{}, fmt.Errorf("%s: %w", name, err)
+	}
+	entry.Name = path.Base(name)
+	return entry, nil
+}
+
+func (f *FS) stat(ctx context.Context, at place) (file storage.Entry, fileErr error) {
+	if fileErr = fs.ErrNotExist; at.prefix() != at.key {
+		file, fileErr = f.head(ctx, at)
+	}
+	// An empty object may mark a directory, and a policy may allow only the keys below one.
+	if fileErr == nil && file.Size > 0 || fileErr != nil && !errors.Is(fileErr, fs.ErrNotExist) && !errors.Is(fileErr, fs.ErrPermission) {
+		return file, fileErr
+	}
+	page, err := ask(ctx, f, at.bucket, f.client.ListObjectsV2, &s3.ListObjectsV2Input{
+		Bucket: &at.bucket, Prefix: new(at.prefix()), MaxKeys: new(int32(1)), EncodingType: types.EncodingTypeUrl,
+	})
+	switch {
+	case err == nil && (len(page.Contents) > 0 || aws.ToBool(page.IsTruncated) || at.key == ""):
+		return storage.Entry{IsDir: true}, nil
+	case err != nil && fileErr != nil: // this one has a code, for which an answer to HEAD has no room
+		return file, err
+	}
+	return file, fileErr
+}
+
+func (f *FS) head(ctx context.Context, at place) (storage.Entry, error) {
+	o, err := ask(ctx, f, at.bucket, f.client.HeadObject, &s3.HeadObjectInput{Bucket: &at.bucket, Key: &at.key})
+	if err != nil {
+		return storage.Entry{}, err
+	}
+	return storage.Entry{Size: aws.ToInt64(o.ContentLength), ModTime: aws.ToTime(o.LastModified), Version: aws.ToString(o.ETag)}, nil
+}
+
+// prefix returns what the keys start with that lie in the place, as a directory.
+func (at place) prefix() string {
+	if at.key == "" || strings.HasSuffix(at.key, "/") {
+		return at.key
+	}
+	return at.key + "/"
+}
+
+// List implements [storage.FS]. It leaves out the empty objects by which tools mark directories.
+func (f *FS) List(ctx context.Context, dir string) ([]storage.Entry, error) {
+	at, err := parsePath(dir)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := f.list(ctx, at)
+	if err == nil && len(entries) == 0 {
+		_, err = f.stat(ctx, place{at.bucket, at.prefix()})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("listing %s: %w", dir, err)
+	}
+	isDir := map[string]bool{}
+	for _, entry := range entries {
+		isDir[entry.Name] = isDir[entry.Name] || entry.IsDir
+	}
+	return slices.DeleteFunc(entries, func(e storage.Entry) bool {
+		return !e.IsDir && e.Size == 0 && (e.Name == "" || isDir[e.Name] || strings.HasSuffix(e.Name, "_$folder$"))
+	}), nil
+}
+
+func (f *FS) list(ctx context.Context, at place) (entries []storage.Entry, err error) {
+	// Keys are asked for escaped, as XML cannot hold every character.
+	input := &s3.ListObjectsV2Input{Bucket: &at.bucket, Prefix: new(at.prefix()), Delimiter: new("/"), EncodingType: types.EncodingTypeUrl}
+	for tokens := map[string]bool{"": true}; ; {
+		page, err := ask(ctx, f, at.bucket, f.client.ListObjectsV2, input)
+		if err != nil {
+			return nil, err
+		}
+		if entries, err = appendPage(entries, page, at.prefix()); err != nil || !aws.ToBool(page.IsTruncated) {
+			return entries, err
+		}
+		token := aws.ToString(page.NextContinuationToken)
+		if tokens[token] {
+			return nil, errors.New("the server says that there are more keys, but gives no new token for them")
+		}
+		tokens[token], input.ContinuationToken = true, &token
+	}
+}
+
+func appendPage(entries []storage.Entry, page *s3.ListObjectsV2Output, prefix string) (_ []storage.Entry, err error) {
+	first := len(entries)
+	for _, o := range page.Contents {
+		entries = append(entries, storage.Entry{
+			Name: aws.ToString(o.Key), Size: aws.ToInt64(o.Size), ModTime: aws.ToTime(o.LastModified), Version: aws.ToString(o.ETag),
+		})
+	}
+	for _, p := range page.CommonPrefixes {
+		entries = append(entries, storage.Entry{Name: aws.ToString(p.Prefix), IsDir: true})
+	}
+	for i := first; i < len(entries); i++ {
+		e, key := &entries[i], entries[i].Name
+		if page.EncodingType == types.EncodingTypeUrl { // the SDK leaves this to its caller
+			if key, err = url.QueryUnescape(key); err != nil {
+				return nil, fmt.Errorf("the key %q: %w", e.Name, err)
+			}
+		}
+		name, isBelow := strings.CutPrefix(key, prefix)
+		if e.Name = strings.TrimSuffix(name, "/"); !isBelow || strings.Contains(e.Name, "/") {
+			return nil, fmt.Errorf("the server lists the key %q, which was not asked for", key)
+		}
+		if e.Name == "" && (e.IsDir || e.Size > 0) {
+			return nil, fmt.Errorf("there is data at %q, where a file or a directory has no name", key)
+		}
+	}
+	return entries, nil
+}

@@ -1,0 +1,130 @@
+// Package s3 reads Parquet files and datasets from Amazon S3, and from servers
+// that speak its protocol. Paths are like s3://bucket/key, with the key unescaped.
+//
+// An object that is replaced after it was listed or opened gives an error that
+// matches [reader.ErrChanged]. One that is missing gives [io/fs.ErrNotExist], and
+// refused credentials give [io/fs.ErrPermission].
+package s3
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/parqvec/parqvec/internal/remote"
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/scanexec/storage"
+)
+
+// Options say how requests are made. The zero value is the default.
+type Options struct {
+	// Client gives the credentials, the region and the endpoint. Nil means AWS's
+	// usual settings, from the environment and the shared files. Its retryer is not used.
+	Client *s3.Client
+
+	// Attempts is how often a request is tried, if it fails in a way that may
+	// pass. 0 means the client's RetryMaxAttempts, as from AWS_MAX_ATTEMPTS, or else 4.
+	Attempts int
+
+	// StallTimeout ends an attempt that has waited so long for an answer, or for its next 16 KiB. 0 means 10 s.
+	StallTimeout time.Duration
+}
+
+// An FS is all the buckets that a client can reach, as a [storage.FS]. Goroutines may share it.
+type FS struct {
+	client  *s3.Client
+	policy  remote.Policy
+	regions sync.Map // by bucket, of those that lie outside the client's
+}
+
+var _ storage.ParallelFS = (*FS)(nil)
+
+// New reads the settings. Credentials are sought by the first request.
+func New(ctx context.Context, opts Options) (*FS, error) {
+	client := opts.Client
+	if client == nil {
+		var err error
+		if client, err = defaultClient(ctx); err != nil {
+			return nil, fmt.Errorf("AWS's settings: %w", err)
+		}
+	}
+	settings := client.Options()
+	policy := remote.Policy{Attempts: cmp.Or(opts.Attempts, settings.RetryMaxAttempts), StallTimeout: opts.StallTimeout}
+	if err := policy.Validate(); err != nil {
+		return nil, err
+	}
+	// The SDK's retries end with a response's header, and would multiply ours, which take in its body.
+	settings.Retryer, settings.RetryMaxAttempts = aws.NopRetryer{}, 0
+	// An object's checksum says nothing of a range.
+	settings.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
+	return &FS{client: s3.New(settings), policy: policy}, nil
+}
+
+func defaultClient(ctx context.Context) (*s3.Client, error) {
+	sender := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = remote.ParallelReads })
+	settings, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(sender), config.WithDefaultRegion("us-east-1"))
+	if err != nil {
+		return nil, err
+	}
+	// Other servers seldom have a host name for each bucket.
+	return s3.NewFromConfig(settings, func(o *s3.Options) { o.UsePathStyle = o.BaseEndpoint != nil }), nil
+}
+
+// OpenFile reads the footer of one object. An empty opts.Name means the path.
+func (f *FS) OpenFile(ctx context.Context, path string, opts reader.OpenOptions) (*reader.File, error) {
+	source, err := f.Open(ctx, path, "")
+	if err != nil {
+		return nil, err
+	}
+	opts.Name = cmp.Or(opts.Name, path)
+	return reader.OpenSource(ctx, source, opts)
+}
+
+// Open implements [storage.FS]. It makes no request. A version is an ETag.
+func (f *FS) Open(_ context.Context, path, version string) (reader.Source, error) {
+	at, err := parsePath(path)
+	if err != nil {
+		return nil, err
+	}
+	if at.key == "" {
+		return nil, fmt.Errorf("%s is a bucket, not a file", path)
+	}
+	get := func(ctx context.Context, r remote.Request) (*http.Response, error) { return f.get(ctx, at, r) }
+	return remote.NewObject(get, f.policy, version), nil
+}
+
+// ParallelReads implements [storage.ParallelFS].
+func (*FS) ParallelReads() int { return remote.ParallelReads }
+
+// URI implements [storage.FS].
+func (*FS) URI(path string) string {
+	scheme, rest, _ := strings.Cut(path, "://")
+	bucket, key, _ := strings.Cut(rest, "/")
+	return (&url.URL{Scheme: scheme, Host: bucket, Path: "/" + key}).String()
+}
+
+type place struct{ bucket, key string }
+
+// parsePath also takes s3a, which is Hadoop's name for the same.
+func parsePath(path string) (place, error) {
+	scheme, rest, _ := strings.Cut(path, "://")
+	bucket, key, _ := strings.Cut(rest, "/")
+	switch {
+	case strings.ContainsAny(bucket, ":@?"):
+		return place{}, errors.New("an S3 path is like s3://bucket/key: credentials, ports and queries have no place in it")
+	case !strings.EqualFold(scheme, "s3") && !strings.EqualFold(scheme, "s3a") || bucket == "":
+		return place{}, fmt.Errorf("%s is no path like s3://bucket/key", path)
+	}
+	return place{bucket, key}, nil
+}
