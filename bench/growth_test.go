@@ -159,7 +159,7 @@ func countRows(batches iter.Seq2[*vector.Batch, error]) (n int64) {
 }
 
 func throughReader(ctx context.Context, d dataset, opts reader.Options) int64 {
-	f := must(reader.OpenSource(ctx, must(d.fs.Open(ctx, d.path)), reader.OpenOptions{}))
+	f := must(reader.OpenSource(ctx, must(d.fs.Open(ctx, d.path, "")), reader.OpenOptions{}))
 	defer f.Close()
 	if opts.Threads == 0 {
 		return 0

@@ -82,9 +82,9 @@ func (h *hugeFile) Stat(_ context.Context, path string) (storage.Entry, error) {
 	return storage.Entry{Name: path, Size: h.size()}, nil
 }
 
-func (h *hugeFile) List(context.Context, string) ([]storage.Entry, error) { return nil, nil }
-func (h *hugeFile) Open(context.Context, string) (reader.Source, error)   { return h, nil }
-func (h *hugeFile) URI(path string) string                                { return "huge:" + path }
+func (h *hugeFile) List(context.Context, string) ([]storage.Entry, error)       { return nil, nil }
+func (h *hugeFile) Open(context.Context, string, string) (reader.Source, error) { return h, nil }
+func (h *hugeFile) URI(path string) string                                      { return "huge:" + path }
 
 // Each chunk takes 40 GB, so its offset, its size and its number of rows all pass 2³².
 func TestValuesPast32Bits(t *testing.T) {

@@ -42,11 +42,11 @@ func (f *flakyFS) List(ctx context.Context, dir string) ([]storage.Entry, error)
 	return f.FS.List(ctx, dir)
 }
 
-func (f *flakyFS) Open(ctx context.Context, path string) (reader.Source, error) {
+func (f *flakyFS) Open(ctx context.Context, path, version string) (reader.Source, error) {
 	if f.fails() {
 		return nil, errDisk
 	}
-	source, err := f.FS.Open(ctx, path)
+	source, err := f.FS.Open(ctx, path, version)
 	if err == nil {
 		f.open.Add(1)
 	}

@@ -96,7 +96,7 @@ func metaCommand() *cobra.Command {
 		if raw {
 			return tool.RawMeta(cmd.Context(), cmd.OutOrStdout(), paths, limits)
 		}
-		return tool.Meta(cmd.OutOrStdout(), paths, limits)
+		return tool.Meta(cmd.Context(), cmd.OutOrStdout(), paths, limits)
 	})
 	cmd.Flags().BoolVar(&raw, "raw", false, "print every Thrift field, unknown ones too")
 	addMaxFlag(cmd, &limits)

@@ -6,26 +6,29 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/listing"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/internal/thriftdump"
+	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
-	"github.com/parqvec/parqvec/scanexec/storage"
 )
 
 // Files replaces each directory or glob among the paths with the files of that dataset.
 func Files(ctx context.Context, paths []string, warn func(scanexec.Skipped)) (files []string, err error) {
 	opts := listing.Options{Report: func(path, reason string) { warn(scanexec.Skipped{Path: path, Reason: reason}) }}
 	for _, path := range paths {
-		if isFile(path) {
+		if isFile(ctx, path) {
 			files = append(files, path)
 			continue
 		}
-		index, err := listing.New(ctx, storage.Local(), []string{path}, opts)
+		fsys, roots, err := storageOf(path)
+		if err != nil {
+			return nil, err
+		}
+		index, err := listing.New(ctx, fsys, roots, opts)
 		if err != nil {
 			return nil, err
 		}
@@ -44,33 +47,26 @@ func Files(ctx context.Context, paths []string, warn func(scanexec.Skipped)) (fi
 }
 
 // Meta prints what each file's footer says, for people.
-func Meta(w io.Writer, paths []string, limits limit.Limits) error {
+func Meta(ctx context.Context, w io.Writer, paths []string, limits limit.Limits) error {
 	return describeEach(w, paths, func(out *bufio.Writer, path string) error {
-		return withFile(path, limits, report{out}.file)
+		return withFile(ctx, path, limits, report{out}.file)
 	})
 }
 
 // RawMeta prints the Thrift fields of each file's footer, even if the reader refuses the file.
 func RawMeta(ctx context.Context, w io.Writer, paths []string, limits limit.Limits) error {
 	return describeEach(w, paths, func(out *bufio.Writer, path string) error {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		if err := dumpFooter(ctx, out, file, limits); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-		return nil
+		return withSource(ctx, path, func(source reader.Source) error {
+			if err := dumpFooter(ctx, out, source, limits); err != nil {
+				return fmt.Errorf("%s: %w", shown(path), err)
+			}
+			return nil
+		})
 	})
 }
 
-func dumpFooter(ctx context.Context, w io.Writer, file *os.File, limits limit.Limits) error {
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	tail, err := fetch.ReadFooter(ctx, fetch.ReaderAt{R: file, Size: info.Size()}, 0, limits)
+func dumpFooter(ctx context.Context, w io.Writer, source reader.Source, limits limit.Limits) error {
+	tail, err := fetch.ReadFooter(ctx, source, 0, limits)
 	if err != nil {
 		return err
 	}
@@ -86,7 +82,7 @@ func describeEach(w io.Writer, paths []string, describe func(out *bufio.Writer, 
 			fmt.Fprintln(out)
 		}
 		if len(paths) > 1 {
-			fmt.Fprintf(out, "==> %s <==\n", render.Printable(path))
+			fmt.Fprintf(out, "==> %s <==\n", render.Printable(shown(path)))
 		}
 		if err := cmp.Or(describe(out, path), out.Flush()); err != nil {
 			return err

@@ -99,7 +99,7 @@ func (s Scan) Explain(ctx context.Context, w io.Writer, batched, analyze bool) e
 // Schema prints the columns, one a line or as Spark's tree. The format "" picks the tree for a dataset.
 func (s Scan) Schema(ctx context.Context, w io.Writer, format string) error {
 	return s.withBatches(ctx, func(schema *vector.Schema, _ batches) (err error) {
-		if format == "spark" || format == "" && !s.isOneFile() {
+		if format == "spark" || format == "" && !s.isOneFile(ctx) {
 			_, err = io.WriteString(w, sparktext.Tree(schema))
 		} else if len(schema.Fields) > 0 {
 			_, err = fmt.Fprintln(w, schema)

@@ -5,7 +5,6 @@ package tool
 import (
 	"context"
 	"iter"
-	"os"
 	"strconv"
 
 	"github.com/parqvec/parqvec/internal/limit"
@@ -26,19 +25,16 @@ type Scan struct {
 
 type batches = iter.Seq2[*vector.Batch, error]
 
-func (s Scan) isOneFile() bool { return len(s.Paths) == 1 && isFile(s.Paths[0]) }
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir()
+func (s Scan) isOneFile(ctx context.Context) bool {
+	return len(s.Paths) == 1 && isFile(ctx, s.Paths[0])
 }
 
 // withBatches calls use with the scan's schema and its batches.
 func (s Scan) withBatches(ctx context.Context, use func(*vector.Schema, batches) error) error {
-	if !s.isOneFile() {
+	if !s.isOneFile(ctx) {
 		return s.withFrame(ctx, scanexec.NewSession(), func(frame *scanexec.Frame) error { return use(frame.Schema(), frame.Batches(ctx)) })
 	}
-	return withFile(s.Paths[0], s.Limits, func(f *reader.File) error {
+	return withFile(ctx, s.Paths[0], s.Limits, func(f *reader.File) error {
 		scanner, err := f.Scan(ctx, s.Options)
 		if err != nil {
 			return err
@@ -50,23 +46,24 @@ func (s Scan) withBatches(ctx context.Context, use func(*vector.Schema, batches)
 
 // forEach lends the scan's batches to use in any order, on as many workers as the options allow.
 func (s Scan) forEach(ctx context.Context, use func(batch *vector.Batch, worker int) error) error {
-	if !s.isOneFile() {
+	if !s.isOneFile(ctx) {
 		return s.withFrame(ctx, scanexec.NewSession(), func(frame *scanexec.Frame) error {
 			return frame.ForEach(ctx, func(batch *vector.Batch, from scanexec.Origin) error { return use(batch, from.Worker) })
 		})
 	}
-	return withFile(s.Paths[0], s.Limits, func(f *reader.File) error {
+	return withFile(ctx, s.Paths[0], s.Limits, func(f *reader.File) error {
 		return f.ForEach(ctx, s.Options, func(batch *vector.Batch, from reader.Origin) error { return use(batch, from.Worker) })
 	})
 }
 
-func withFile(path string, limits limit.Limits, use func(*reader.File) error) error {
-	f, err := reader.OpenFile(path, reader.OpenOptions{Limits: reader.Limits(limits)})
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	return use(f)
+func withFile(ctx context.Context, path string, limits limit.Limits, use func(*reader.File) error) error {
+	return withSource(ctx, path, func(source reader.Source) error {
+		f, err := reader.OpenSource(ctx, source, reader.OpenOptions{Name: shown(path), Limits: reader.Limits(limits)})
+		if err != nil {
+			return err
+		}
+		return use(f)
+	})
 }
 
 func (s Scan) withFrame(ctx context.Context, session *scanexec.Session, use func(*scanexec.Frame) error) error {
@@ -81,7 +78,11 @@ func (s Scan) withFrame(ctx context.Context, session *scanexec.Session, use func
 	for name, value := range s.Limits.Changed() {
 		options["max"+name] = strconv.FormatInt(value, 10)
 	}
-	table, err := session.Load(ctx, scanexec.LoadOptions{Options: options}, s.Paths...)
+	files, paths, err := storageOf(s.Paths...)
+	if err != nil {
+		return err
+	}
+	table, err := session.Load(ctx, scanexec.LoadOptions{Options: options, FS: files}, paths...)
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func Verify(ctx context.Context, w io.Writer, paths []string, limits limit.Limit
 		}
 		if numFaults > before {
 			numFaulty++
-		} else if _, err := fmt.Fprintf(w, "%s: ok\n", render.Printable(path)); err != nil {
+		} else if _, err := fmt.Fprintf(w, "%s: ok\n", render.Printable(shown(path))); err != nil {
 			return err
 		}
 	}
@@ -37,7 +37,7 @@ func Verify(ctx context.Context, w io.Writer, paths []string, limits limit.Limit
 // faultsOf counts a failure to open as a fault, so that the other files are still checked.
 func faultsOf(ctx context.Context, path string, limits limit.Limits) iter.Seq[error] {
 	return func(yield func(error) bool) {
-		err := withFile(path, limits, func(f *reader.File) error {
+		err := withFile(ctx, path, limits, func(f *reader.File) error {
 			f.Verify(ctx)(yield)
 			return nil
 		})
