@@ -16,14 +16,14 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-func readWithin(t *testing.T, file []byte, limits reader.Limits, opts reader.Options) ([][]any, error) {
+func readWithin(t *testing.T, file []byte, limits reader.Limits, opts reader.Options) error {
 	t.Helper()
 	f, err := reader.OpenSource(t.Context(), &spySource{file: file}, reader.OpenOptions{Limits: limits})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	rows, _, err := scanRows(f, opts)
-	return rows, err
+	_, _, err = scanRows(f, opts)
+	return err
 }
 
 func wantWithin(t *testing.T, file []byte, limits reader.Limits, opts reader.Options, want [][]any) {
@@ -38,7 +38,7 @@ func wantPastLimit(t *testing.T, file []byte, limits reader.Limits, opts reader.
 	runtime.GC()
 	runtime.GC() // the pools are empty now, and hide no allocation
 	runtime.ReadMemStats(&before)
-	_, err := readWithin(t, file, limits, opts)
+	err := readWithin(t, file, limits, opts)
 	runtime.ReadMemStats(&after)
 	if wantMessage(t, err, "past the limit "+name+"="); !errors.Is(err, reader.ErrLimit) {
 		t.Errorf("the error %v does not match ErrLimit", err)
@@ -137,7 +137,7 @@ func TestListLengthIsExact(t *testing.T) {
 		opts.BatchSize = rng.IntN(5)
 		longest := int64(slices.Max(lengths))
 		wantWithin(t, file, reader.Limits{ListLength: longest}, opts, rows)
-		_, err := readWithin(t, file, reader.Limits{ListLength: longest - 1}, opts)
+		err := readWithin(t, file, reader.Limits{ListLength: longest - 1}, opts)
 		wantMessage(t, err, fmt.Sprint("ListLength=", longest-1))
 	})
 }
@@ -222,7 +222,7 @@ func TestLimitsThatCannotBeSet(t *testing.T) {
 		"PageBytes=-1 is negative":                 {PageBytes: -1},
 		"SchemaDepth cannot be raised above 10000": {SchemaDepth: 10_001},
 	} {
-		_, err := readWithin(t, countingFile(1, testfile.Options{}), limits, reader.Options{})
+		err := readWithin(t, countingFile(1, testfile.Options{}), limits, reader.Options{})
 		wantMessage(t, err, message)
 	}
 }

@@ -41,7 +41,7 @@ func (v *values) init(node *schema.Node, keepDictionaries bool) {
 	}
 	v.keepDictionary = keepDictionaries && t.Kind != vector.KindBool
 	v.dictionary.Layout, v.dictionary.Width = v.out.Layout, v.out.Width
-	v.out.Dictionary, v.spanOwner.payer = &v.dictionary, &v.claims
+	v.out.Dictionary, v.payer = &v.dictionary, &v.claims
 }
 
 func layoutOf(t *vector.Type) (layout column.Layout, width int) {
