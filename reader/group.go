@@ -11,6 +11,7 @@ import (
 	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/mem"
 	"github.com/parqvec/parqvec/internal/page"
+	"github.com/parqvec/parqvec/internal/progress"
 	"github.com/parqvec/parqvec/internal/prune"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -22,6 +23,7 @@ type groupReader struct {
 	opts   *Options
 	quota  *quota
 	budget *limit.Budget
+	meter  *progress.Meter
 
 	pages        page.Scan
 	indexFetcher *fetch.Fetcher
@@ -100,6 +102,8 @@ func (g *groupReader) begin(ctx context.Context, t task) error {
 		g.chosen = append(g.chosen[:0], g.rows.ranges...)
 	}
 	g.rows = rowCursor{ranges: intersect(g.rows.ranges[:0], g.chosen, t.part.Start, t.part.End)}
+	g.meter = progress.From(ctx)
+	g.meter.Advance(t.part.End - t.part.Start - countRows(g.rows.ranges)) // pruning has dealt with these
 	return nil
 }
 
@@ -109,7 +113,9 @@ func (g *groupReader) next() (bool, error) {
 		if err := g.ctx.Err(); err != nil {
 			return false, err
 		}
-		if err := g.readBatch(); err != nil || g.data.Rows > 0 {
+		before := g.counts.RowsDecoded
+		err := g.readBatch()
+		if g.meter.Advance(g.counts.RowsDecoded - before); err != nil || g.data.Rows > 0 {
 			return err == nil, err
 		}
 	}

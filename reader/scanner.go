@@ -9,6 +9,7 @@ import (
 
 	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/parallel"
+	"github.com/parqvec/parqvec/internal/progress"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -76,6 +77,7 @@ func (f *File) Scan(ctx context.Context, opts Options) (*Scanner, error) {
 		first.release()
 		return nil, err
 	}
+	s.announce(progress.From(ctx))
 	s.schema, s.crew.readers = first.batch.Schema(), []*groupReader{first}
 	return s, nil
 }

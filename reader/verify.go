@@ -7,6 +7,7 @@ import (
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/internal/progress"
 	"github.com/parqvec/parqvec/internal/schema"
 	"github.com/parqvec/parqvec/internal/verify"
 	"github.com/parqvec/parqvec/vector"
@@ -59,6 +60,7 @@ func (f *File) verify(ctx context.Context, report func(fault error)) {
 	defer g.release()
 	g.ctx, g.pages.Fetcher.Context, g.indexFetcher.Context = ctx, ctx, ctx
 	v := verifier{g, verify.File{Footer: f.footer, Schema: f.schema, DataEnd: f.dataEnd, Pages: &g.pages, Indexes: g.indexFetcher}, report}
+	progress.From(ctx).Expect(2 * f.NumRows()) // each is read by chunk, and then by a scan
 	for g.index = 0; g.index < f.NumRowGroups() && ctx.Err() == nil; g.index++ {
 		v.checkRowGroup()
 	}
@@ -69,6 +71,7 @@ func (v verifier) checkRowGroup() {
 	// A row group of no rows may lack its chunks.
 	for _, leaf := range leaves[:min(len(leaves), v.file.footer.RowGroups[v.index].NumChunks())] {
 		readable = v.ctx.Err() == nil && v.checkChunk(leaf) && readable
+		progress.From(v.ctx).Advance(v.numRows() / int64(len(leaves)))
 	}
 	if !readable {
 		return

@@ -14,6 +14,7 @@ import (
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/colpath"
 	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/internal/progress"
 	"github.com/parqvec/parqvec/internal/sparktext"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -117,6 +118,7 @@ func (r *parquetRelation) plan(ctx context.Context, f *Frame, config settings) (
 		})
 	}
 
+	progress.From(ctx).Expect(totalSize(s.files))
 	numRows := op.addOutputRows()
 	op.AddMetric("numFiles", "number of files read").Store(int64(len(s.files)))
 	op.AddMetric("filesSize", "size of files read").Store(totalSize(s.files))

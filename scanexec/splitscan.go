@@ -17,6 +17,7 @@ import (
 	"github.com/parqvec/parqvec/internal/listing"
 	"github.com/parqvec/parqvec/internal/parallel"
 	"github.com/parqvec/parqvec/internal/predicate"
+	"github.com/parqvec/parqvec/internal/progress"
 	"github.com/parqvec/parqvec/internal/sparktext"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
@@ -82,6 +83,8 @@ func (s *Split) scanPieces(ctx context.Context, opts SplitOptions) batches {
 func (s *Split) scanFiles(ctx context.Context, files *opener, opts SplitOptions) batches {
 	piece := func(ctx context.Context, i int) batches {
 		return generate(func(emit func(*vector.Batch) bool) error {
+			ctx, finish := progress.Part(ctx, s.Pieces[i].End-s.Pieces[i].Start)
+			defer finish()
 			f, rowGroups, err := files.open(ctx, i)
 			if f != nil {
 				defer f.Close()

@@ -1,32 +1,44 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"math"
 
 	"github.com/spf13/cobra"
 
-	"github.com/parqvec/parqvec/internal/limit"
+	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/internal/tool"
 )
 
 func catCommand() *cobra.Command {
 	var format string
-	cmd := scanCommand("cat", "Print the rows, a JSON object a line", func(cmd *cobra.Command, scan tool.Scan) error {
-		switch format {
+	var keepFormulas bool
+	cmd := scanCommand("cat", func(cmd *cobra.Command, scan tool.Scan) error {
+		switch ctx, out := cmd.Context(), outputOf(cmd); format {
+		case "csv":
+			return scan.CatCSV(ctx, out, render.CSVOptions{KeepFormulas: keepFormulas, EscapeControls: out.isTerminal})
 		case "arrow":
-			return scan.CatArrow(cmd.Context(), cmd.OutOrStdout())
+			return scan.CatArrow(ctx, out)
 		case "unsaferow":
-			return scan.CatUnsafeRows(cmd.Context(), cmd.OutOrStdout())
+			return scan.CatUnsafeRows(ctx, out)
 		default:
-			return scan.CatJSON(cmd.Context(), cmd.OutOrStdout())
+			return scan.CatJSON(ctx, out)
 		}
 	})
-	cmd.Flags().Func("format", "`FORMAT` is jsonl (the default), arrow or unsaferow", oneOf(&format, "jsonl", "arrow", "unsaferow"))
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if (format == "arrow" || format == "unsaferow") && outputOf(cmd).isTerminal {
+			return fmt.Errorf("the format %s is binary: redirect it to a file or a pipe", format)
+		}
+		return nil
+	}
+	addChoice(cmd, "format", "`FORMAT` is jsonl (the default), csv, arrow or unsaferow", &format, "jsonl", "csv", "arrow", "unsaferow")
+	cmd.Flags().BoolVar(&keepFormulas, "no-guard", false, "in CSV, put no ' before strings such as =1+2")
 	return cmd
 }
 
 func countCommand() *cobra.Command {
-	return scanCommand("count", "Print the number of rows", func(cmd *cobra.Command, scan tool.Scan) error {
+	return scanCommand("count", func(cmd *cobra.Command, scan tool.Scan) error {
 		return scan.Count(cmd.Context(), cmd.OutOrStdout())
 	})
 }
@@ -35,7 +47,7 @@ func benchCommand() *cobra.Command {
 	var asJSON, ordered bool
 	var output string
 	seconds := 1.0
-	cmd := scanCommand("bench", "Time a scan, from open to close", func(cmd *cobra.Command, scan tool.Scan) error {
+	cmd := scanCommand("bench", func(cmd *cobra.Command, scan tool.Scan) error {
 		timing, err := scan.Bench(cmd.Context(), seconds, tool.Work{Ordered: ordered, AsRows: output == "unsaferow"})
 		if err != nil {
 			return err
@@ -49,13 +61,13 @@ func benchCommand() *cobra.Command {
 	flags.BoolVar(&asJSON, "json", false, "print the result as JSON")
 	flags.BoolVar(&ordered, "ordered", false, "keep the rows in order, as cat does")
 	flags.Func("seconds", "repeat the scan for `S` seconds (default 1)", secondsInto(&seconds))
-	flags.Func("output", "`FORM` is batches (the default) or unsaferow", oneOf(&output, "batches", "unsaferow"))
+	addChoice(cmd, "output", "`FORM` is batches (the default) or unsaferow", &output, "batches", "unsaferow")
 	return cmd
 }
 
 func showCommand() *cobra.Command {
 	numRows, truncate := 20, 20
-	cmd := scanCommand("show", "Print the first rows as Spark's table", func(cmd *cobra.Command, scan tool.Scan) error {
+	cmd := scanCommand("show", func(cmd *cobra.Command, scan tool.Scan) error {
 		return scan.Show(cmd.Context(), cmd.OutOrStdout(), numRows, truncate)
 	})
 	into := func(n *int) func(string) error {
@@ -68,7 +80,7 @@ func showCommand() *cobra.Command {
 
 func explainCommand() *cobra.Command {
 	var batched, analyze bool
-	cmd := scanCommand("explain", "Print the plan of a scan, as Spark does", func(cmd *cobra.Command, scan tool.Scan) error {
+	cmd := scanCommand("explain", func(cmd *cobra.Command, scan tool.Scan) error {
 		return scan.Explain(cmd.Context(), cmd.OutOrStdout(), batched, analyze)
 	})
 	cmd.Flags().BoolVar(&analyze, "analyze", false, "run the plan, and print its metrics too")
@@ -78,40 +90,37 @@ func explainCommand() *cobra.Command {
 
 func schemaCommand() *cobra.Command {
 	var format string
-	cmd := scanCommand("schema", "Print the columns and their types", func(cmd *cobra.Command, scan tool.Scan) error {
+	cmd := scanCommand("schema", func(cmd *cobra.Command, scan tool.Scan) error {
 		return scan.Schema(cmd.Context(), cmd.OutOrStdout(), format)
 	})
-	cmd.Flags().Func("format", "`FORMAT` is text (for files) or spark (datasets)", oneOf(&format, "text", "spark"))
+	addFormatOrJSON(cmd, "`FORMAT` is text (for files), spark (datasets) or json", &format, "text", "spark")
 	return cmd
 }
 
 func metaCommand() *cobra.Command {
+	var format string
 	var raw bool
-	var limits limit.Limits
-	cmd := fileCommand("meta", "Print the footer: row groups, chunks and statistics", func(cmd *cobra.Command, paths []string) error {
-		paths, err := tool.Files(cmd.Context(), paths, warner(cmd))
-		if err != nil {
-			return err
+	cmd := fileCommand("meta", func(cmd *cobra.Command, in tool.Input) error {
+		switch {
+		case raw:
+			return in.RawMeta(cmd.Context(), cmd.OutOrStdout())
+		case format == "json":
+			return in.MetaJSON(cmd.Context(), cmd.OutOrStdout())
+		default:
+			return in.Meta(cmd.Context(), cmd.OutOrStdout())
 		}
-		if raw {
-			return tool.RawMeta(cmd.Context(), cmd.OutOrStdout(), paths, limits)
-		}
-		return tool.Meta(cmd.Context(), cmd.OutOrStdout(), paths, limits)
 	})
+	addFormatOrJSON(cmd, "`FORMAT` is text (the default) or json", &format, "text")
 	cmd.Flags().BoolVar(&raw, "raw", false, "print every Thrift field, unknown ones too")
-	addMaxFlag(cmd, &limits)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if raw && format == "json" {
+			return errors.New("--raw has no JSON form")
+		}
+		return nil
+	}
 	return cmd
 }
 
 func verifyCommand() *cobra.Command {
-	var limits limit.Limits
-	cmd := fileCommand("verify", "Check pages, counts, statistics and indexes", func(cmd *cobra.Command, paths []string) error {
-		paths, err := tool.Files(cmd.Context(), paths, warner(cmd))
-		if err != nil {
-			return err
-		}
-		return tool.Verify(cmd.Context(), cmd.OutOrStdout(), paths, limits)
-	})
-	addMaxFlag(cmd, &limits)
-	return cmd
+	return fileCommand("verify", func(cmd *cobra.Command, in tool.Input) error { return in.Verify(cmd.Context(), cmd.OutOrStdout()) })
 }

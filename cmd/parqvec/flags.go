@@ -14,18 +14,16 @@ import (
 	"github.com/parqvec/parqvec/internal/amount"
 	"github.com/parqvec/parqvec/internal/colpath"
 	"github.com/parqvec/parqvec/internal/limit"
-	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/internal/tool"
-	"github.com/parqvec/parqvec/scanexec"
 )
 
 // scanCommand returns a command with the flags that all scans share.
-func scanCommand(name, summary string, act func(*cobra.Command, tool.Scan) error) *cobra.Command {
+func scanCommand(name string, act func(*cobra.Command, tool.Scan) error) *cobra.Command {
 	var scan tool.Scan
 	var conditions []string
 	var profiles tool.Profiles
-	cmd := fileCommand(name, summary, func(cmd *cobra.Command, paths []string) error {
-		scan.Paths, scan.Warn = paths, warner(cmd)
+	cmd := fileCommand(name, func(cmd *cobra.Command, in tool.Input) error {
+		scan.Input = in
 		for _, text := range conditions {
 			where, err := filter.Parse(text)
 			if err != nil {
@@ -52,7 +50,10 @@ func scanCommand(name, summary string, act func(*cobra.Command, tool.Scan) error
 	flags.BoolVar(&opts.SkipChecksums, "no-checksums", false, "do not check the CRCs of pages")
 	flags.StringVar(&profiles.CPU, "cpuprofile", "", "write a CPU profile to `FILE`")
 	flags.StringVar(&profiles.Memory, "memprofile", "", "write a profile of allocations to `FILE`")
-	addMaxFlag(cmd, &scan.Limits)
+	complete(cmd, "columns", completeColumns)
+	for _, name := range []string{"where", "offset", "limit", "threads"} {
+		complete(cmd, name, cobra.NoFileCompletions)
+	}
 	return cmd
 }
 
@@ -68,12 +69,6 @@ func addMaxFlag(cmd *cobra.Command, limits *limit.Limits) {
 		}
 		return limits.Set(strings.TrimSpace(name), value)
 	})
-}
-
-func warner(cmd *cobra.Command) func(scanexec.Skipped) {
-	return func(s scanexec.Skipped) {
-		fmt.Fprintf(cmd.ErrOrStderr(), "parqvec: warning: %s\n", render.Printable(s.Path+": "+s.Reason))
-	}
 }
 
 // count returns the parser of a flag whose value is a decimal number that is not negative.
@@ -99,12 +94,49 @@ func secondsInto(seconds *float64) func(string) error {
 	}
 }
 
-func oneOf(chosen *string, choices ...string) func(string) error {
-	return func(text string) error {
+// addChoice adds a flag whose value is one of the choices.
+func addChoice(cmd *cobra.Command, name, usage string, chosen *string, choices ...string) {
+	cmd.Flags().Func(name, usage, func(text string) error {
 		if !slices.Contains(choices, text) {
 			return fmt.Errorf("want %s", strings.Join(choices, " or "))
 		}
 		*chosen = text
 		return nil
+	})
+	complete(cmd, name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// addFormatOrJSON adds --format with the choice json too, and the --json that bench has.
+func addFormatOrJSON(cmd *cobra.Command, usage string, format *string, others ...string) {
+	addChoice(cmd, "format", usage, format, append(others, "json")...)
+	cmd.Flags().BoolFunc("json", "short for --format json", func(text string) error {
+		asJSON, err := strconv.ParseBool(text)
+		if asJSON {
+			*format = "json"
+		}
+		return err
+	})
+}
+
+// complete fails only for a flag that does not exist, which is a bug here.
+func complete(cmd *cobra.Command, flag string, values cobra.CompletionFunc) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, values))
+}
+
+// completeColumns offers the columns of the paths typed so far, for the last name of a list.
+func completeColumns(cmd *cobra.Command, paths []string, list string) (lists []string, _ cobra.ShellCompDirective) {
+	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+	if len(paths) == 0 || slices.Contains(paths, tool.StdinPath) {
+		return nil, directive
 	}
+	// A shell has no place for an error: the command itself will give it.
+	names, _ := tool.Scan{Input: tool.Input{Paths: paths}}.ColumnNames(cmd.Context())
+	before := list[:strings.LastIndex(list, ",")+1]
+	for _, name := range names {
+		// A name in backquotes is left out, since a shell would run it.
+		if strings.HasPrefix(before+name, list) && !strings.HasPrefix(name, "`") {
+			lists = append(lists, before+name)
+		}
+	}
+	return lists, directive
 }

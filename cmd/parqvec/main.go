@@ -7,41 +7,48 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
+	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/parqvec/parqvec/internal/cpu"
+	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/render"
+	"github.com/parqvec/parqvec/internal/tool"
+	"github.com/parqvec/parqvec/scanexec"
 )
 
-// The exit statuses.
+// The exit statuses. The last two are what a shell reports for SIGINT and SIGPIPE.
 const (
-	exitOK    = 0
-	exitError = 1
-	exitUsage = 2
+	exitOK          = 0
+	exitError       = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+	exitClosedPipe  = 141
 )
 
-func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+func main() {
+	surviveClosedPipe()
+	os.Exit(run(os.Args[1:], os.Stdout, os.Stderr))
+}
 
 func run(args []string, stdout, stderr io.Writer) int {
-	root := &cobra.Command{
-		Use:                "parqvec",
-		Short:              "Print, count, describe, verify and time Parquet files",
-		SilenceErrors:      true,
-		SilenceUsage:       true,
-		DisableSuggestions: true,
-		CompletionOptions:  cobra.CompletionOptions{DisableDefaultCmd: true},
-		RunE:               func(*cobra.Command, []string) error { return errors.New("no command given") },
-	}
-	root.AddCommand(catCommand(), showCommand(), explainCommand(), schemaCommand(), metaCommand(), countCommand(), verifyCommand(), benchCommand())
+	root, out := rootCommand(), &output{w: stdout, isTerminal: isTerminal(stdout)}
 	root.SetArgs(args)
-	root.SetOut(stdout)
+	root.SetOut(out)
 	root.SetErr(stderr)
 
 	cmd, err := root.ExecuteC()
+	if out.err != nil { // even in the help, whose errors cobra drops
+		err = failure{out.err}
+	}
 	switch {
 	case err == nil:
 		return exitOK
+	case isClosedPipe(out.err):
+		return exitClosedPipe
 	case errors.As(err, new(failure)):
 		fmt.Fprintf(stderr, "parqvec: %s\n", render.Printable(err.Error()))
 		return exitError
@@ -54,28 +61,77 @@ func run(args []string, stdout, stderr io.Writer) int {
 // A failure is an error in a command's work. Any other error is wrong usage.
 type failure struct{ error }
 
-// An action is the work of a command, once its flags are parsed.
-type action func(cmd *cobra.Command, paths []string) error
+func rootCommand() *cobra.Command {
+	root := withHelp(&cobra.Command{
+		Use:                        "parqvec",
+		Version:                    version(),
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		SuggestionsMinimumDistance: 2,
+		Args:                       cobra.ArbitraryArgs,
+		RunE:                       refuseCommand,
+	})
+	root.AddCommand(catCommand(), showCommand(), explainCommand(), schemaCommand(), metaCommand(), countCommand(), verifyCommand(), benchCommand())
+	return root
+}
+
+func version() string {
+	module := "unknown"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		module = info.Main.Version
+	}
+	return fmt.Sprintf("%s\n%s %s/%s, %s kernels", module, runtime.Version(), runtime.GOOS, runtime.GOARCH, cpu.Kernels())
+}
+
+// refuseCommand stands in for cobra's suggestions, which take several lines.
+func refuseCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 || args[0] == "" {
+		return errors.New("no command given; try 'parqvec show FILE'")
+	}
+	if near := root.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], near[0])
+	}
+	return fmt.Errorf("unknown command %q", args[0])
+}
 
 // fileCommand returns a command that works on one file or more.
-func fileCommand(name, summary string, act action) *cobra.Command {
-	return &cobra.Command{
-		Use:   name + " [flags] PATH...",
-		Short: summary,
+func fileCommand(name string, act func(*cobra.Command, tool.Input) error) *cobra.Command {
+	var limits limit.Limits
+	cmd := withHelp(&cobra.Command{
+		Use: name + " [flags] PATH...",
 		Args: func(_ *cobra.Command, paths []string) error {
-			if len(paths) == 0 {
-				return fmt.Errorf("%s needs a path", name)
+			switch fromStdin := slices.Contains(paths, tool.StdinPath); {
+			case len(paths) == 0:
+				return fmt.Errorf("%s needs a path, or - for standard input", name)
+			case fromStdin && len(paths) > 1:
+				return errors.New("- for standard input must be the only path")
+			case fromStdin && isTerminal(os.Stdin):
+				return errors.New("standard input is a terminal: redirect a Parquet file to it")
+			default:
+				return nil
 			}
-			return nil
 		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := cpu.CheckCap(); err != nil {
-				return failure{err}
-			}
-			if err := act(cmd, paths); err != nil {
+			if err := work(cmd, tool.Input{Paths: paths, Limits: limits}, act); err != nil {
 				return failure{err}
 			}
 			return nil
 		},
+	})
+	addMaxFlag(cmd, &limits)
+	return cmd
+}
+
+func work(cmd *cobra.Command, in tool.Input, act func(*cobra.Command, tool.Input) error) error {
+	if err := cpu.CheckCap(); err != nil {
+		return err
 	}
+	defer showProgress(cmd)()
+	in.Warn = func(s scanexec.Skipped) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "parqvec: warning: %s\n", render.Printable(s.Path+": "+s.Reason))
+	}
+	if in.Paths[0] != tool.StdinPath {
+		return act(cmd, in)
+	}
+	return in.WithStdin(cmd.Context(), os.Stdin, func(in tool.Input) error { return act(cmd, in) })
 }

@@ -8,42 +8,47 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// JSON writes batches as JSON Lines: an object for each row, with keys in the
-// order of the schema. It serves one goroutine at a time.
-type JSON struct {
-	out output
-	row object
-	buf []byte
+// Lines writes batches as text, with a line for each row. Call Flush after the
+// last one. It serves one goroutine at a time.
+type Lines struct {
+	out       output
+	columns   []*column
+	appendRow func(buf []byte, i int) []byte
+	buf       []byte
 }
 
-// NewJSON returns a writer of batches with that schema. Call Flush after the last one.
-func NewJSON(w io.Writer, schema *vector.Schema) *JSON {
-	j := &JSON{out: output{w: w}}
-	j.row = newObject(&j.out, schema.Fields)
-	return j
+// NewJSON returns a writer of JSON Lines: an object for each row, with keys in the order of the schema.
+func NewJSON(w io.Writer, schema *vector.Schema) *Lines {
+	l := &Lines{out: output{w: w}}
+	row := newObject(&l.out, schema.Fields)
+	for i := range row.members {
+		l.columns = append(l.columns, &row.members[i].column)
+	}
+	l.appendRow = row.append
+	return l
 }
 
 // Write prints the rows of batch, and keeps no claim on it. Once a write has
 // failed, every later call returns that error.
-func (j *JSON) Write(batch *vector.Batch) error {
-	if batch.NumColumns() != len(j.row.members) {
-		return fmt.Errorf("a batch of %d columns for a schema of %d", batch.NumColumns(), len(j.row.members))
+func (l *Lines) Write(batch *vector.Batch) error {
+	if batch.NumColumns() != len(l.columns) {
+		return fmt.Errorf("a batch of %d columns for a schema of %d", batch.NumColumns(), len(l.columns))
 	}
-	for i := range j.row.members {
-		if err := j.row.members[i].bind(batch.Column(i)); err != nil {
+	for i, c := range l.columns {
+		if err := c.bind(batch.Column(i)); err != nil {
 			return err
 		}
 	}
-	for i := 0; i < batch.NumRows() && j.out.err == nil; i++ {
-		j.buf = j.out.spill(append(j.row.append(j.buf, i), '\n'))
+	for i := 0; i < batch.NumRows() && l.out.err == nil; i++ {
+		l.buf = l.out.spill(append(l.appendRow(l.buf, i), '\n'))
 	}
-	return j.out.err
+	return l.out.err
 }
 
 // Flush writes what is still buffered.
-func (j *JSON) Flush() error {
-	j.buf = j.out.flush(j.buf)
-	return j.out.err
+func (l *Lines) Flush() error {
+	l.buf = l.out.flush(l.buf)
+	return l.out.err
 }
 
 // spillSize is how full a buffer gets before it is written: the size of a Linux pipe.

@@ -12,6 +12,12 @@ import (
 // a multiple of 3, so that base64 pads only the last piece.
 const pieceSize = 3 << 12
 
+// IsControl reports whether r can break a line, reorder it, or drive a terminal.
+func IsControl(r rune) bool {
+	// The first test spares the letters of most scripts a search of three tables.
+	return unicode.IsControl(r) || (r == '\u061c' || r>>8 == 0x20) && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
 // quote returns text as a JSON string.
 func quote(text string) string {
 	buf, _ := appendEscaped([]byte{'"'}, []byte(text), len(text))
@@ -36,7 +42,7 @@ var verbatim = func() (table [256]bool) {
 }()
 
 // appendEscaped prints the characters that start in text[:n], and returns the rest of text.
-// It escapes DEL and the C1 controls, which JSON allows but terminals obey.
+// It also escapes the controls that JSON allows but terminals obey.
 func appendEscaped(buf, text []byte, n int) (_, rest []byte) {
 	start, i := 0, 0
 	for i < n {
@@ -45,7 +51,7 @@ func appendEscaped(buf, text []byte, n int) (_, rest []byte) {
 			continue
 		}
 		r, size := utf8.DecodeRune(text[i:])
-		if size == 1 || unicode.IsControl(r) {
+		if size == 1 || IsControl(r) {
 			buf = appendEscape(append(buf, text[start:i]...), r)
 			start = i + size
 		}
@@ -67,7 +73,7 @@ func appendEscape(buf []byte, r rune) []byte {
 	case '\t':
 		return append(buf, `\t`...)
 	default:
-		return hex.AppendEncode(append(buf, `\u00`...), []byte{byte(r)})
+		return hex.AppendEncode(append(buf, `\u`...), []byte{byte(r >> 8), byte(r)})
 	}
 }
 

@@ -1,8 +1,11 @@
 package render
 
 import (
+	"bytes"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -55,4 +58,26 @@ func Printable(text string) string {
 		text = text[size:]
 	}
 	return line.String()
+}
+
+// WriteIndented prints a value of package json for people to read too, with no raw control character.
+func WriteIndented(w io.Writer, value any) error {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	// The encoder has escaped those below the space, so such are its own layout.
+	buf := make([]byte, 0, encoded.Len())
+	for _, r := range encoded.String() {
+		if r > ' ' && IsControl(r) {
+			buf = appendEscape(buf, r)
+		} else {
+			buf = utf8.AppendRune(buf, r)
+		}
+	}
+	_, err := w.Write(buf)
+	return err
 }

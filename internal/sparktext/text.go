@@ -31,17 +31,12 @@ func (t *text) writeBytes(b []byte) {
 		for r == utf8.RuneError && size < len(b) && !utf8.FullRune(b[:size+1]) {
 			size++
 		}
-		if b = b[size:]; isControl(r) {
+		if b = b[size:]; render.IsControl(r) {
 			t.write(render.Printable(string(r)))
 		} else {
 			t.units = utf16.AppendRune(t.units, r)
 		}
 	}
-}
-
-// isControl reports whether r can break a line, reorder it, or drive a terminal.
-func isControl(r rune) bool {
-	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 func (t *text) String() string {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/internal/cpu"
+	"github.com/parqvec/parqvec/internal/progress"
 	"github.com/parqvec/parqvec/rowconv"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -32,17 +33,24 @@ type Timing struct {
 // seconds have passed, and at least once.
 func (s Scan) Bench(ctx context.Context, seconds float64, work Work) (Timing, error) {
 	var best Timing
+	meter, metered := progress.From(ctx), time.Duration(0)
 	for start, runs := time.Now(), 1; ; runs++ {
 		run, err := s.timeOnce(ctx, work)
 		if err != nil {
 			return Timing{}, err
 		}
 		if runs == 1 {
-			best, s = run, s.quiet()
+			// A bar has followed the first run. From here on it follows the clock.
+			best, s, ctx = run, s.quiet(), progress.With(ctx, nil)
+			meter.Reset()
+			meter.Expect(int64(seconds * float64(time.Second)))
 		}
+		elapsed := time.Since(start)
+		meter.Advance(int64(elapsed - metered))
+		metered = elapsed
 		best.CPUMillis, best.WallMillis = min(best.CPUMillis, run.CPUMillis), min(best.WallMillis, run.WallMillis)
 		best.Allocs, best.AllocBytes = min(best.Allocs, run.Allocs), min(best.AllocBytes, run.AllocBytes)
-		if time.Since(start).Seconds() >= seconds {
+		if elapsed.Seconds() >= seconds {
 			best.Runs = runs
 			return best, nil
 		}

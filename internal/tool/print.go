@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/parqvec/parqvec/integrations/arrow"
+	"github.com/parqvec/parqvec/internal/colpath"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/internal/sparktext"
 	"github.com/parqvec/parqvec/rowconv"
@@ -18,11 +19,15 @@ import (
 
 // CatJSON prints the rows as JSON Lines. The rows before an error are printed too.
 func (s Scan) CatJSON(ctx context.Context, w io.Writer) error {
-	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error {
-		out := render.NewJSON(w, schema)
-		return cmp.Or(each(seq, out.Write), out.Flush())
-	})
+	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error { return printAll(render.NewJSON(w, schema), seq) })
 }
+
+// CatCSV prints a header and the rows as CSV. The rows before an error are printed too.
+func (s Scan) CatCSV(ctx context.Context, w io.Writer, opts render.CSVOptions) error {
+	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error { return printAll(render.NewCSV(w, schema, opts), seq) })
+}
+
+func printAll(out *render.Lines, seq batches) error { return cmp.Or(each(seq, out.Write), out.Flush()) }
 
 // CatArrow writes the rows as an Arrow IPC stream. The rows before an error are written too.
 func (s Scan) CatArrow(ctx context.Context, w io.Writer) error {
@@ -96,14 +101,28 @@ func (s Scan) Explain(ctx context.Context, w io.Writer, batched, analyze bool) e
 	})
 }
 
-// Schema prints the columns, one a line or as Spark's tree. The format "" picks the tree for a dataset.
+// Schema prints the columns: one a line, as Spark's tree, or as JSON. The format "" picks the tree for a dataset.
 func (s Scan) Schema(ctx context.Context, w io.Writer, format string) error {
 	return s.withBatches(ctx, func(schema *vector.Schema, _ batches) (err error) {
-		if format == "spark" || format == "" && !s.isOneFile(ctx) {
+		switch {
+		case format == "json":
+			err = render.WriteIndented(w, schemaJSON{fieldsJSON(schema.Fields)})
+		case format == "spark" || format == "" && !s.isOneFile(ctx):
 			_, err = io.WriteString(w, sparktext.Tree(schema))
-		} else if len(schema.Fields) > 0 {
+		case len(schema.Fields) > 0:
 			_, err = fmt.Fprintln(w, schema)
 		}
 		return err
 	})
+}
+
+// ColumnNames returns the scan's columns as a user would type them.
+func (s Scan) ColumnNames(ctx context.Context) (names []string, err error) {
+	err = s.quiet().withBatches(ctx, func(schema *vector.Schema, _ batches) error {
+		for _, field := range schema.Fields {
+			names = append(names, colpath.Path{field.Name}.String())
+		}
+		return nil
+	})
+	return names, err
 }

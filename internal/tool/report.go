@@ -38,17 +38,22 @@ func (r report) file(f *reader.File) error {
 		fmt.Fprintf(r.out, "  %s\n", cut(render.Printable(pair.Key), len(pair.Key), lineWidth-2))
 		fmt.Fprintf(r.out, "    %s\n", cut(render.Printable(pair.Value), len(pair.Value), lineWidth-4))
 	}
-	for i := range f.NumRowGroups() {
-		group, err := f.RowGroup(i)
-		if err != nil {
-			return err
-		}
+	shares, err := eachRowGroup(f, func(i int, group reader.RowGroup) {
 		fmt.Fprintf(r.out, "\nrow group %d: %d rows from row %d\n", i, group.NumRows, group.FirstRow)
 		for j := range group.Columns {
 			r.chunk(&group.Columns[j])
 		}
+	})
+	// They come last, where a terminal still shows them.
+	if len(shares) > 0 {
+		fmt.Fprintln(r.out, "\nshare of the file")
 	}
-	return nil
+	for _, s := range shares {
+		const barWidth = 20
+		figures := fmt.Sprintf("  |%s| %5.1f%% %10s  ", appendBar(nil, s.Fraction, barWidth), 100*s.Fraction, appendSize(nil, float64(s.Size)))
+		fmt.Fprintln(r.out, figures+tail(render.Printable(s.name()), lineWidth-utf8.RuneCountInString(figures)))
+	}
+	return err
 }
 
 func (r report) chunk(c *reader.ColumnChunk) {
@@ -132,4 +137,13 @@ func head(text string, n int) string {
 		n--
 	}
 	return text
+}
+
+// tail shortens a path to width characters. It keeps the end, in which neighbours differ.
+func tail(path string, width int) string {
+	characters := []rune(path)
+	if len(characters) <= width {
+		return path
+	}
+	return "..." + string(characters[len(characters)-width+len("..."):])
 }

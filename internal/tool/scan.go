@@ -7,7 +7,6 @@ import (
 	"iter"
 	"strconv"
 
-	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/vector"
@@ -15,26 +14,19 @@ import (
 
 // A Scan reads one file through package reader, and anything else as a dataset through package scanexec.
 type Scan struct {
-	Paths       []string
+	Input
 	Options     reader.Options
-	Limits      limit.Limits
 	MergeSchema bool
-	// Warn is told of the data that a dataset leaves out.
-	Warn func(scanexec.Skipped)
 }
 
 type batches = iter.Seq2[*vector.Batch, error]
-
-func (s Scan) isOneFile(ctx context.Context) bool {
-	return len(s.Paths) == 1 && isFile(ctx, s.Paths[0])
-}
 
 // withBatches calls use with the scan's schema and its batches.
 func (s Scan) withBatches(ctx context.Context, use func(*vector.Schema, batches) error) error {
 	if !s.isOneFile(ctx) {
 		return s.withFrame(ctx, scanexec.NewSession(), func(frame *scanexec.Frame) error { return use(frame.Schema(), frame.Batches(ctx)) })
 	}
-	return withFile(ctx, s.Paths[0], s.Limits, func(f *reader.File) error {
+	return s.withFile(ctx, s.Paths[0], func(f *reader.File) error {
 		scanner, err := f.Scan(ctx, s.Options)
 		if err != nil {
 			return err
@@ -51,18 +43,8 @@ func (s Scan) forEach(ctx context.Context, use func(batch *vector.Batch, worker 
 			return frame.ForEach(ctx, func(batch *vector.Batch, from scanexec.Origin) error { return use(batch, from.Worker) })
 		})
 	}
-	return withFile(ctx, s.Paths[0], s.Limits, func(f *reader.File) error {
+	return s.withFile(ctx, s.Paths[0], func(f *reader.File) error {
 		return f.ForEach(ctx, s.Options, func(batch *vector.Batch, from reader.Origin) error { return use(batch, from.Worker) })
-	})
-}
-
-func withFile(ctx context.Context, path string, limits limit.Limits, use func(*reader.File) error) error {
-	return withSource(ctx, path, func(source reader.Source) error {
-		f, err := reader.OpenSource(ctx, source, reader.OpenOptions{Name: shown(path), Limits: reader.Limits(limits)})
-		if err != nil {
-			return err
-		}
-		return use(f)
 	})
 }
 
@@ -78,7 +60,7 @@ func (s Scan) withFrame(ctx context.Context, session *scanexec.Session, use func
 	for name, value := range s.Limits.Changed() {
 		options["max"+name] = strconv.FormatInt(value, 10)
 	}
-	files, paths, err := storageOf(s.Paths...)
+	files, paths, err := s.storageOf(s.Paths...)
 	if err != nil {
 		return err
 	}

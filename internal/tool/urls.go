@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -26,9 +25,13 @@ const (
 	onDisk realm = iota
 	inS3
 	onTheWeb
+	onStdin
 )
 
 func realmOf(path string) realm {
+	if path == StdinPath {
+		return onStdin
+	}
 	scheme, _, isURL := strings.Cut(strings.ToLower(path), "://")
 	if !isURL {
 		return onDisk
@@ -40,7 +43,7 @@ func realmOf(path string) realm {
 var buckets = sync.OnceValues(func() (*s3.FS, error) { return s3.New(context.Background(), s3.Options{}) })
 
 // storageOf returns the file system of the paths, and their names in it, which hold no secret.
-func storageOf(paths ...string) (storage.FS, []string, error) {
+func (in Input) storageOf(paths ...string) (storage.FS, []string, error) {
 	for _, path := range paths {
 		if realmOf(path) != realmOf(paths[0]) {
 			return nil, nil, fmt.Errorf("%s and %s cannot be read as one: paths must be all local, all S3 or all HTTP", shown(paths[0]), shown(path))
@@ -52,6 +55,8 @@ func storageOf(paths ...string) (storage.FS, []string, error) {
 		return files, paths, err
 	case onTheWeb:
 		return newWebFiles(paths)
+	case onStdin:
+		return storage.FromFS(in.stdin), paths, nil
 	default:
 		return storage.Local(), paths, nil
 	}
@@ -67,28 +72,12 @@ func isFile(ctx context.Context, path string) bool {
 		}
 		entry, err := files.Stat(ctx, path)
 		return !entry.IsDir && !errors.Is(err, fs.ErrNotExist)
-	case onTheWeb:
+	case onTheWeb, onStdin:
 		return true
 	default:
 		info, err := os.Stat(path)
 		return err == nil && !info.IsDir()
 	}
-}
-
-// withSource lends the bytes of one file to use.
-func withSource(ctx context.Context, path string, use func(reader.Source) error) error {
-	files, names, err := storageOf(path)
-	if err != nil {
-		return err
-	}
-	source, err := files.Open(ctx, names[0], "")
-	if err != nil {
-		return err
-	}
-	if closer, ok := source.(io.Closer); ok {
-		defer closer.Close()
-	}
-	return use(source)
 }
 
 var typedKeys = regexp.MustCompile(`://[^/]*:.*@`)
@@ -104,6 +93,8 @@ func shown(path string) string {
 			return "a malformed URL"
 		}
 		return source.Name()
+	case onStdin:
+		return "standard input"
 	default:
 		return path
 	}

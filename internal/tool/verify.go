@@ -6,17 +6,20 @@ import (
 	"io"
 	"iter"
 
-	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/reader"
 )
 
 // Verify prints a line for each fault of each file, or else that the file is sound. Any fault makes it fail.
-func Verify(ctx context.Context, w io.Writer, paths []string, limits limit.Limits) error {
+func (in Input) Verify(ctx context.Context, w io.Writer) error {
+	paths, err := in.files(ctx)
+	if err != nil {
+		return err
+	}
 	numFaults, numFaulty := 0, 0
-	for _, path := range paths {
+	err = eachFile(ctx, paths, func(ctx context.Context, _ int, path string) error {
 		before := numFaults
-		for fault := range faultsOf(ctx, path, limits) {
+		for fault := range in.faultsOf(ctx, path) {
 			numFaults++
 			if _, err := fmt.Fprintln(w, render.Printable(fault.Error())); err != nil {
 				return err
@@ -24,20 +27,21 @@ func Verify(ctx context.Context, w io.Writer, paths []string, limits limit.Limit
 		}
 		if numFaults > before {
 			numFaulty++
-		} else if _, err := fmt.Fprintf(w, "%s: ok\n", render.Printable(shown(path))); err != nil {
-			return err
+			return nil
 		}
-	}
-	if numFaults > 0 {
+		_, err := fmt.Fprintf(w, "%s: ok\n", render.Printable(shown(path)))
+		return err
+	})
+	if err == nil && numFaults > 0 {
 		return fmt.Errorf("%s in %d of %s", counted(numFaults, "fault"), numFaulty, counted(len(paths), "file"))
 	}
-	return nil
+	return err
 }
 
 // faultsOf counts a failure to open as a fault, so that the other files are still checked.
-func faultsOf(ctx context.Context, path string, limits limit.Limits) iter.Seq[error] {
+func (in Input) faultsOf(ctx context.Context, path string) iter.Seq[error] {
 	return func(yield func(error) bool) {
-		err := withFile(ctx, path, limits, func(f *reader.File) error {
+		err := in.withFile(ctx, path, func(f *reader.File) error {
 			f.Verify(ctx)(yield)
 			return nil
 		})

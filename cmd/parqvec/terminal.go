@@ -1,0 +1,83 @@
+package main
+
+import (
+	"io"
+	"os"
+	"os/signal"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/parqvec/parqvec/internal/progress"
+	"github.com/parqvec/parqvec/internal/tool"
+)
+
+// An output is standard output. It keeps its first error, to tell that from one of the input.
+type output struct {
+	w          io.Writer
+	isTerminal bool
+	err        error
+}
+
+func outputOf(cmd *cobra.Command) *output { return cmd.OutOrStdout().(*output) }
+
+func (o *output) Write(p []byte) (n int, _ error) {
+	if o.err == nil {
+		n, o.err = o.w.Write(p)
+	}
+	return n, o.err
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// showProgress gives the command's work a bar, if standard error is a terminal.
+func showProgress(cmd *cobra.Command) (stop func()) {
+	if !isTerminal(cmd.ErrOrStderr()) {
+		return func() {}
+	}
+	terminal := cmd.ErrOrStderr().(*os.File)
+	columns, _, _ := term.GetSize(int(terminal.Fd()))
+	bar := tool.NewProgressBar(terminal, columns, time.Now())
+	cmd.SetContext(progress.With(cmd.Context(), &bar.Meter))
+	cmd.SetErr(bar.Above(terminal))
+	if out := outputOf(cmd); out.isTerminal {
+		out.w = bar.Above(out.w)
+	}
+
+	var drawing sync.WaitGroup
+	done := make(chan struct{})
+	drawing.Go(func() { animate(bar, done) })
+	return func() {
+		close(done)
+		drawing.Wait()
+	}
+}
+
+// animate draws the bar until the work is done or interrupted, and then clears it.
+func animate(bar *tool.ProgressBar, done <-chan struct{}) {
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	defer signal.Stop(interrupts)
+	for ticks := time.Tick(100 * time.Millisecond); ; {
+		select {
+		case now := <-ticks:
+			bar.Tick(now)
+		case <-done:
+			bar.Clear()
+			return
+		case <-interrupts:
+			bar.Clear()
+			// A shell ends its loop or script only if the signal itself has ended the program.
+			signal.Stop(interrupts)
+			if self, err := os.FindProcess(os.Getpid()); err != nil || self.Signal(os.Interrupt) != nil {
+				os.Exit(exitInterrupted)
+			}
+			return
+		}
+	}
+}

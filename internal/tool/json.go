@@ -1,0 +1,127 @@
+package tool
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/parqvec/parqvec/internal/render"
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// These types are the JSON of schema and meta, which docs/tool.md describes.
+
+type schemaJSON struct {
+	Fields []fieldJSON `json:"fields"`
+}
+
+type fieldJSON struct {
+	Name      string         `json:"name"`
+	Type      string         `json:"type"`
+	Nullable  bool           `json:"nullable"`
+	ID        *int32         `json:"id,omitzero"`
+	Precision int            `json:"precision,omitzero"`
+	Scale     *int           `json:"scale,omitzero"`
+	Size      int            `json:"size,omitzero"`
+	Unit      string         `json:"unit,omitzero"`
+	UTC       *bool          `json:"utc,omitzero"`
+	Content   vector.Content `json:"content,omitzero"`
+	Fields    []fieldJSON    `json:"fields,omitempty"`
+}
+
+var unitNames = map[time.Duration]string{time.Millisecond: "ms", time.Microsecond: "us", time.Nanosecond: "ns"}
+
+func fieldsJSON(fields []vector.Field) []fieldJSON {
+	all := make([]fieldJSON, len(fields))
+	for i, f := range fields {
+		t := f.Type
+		all[i] = fieldJSON{
+			Name: f.Name, Type: t.Kind.String(), Nullable: f.Nullable, ID: only(f.HasID, f.ID),
+			Precision: t.Precision, Scale: only(t.Kind == vector.KindDecimal, t.Scale), Size: t.Size,
+			Unit: unitNames[t.Unit], UTC: only(t.Unit != 0, t.UTC), Content: t.Content, Fields: fieldsJSON(t.Fields),
+		}
+	}
+	return all
+}
+
+// only returns nil for a value that does not apply.
+func only[T any](applies bool, value T) *T {
+	if !applies {
+		return nil
+	}
+	return &value
+}
+
+type footerJSON struct {
+	Path       string         `json:"path"`
+	Rows       int64          `json:"rows"`
+	Size       int64          `json:"size"`
+	FooterSize int64          `json:"footer_size"`
+	Version    int            `json:"version"`
+	CreatedBy  string         `json:"created_by"`
+	KeyValues  []keyValueJSON `json:"key_values"`
+	Columns    []share        `json:"columns"`
+	RowGroups  []rowGroupJSON `json:"row_groups"`
+}
+
+type keyValueJSON struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+type rowGroupJSON struct {
+	FirstRow int64       `json:"first_row"`
+	Rows     int64       `json:"rows"`
+	Columns  []chunkJSON `json:"columns"`
+}
+
+type chunkJSON struct {
+	Path             []string        `json:"path"`
+	Type             string          `json:"type"`
+	PhysicalType     string          `json:"physical_type"`
+	Codec            string          `json:"codec"`
+	Encodings        []string        `json:"encodings"`
+	Offset           int64           `json:"offset"`
+	CompressedSize   int64           `json:"compressed_size"`
+	UncompressedSize int64           `json:"uncompressed_size"`
+	Values           int64           `json:"values"`
+	Nulls            *int64          `json:"nulls"`
+	Min              json.RawMessage `json:"min"`
+	Max              json.RawMessage `json:"max"`
+	PageIndex        bool            `json:"page_index"`
+	BloomFilter      bool            `json:"bloom_filter"`
+}
+
+func newFooterJSON(path string, f *reader.File) (footer footerJSON, err error) {
+	meta := f.Metadata()
+	footer = footerJSON{
+		Path: path, Rows: f.NumRows(), Size: meta.Size, FooterSize: meta.FooterSize, Version: meta.Version, CreatedBy: meta.CreatedBy,
+		KeyValues: make([]keyValueJSON, len(meta.KeyValues)), RowGroups: make([]rowGroupJSON, f.NumRowGroups()),
+	}
+	for i, pair := range meta.KeyValues {
+		footer.KeyValues[i] = keyValueJSON(pair)
+	}
+	footer.Columns, err = eachRowGroup(f, func(i int, group reader.RowGroup) {
+		footer.RowGroups[i] = rowGroupJSON{group.FirstRow, group.NumRows, make([]chunkJSON, len(group.Columns))}
+		for j := range group.Columns {
+			footer.RowGroups[i].Columns[j] = newChunkJSON(&group.Columns[j])
+		}
+	})
+	return footer, err
+}
+
+func newChunkJSON(c *reader.ColumnChunk) chunkJSON {
+	bound := func(value any) json.RawMessage {
+		if value == nil {
+			return nil
+		}
+		return json.RawMessage(render.Scalar(c.Type, value))
+	}
+	stats := c.Statistics
+	return chunkJSON{
+		Path: c.Path, Type: c.Type.String(), PhysicalType: c.PhysicalType, Codec: c.Codec, Encodings: append([]string{}, c.Encodings...),
+		Offset: c.Offset, CompressedSize: c.CompressedSize, UncompressedSize: c.UncompressedSize,
+		Values: c.NumValues, Nulls: only(stats.NullCount >= 0, stats.NullCount), Min: bound(stats.Min), Max: bound(stats.Max),
+		PageIndex: c.HasPageIndex, BloomFilter: c.HasBloomFilter,
+	}
+}

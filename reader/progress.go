@@ -1,0 +1,21 @@
+package reader
+
+import "github.com/parqvec/parqvec/internal/progress"
+
+// announce tells a watcher how many rows the scan will read or rule out.
+func (s *Scanner) announce(meter *progress.Meter) {
+	if meter == nil {
+		return
+	}
+	var ranges []RowRange
+	var numRows int64
+	for turn, q := 0, s.schedule.quota; ; turn++ {
+		index, ok := s.schedule.group(turn)
+		if !ok {
+			meter.Expect(numRows)
+			return
+		}
+		ranges = s.opts.chosen(ranges[:0], s.file, index, &q)
+		numRows += countRows(ranges)
+	}
+}
