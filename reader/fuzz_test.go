@@ -2,6 +2,7 @@ package reader_test
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -81,7 +82,19 @@ func (o outcome) wantAmong(t *testing.T, rows [][]any) {
 	}
 }
 
-// FuzzFile checks that a scan without an error has every row, and that no way of scanning changes a row.
+// isSound reports whether Verify finds no fault.
+func isSound(t *testing.T, f *reader.File) bool {
+	t.Helper()
+	sound := true
+	for fault := range f.Verify(t.Context()) {
+		sound = false
+		wantKnownKind(t, fault)
+	}
+	return sound
+}
+
+// FuzzFile checks that a scan without an error has every row, that no way of
+// scanning changes a row, and that Verify finds whatever fails or misleads a scan.
 func FuzzFile(f *testing.F) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for seed := range uint8(80) {
@@ -117,7 +130,7 @@ func FuzzFile(f *testing.F) {
 
 		rng := rand.New(rand.NewPCG(uint64(seed), 0))
 		opts := randomBatching(rng)
-		opts.RowRanges, opts.DisablePruning = first, reader.Pruning(rng.IntN(2))*reader.PruneAll
+		opts.RowRanges, opts.DisablePruning = first, reader.PruneAll
 		chooseRows(rng, &opts, numRows)
 		opts.RowRanges = slices.DeleteFunc(opts.RowRanges, func(r reader.RowRange) bool { return r.End > maxFuzzedRows })
 		if len(all.rows) > 0 && len(all.rows[0]) > 0 {
@@ -128,8 +141,18 @@ func FuzzFile(f *testing.F) {
 		} else {
 			opts.Filter = nil // a name or a value was hit
 		}
-		if some := scanAnyFile(t, file, opts); all.err == nil && opts.DisablePruning == reader.PruneAll {
+		some := scanAnyFile(t, file, opts)
+		if all.err == nil {
 			some.wantAmong(t, all.rows)
+		}
+
+		opts.DisablePruning = 0
+		pruned := scanAnyFile(t, file, opts)
+		if file.NumRows() <= maxFuzzedRows && isSound(t, file) {
+			if err := errors.Join(all.err, some.err, pruned.err); err != nil || !slices.Equal(pruned.indexes, some.indexes) {
+				t.Fatalf("in a sound file, %v gives the rows %v, and %v without pruning; error %v", opts.Filter, pruned.indexes, some.indexes, err)
+			}
+			pruned.wantAmong(t, all.rows)
 		}
 	})
 }
@@ -152,7 +175,7 @@ func prunableTable() (*vector.Schema, [][]any, testfile.Options) {
 }
 
 // FuzzIndexes gives one column of a sound file any Bloom filter, column index and
-// offset index. These can lose rows, but no row may come back that fails the filter.
+// offset index. No row may come back that fails the filter, and rows may be lost only if Verify finds a fault.
 func FuzzIndexes(f *testing.F) {
 	schema, rows, opts := prunableTable()
 	var footer testfile.Struct
@@ -190,7 +213,11 @@ func FuzzIndexes(f *testing.F) {
 
 		rng := rand.New(rand.NewPCG(uint64(seed), 0))
 		c := conditionMaker{rng, rows, targetsOf(schema)[column:][:1]}.condition(rng.IntN(2))
-		got := scanAnyFile(t, file, reader.Options{Filter: c.predicate, Offset: int64(rng.IntN(2) * rng.IntN(10))})
+		scan := reader.Options{Filter: c.predicate, Offset: int64(rng.IntN(2) * rng.IntN(10))}
+		got, want := scanAnyFile(t, file, scan), chosen(scan, len(rows), func(i int) bool { return c.eval(rows[i]) == yes })
+		if (got.err != nil || !slices.Equal(got.indexes, want)) && isSound(t, file) {
+			t.Fatalf("in a sound file, %v gives the rows %v, want %v; error %v", c.predicate, got.indexes, want, got.err)
+		}
 		if i := slices.IndexFunc(got.rows, func(row []any) bool { return c.eval(row) != yes }); i >= 0 {
 			t.Fatalf("%v lets through %v", c.predicate, got.rows[i])
 		}
