@@ -183,7 +183,7 @@ func FuzzPackedBits(f *testing.F) {
 				done += n
 				return values[len(values)-4*n:], err
 			}
-			return cursor{read, func(n int) error { done += n; return nil }}, nil
+			return cursor{read, func(n int) error { done += n; return nil }}, Unpack(nil, src, width)
 		},
 	}
 	rng := rand.New(rand.NewPCG(1, 1))

@@ -1,15 +1,13 @@
 package reader
 
 import (
+	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/page"
 	"github.com/parqvec/parqvec/internal/schema"
 )
-
-// maxFixedLength keeps a damaged length from taking gigabytes for a null, which no page has to vouch for.
-const maxFixedLength = 64 << 20
 
 // locate decodes the metadata of a leaf's chunk, checks that its pages can be read, and says where they are.
 func (f *File) locate(rowGroup int, leaf *schema.Node) (page.Chunk, error) {
@@ -26,10 +24,11 @@ func (f *File) locate(rowGroup int, leaf *schema.Node) (page.Chunk, error) {
 		return page.Chunk{}, errs.Unsupported("the column's data lies in another file, which is unsupported")
 	case meta.Type != leaf.Element.Type:
 		return page.Chunk{}, errs.Corrupt("the column chunk holds %v, but the schema says %v", meta.Type, leaf.Element.Type)
-	case schema.StoredWidth(leaf.Element) > maxFixedLength:
-		return page.Chunk{}, errs.Limit("the fixed length of %d bytes is past the limit of %d", leaf.Element.TypeLength, maxFixedLength)
 	case start < fetch.HeadSize || start >= f.dataEnd:
 		return page.Chunk{}, errs.Corrupt("the column chunk at byte %d lies outside the file's data, which ends at byte %d", start, f.dataEnd)
+	}
+	if err := column.CheckWidth(schema.StoredWidth(leaf.Element)); err != nil {
+		return page.Chunk{}, err
 	}
 	chunk := page.Chunk{
 		Range:  fetch.Range{Start: start, End: start + min(meta.CompressedSize, f.dataEnd-start)},

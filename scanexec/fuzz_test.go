@@ -4,18 +4,26 @@ import (
 	"bytes"
 	"encoding/json"
 	"testing"
+	"time"
 
 	"github.com/parqvec/parqvec/internal/testfile"
 	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/scanexec/storage"
+	"github.com/parqvec/parqvec/vector"
 )
 
 // FuzzSplit checks that a split which is read from JSON can be run, and is the same after another trip.
 func FuzzSplit(f *testing.F) {
 	files := shops()
 	all := load(f, newSession(f, "spark.sql.files.minPartitionNum=2"), files, scanexec.LoadOptions{Options: options{"maxScanBytes": "64m"}})
+	// Mutation seldom invents a key, so one seed has those of every type.
+	evolved := load(f, newSession(f), files, scanexec.LoadOptions{Schema: schemaOf(
+		field("id", vector.Type{Kind: vector.KindDecimal, Precision: 25, Scale: 2}),
+		field("x", vector.Type{Kind: vector.KindFixedBinary, Size: 16}),
+		field("m", nested(vector.KindMap, vector.Field{Name: "key", Type: stringType}, field("value", vector.Type{Kind: vector.KindTimestamp, Unit: time.Millisecond, UTC: true}))),
+	)})
 	for _, frame := range []*scanexec.Frame{
-		all,
+		all, evolved,
 		must(where(all, "k = 2 AND home.city LIKE 'B%' OR id IN (1, 2)").Columns("k", "home.zip", "items.b")),
 		must(must(all.Select("id", "_metadata")).Limit(4)),
 	} {
@@ -28,6 +36,11 @@ func FuzzSplit(f *testing.F) {
 		var split, again scanexec.Split
 		if json.Unmarshal(stored, &split) != nil {
 			return
+		}
+		for _, piece := range split.Pieces {
+			if piece.Start < 0 || piece.End < piece.Start {
+				t.Fatalf("%+v would silently hold no row", piece)
+			}
 		}
 		written, err := json.Marshal(split)
 		if err == nil {

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"testing/fstest"
 
+	"github.com/parqvec/parqvec/internal/testfile"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/scanexec/storage"
+	"github.com/parqvec/parqvec/vector"
 )
 
 func TestLimitsTravelWithSplits(t *testing.T) {
@@ -25,6 +28,14 @@ func TestLimitsTravelWithSplits(t *testing.T) {
 	}
 	wantError(t, failure(collect(split.Batches(t.Context(), scanexec.SplitOptions{FS: storage.FromFS(shops())}))), "PageBytes=4")
 	wantError(t, json.Unmarshal([]byte(strings.Replace(stored, "PageBytes", "PageBites", 1)), &split), `unknown limit "PageBites"`)
+}
+
+func TestNullsOfAMissingWideColumnAreBounded(t *testing.T) {
+	files := fstest.MapFS{"t/a": {Data: testfile.Write(idSchema, ids(make([]int64, 4096)...), testfile.Options{})}}
+	wide := schemaOf(field("id", int64Type), field("x", vector.Type{Kind: vector.KindFixedBinary, Size: 2 << 20}))
+	if _, err := collect(load(t, newSession(t), files, scanexec.LoadOptions{Schema: wide}).Batches(t.Context())); !errors.Is(err, reader.ErrLimit) {
+		t.Errorf("got %v, want ErrLimit", err)
+	}
 }
 
 func TestFilePastALimitIsNotIgnoredAsCorrupt(t *testing.T) {

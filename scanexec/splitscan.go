@@ -134,6 +134,9 @@ func (s *Split) check() error {
 		}
 	}
 	for _, piece := range s.Pieces {
+		if piece.Start < 0 || piece.End < piece.Start || piece.FileSize < 0 {
+			return fmt.Errorf("%s: the bytes from %d to %d of %d are no piece of a file", piece.Path, piece.Start, piece.End, piece.FileSize)
+		}
 		if len(piece.PartitionValues) != len(s.PartitionColumns) {
 			return fmt.Errorf("%s has %d partition values for %d columns", piece.Path, len(piece.PartitionValues), len(s.PartitionColumns))
 		}

@@ -134,7 +134,7 @@ func newStorage(t *Type) (*column.Data, error) {
 	case KindStruct:
 		return column.New(column.Struct, 0, children...), nil
 	default:
-		return column.New(column.Fixed, t.Width()), nil
+		return column.New(column.Fixed, t.Width()), column.CheckWidth(t.Width())
 	}
 }
 

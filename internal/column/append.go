@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/parqvec/parqvec/decode"
+	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/mem"
 )
 
@@ -16,6 +17,15 @@ const (
 	MaxBytes    = math.MaxUint32 & math.MaxInt
 	MaxElements = math.MaxInt32
 )
+
+// CheckWidth keeps a damaged fixed length from taking gigabytes for a null, which no data has to vouch for.
+func CheckWidth(width int) error {
+	const maxWidth = 64 << 20
+	if width > maxWidth {
+		return errs.Limit("the fixed length of %d bytes is past the limit of %d", width, maxWidth)
+	}
+	return nil
+}
 
 // New returns an empty column.
 func New(layout Layout, width int, children ...*Data) *Data {
@@ -64,7 +74,7 @@ func Append[T any](d *Data, value T) {
 // AppendSpan adds a copy of a byte array.
 func AppendSpan[T string | []byte](d *Data, value T) error {
 	if len(value) > MaxBytes-len(d.Bytes) {
-		return errTooManyBytes
+		return ErrTooManyBytes
 	}
 	Append(d, decode.Span{Offset: uint32(len(d.Bytes)), Length: uint32(len(value))})
 	d.Bytes = append(d.Bytes, value...)
@@ -75,7 +85,7 @@ func AppendSpan[T string | []byte](d *Data, value T) error {
 func (d *Data) EndList() error {
 	end := d.Children[0].Len
 	if end > MaxElements {
-		return errTooManyElements
+		return ErrTooManyElements
 	}
 	d.Offsets = append(d.Offsets, int32(end))
 	d.addSlot(true)

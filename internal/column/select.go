@@ -118,7 +118,7 @@ func (g *Gatherer) addLists(src *Data, mask []uint64) error {
 			slot := i<<6 + bits.TrailingZeros64(word)
 			start, n := src.Offsets[slot], src.Offsets[slot+1]-src.Offsets[slot]
 			if n > MaxElements-end {
-				return errTooManyElements
+				return ErrTooManyElements
 			}
 			end += n
 			g.Offsets = append(g.Offsets, end)
@@ -184,7 +184,7 @@ func (g *Gatherer) ownBytes(at int, lent []byte) error {
 	}
 	move, end := PlanMove(g.Spans()[at:]), len(g.Bytes)
 	if move.Size > MaxBytes-end {
-		return errTooManyBytes
+		return ErrTooManyBytes
 	}
 	if err := g.bytesClaim.Raise(g.Budget, int64(end+move.Size)); err != nil {
 		return err
@@ -194,7 +194,8 @@ func (g *Gatherer) ownBytes(at int, lent []byte) error {
 	return nil
 }
 
+// The errors for a column past MaxBytes or MaxElements.
 var (
-	errTooManyBytes    = errs.Limit("a column of one batch cannot hold over %d bytes", MaxBytes)
-	errTooManyElements = errs.Limit("a column of one batch cannot hold over %d elements", MaxElements)
+	ErrTooManyBytes    = errs.Limit("a column of one batch cannot hold over %d bytes", MaxBytes)
+	ErrTooManyElements = errs.Limit("a column of one batch cannot hold over %d elements", MaxElements)
 )

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/kernel"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -72,7 +71,10 @@ func cutDown(value any, t *vector.Type) any {
 // capacity, is then still right, and only bitmaps need work.
 func repeat(dst, src *column.Data, times int) error {
 	if src.Len > 0 && times > column.MaxElements/src.Len {
-		return errs.Limit("a column of one batch cannot hold over %d elements", column.MaxElements)
+		return column.ErrTooManyElements
+	}
+	if len(src.Values) > 0 && times > column.MaxBytes/len(src.Values) {
+		return column.ErrTooManyBytes
 	}
 	dst.Layout, dst.Width, dst.Bytes = src.Layout, src.Width, src.Bytes
 	dst.Len, dst.Nulls = src.Len*times, src.Nulls*times
