@@ -24,6 +24,7 @@ type groupReader struct {
 	quota  *quota
 	budget *limit.Budget
 	meter  *progress.Meter
+	ahead  *fetch.Ahead // nil unless the source is a ParallelSource
 
 	pages        page.Scan
 	indexFetcher *fetch.Fetcher
@@ -119,6 +120,7 @@ func (g *groupReader) next() (bool, error) {
 			return err == nil, err
 		}
 	}
+	g.closeAhead() // with one, a task is a whole row group
 	return false, nil
 }
 

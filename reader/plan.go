@@ -21,6 +21,7 @@ const (
 func (g *groupReader) open(t task) error {
 	g.turn, g.index, g.row = t.turn, t.index, 0
 	g.rows = rowCursor{ranges: g.opts.chosen(g.rows.ranges[:0], g.file, t.index, &t.quota)}
+	g.openAhead(t.turn)
 	if err := g.plan(); err != nil {
 		return g.placed(err)
 	}
@@ -133,6 +134,7 @@ func (g *groupReader) planReads(numBeforePruning int64) error {
 			g.pages.Fetcher.Want(r.Remaining(), apart && i >= numEarly)
 		}
 	}
+	g.pages.Fetcher.FetchAhead(float64(ranges[len(ranges)-1].End) / float64(g.numRows()))
 	g.pages.Fetcher.Plan(len(g.chunks))
 	return nil
 }

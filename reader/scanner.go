@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 
+	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/parallel"
 	"github.com/parqvec/parqvec/internal/progress"
@@ -54,6 +55,7 @@ type Scanner struct {
 	budget   *limit.Budget
 	schedule schedule
 	crew     crew
+	ahead    *fetch.Ahead // nil unless the source is a ParallelSource
 
 	started bool
 	queue   *parallel.Queue // nil while Next does the decoding itself
@@ -79,6 +81,10 @@ func (f *File) Scan(ctx context.Context, opts Options) (*Scanner, error) {
 	}
 	s.announce(progress.From(ctx))
 	s.schema, s.crew.readers = first.batch.Schema(), []*groupReader{first}
+	if err := s.fetchAhead(); err != nil {
+		s.Close()
+		return nil, f.errorIn(err)
+	}
 	return s, nil
 }
 
@@ -152,6 +158,10 @@ func (s *Scanner) ForEach(use func(*vector.Batch, Origin) error) error {
 func (s *Scanner) Stats() Stats {
 	stats := s.crew.stats()
 	stats.RowsSkippedByOffset = s.schedule.skippedByOffset()
+	if s.ahead != nil {
+		calls, bytes := s.ahead.Counts()
+		stats.add(Stats{ReadCalls: calls, BytesRead: bytes})
+	}
 	return stats
 }
 
@@ -163,6 +173,9 @@ func (s *Scanner) Close() error {
 	s.started, s.err = true, errScanClosed
 	if s.queue != nil {
 		s.queue.Close()
+	}
+	if s.ahead != nil {
+		s.ahead.Close()
 	}
 	for _, g := range s.crew.readers {
 		if g != nil {

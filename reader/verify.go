@@ -2,6 +2,7 @@ package reader
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/parqvec/parqvec/internal/errs"
@@ -18,7 +19,8 @@ import (
 // [*Error], and nothing for a sound file. A file with faults may still be
 // readable, since a scan distrusts the metadata of writers known to get it wrong.
 //
-// It goes on after a fault or a failed read. If ctx ends, its error is the last one.
+// It goes on after a fault or a failed read, but not after a request to S3 or HTTP
+// that has used up its attempts. If ctx ends, its error is the last one.
 func (f *File) Verify(ctx context.Context) iter.Seq[error] {
 	return func(yield func(error) bool) {
 		work, stop := context.WithCancel(ctx)
@@ -28,7 +30,7 @@ func (f *File) Verify(ctx context.Context) iter.Seq[error] {
 			if work.Err() != nil {
 				return
 			}
-			if wanted = yield(fault); !wanted {
+			if wanted = yield(fault); !wanted || errors.Is(fault, errs.ErrTransfer) {
 				stop()
 			}
 		})

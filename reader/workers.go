@@ -59,15 +59,16 @@ func (s *Scanner) job(readAhead int64) parallel.Job[task] {
 	taskBytes := max(minTaskBytes, minLeafBytes*float64(len(g.chunks)))
 	workers := min(float64(threads), float64(numRows)*bytesPerRow/taskBytes)
 	// A look-up needs few pages of a row group, and would find them once for each part.
-	isLookup := g.filter != nil && g.filter.isLookup
-	if isLookup {
+	// From a slow source, the pages before each part would be fetched again.
+	keepsGroupsWhole := g.filter != nil && g.filter.isLookup || s.ahead != nil
+	if keepsGroupsWhole {
 		workers = min(workers, float64(numGroups))
 	}
 	if workers < 2 {
 		return job
 	}
 	job.Workers = int(workers)
-	if d := &s.schedule; !isLookup {
+	if d := &s.schedule; !keepsGroupsWhole {
 		d.numWorkers, d.rowsLeft = job.Workers, numRows
 		d.minRows, d.maxRows = int64(1+taskBytes/bytesPerRow), math.MaxInt64
 		if readAhead > 0 {
@@ -105,6 +106,7 @@ func (s *Scanner) runTask(ctx context.Context, worker int, t task, emit func(*ve
 		if g, err = newGroupReader(s.file, &s.opts, nil, s.budget.ForThread()); err != nil {
 			return err
 		}
+		g.ahead = s.ahead
 		// All batches of a scan have the very same schema.
 		g.batch, s.crew.readers[worker] = vector.View(s.schema, &g.data), g
 	}

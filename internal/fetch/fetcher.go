@@ -35,7 +35,8 @@ func ReadFull(ctx context.Context, source Source, p []byte, offset int64) error 
 type Fetcher struct {
 	Context      context.Context // must be set before the first read
 	Budget       *limit.Budget   // that pays for the buffers
-	Calls, Bytes int64           // read so far
+	Calls, Bytes int64           // read so far, but not through Ahead
+	Ahead        *Group          // if not nil, serves all reads
 
 	// Known is a part of the file that is in memory already, and starts at KnownStart.
 	Known      []byte
@@ -84,6 +85,21 @@ func (f *Fetcher) Plan(numStreams int) {
 	f.blocks, f.planned = merge(f.blocks, min(f.window, largest), largest), true
 }
 
+// FetchAhead starts on the wanted ranges, if there is an Ahead. It comes before Plan.
+// The chosen rows end at the fraction upTo of the row group.
+func (f *Fetcher) FetchAhead(upTo float64) {
+	if f.Ahead == nil {
+		return
+	}
+	needs := make([]Need, len(f.blocks))
+	for i, b := range f.blocks {
+		if needs[i].Range = b.Range; b.late {
+			needs[i].Doubt = MayLackSurvivors
+		}
+	}
+	f.Ahead.Plan(needs, upTo)
+}
+
 // Get lends exactly the bytes of r, until its next call.
 func (f *Fetcher) Get(r Range) ([]byte, error) {
 	f.spare.Reset(f, r)
@@ -95,6 +111,9 @@ func (f *Fetcher) Get(r Range) ([]byte, error) {
 }
 
 func (f *Fetcher) read(p []byte, offset int64) error {
+	if f.Ahead != nil {
+		return f.Ahead.read(f.Context, p, offset)
+	}
 	f.Calls++
 	f.Bytes += int64(len(p))
 	return ReadFull(f.Context, f.source, p, offset)

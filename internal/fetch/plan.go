@@ -2,7 +2,8 @@
 //
 // Small neighbouring ranges are merged into blocks, each fetched by one read
 // when it is first needed. Larger ranges stream through a window, so memory
-// follows the pages in flight and not the size of the row group.
+// follows the pages in flight and not the size of the row group. Behind both, an
+// [Ahead] fetches from a slow source side by side, and across row groups.
 package fetch
 
 import (
@@ -32,6 +33,8 @@ type Range struct{ Start, End int64 }
 func (r Range) Len() int64 { return r.End - r.Start }
 
 func (r Range) covers(offset int64, n int) bool { return r.Start <= offset && offset+int64(n) <= r.End }
+
+func (r Range) overlaps(other Range) bool { return r.Start < other.End && other.Start < r.End }
 
 // windowFor returns the read-ahead of each of that many streams.
 func windowFor(numStreams int, budget *limit.Budget) int {

@@ -94,7 +94,7 @@ func (p *Pruner) mayHold(place format.Extent, hashes []uint64) (bool, error) {
 	if first.Length == 0 || int64(first.Length) > worthReading {
 		first.Length = int32(max(0, min(bloomHeaderRoom, dataEnd-first.Offset)))
 	}
-	have, ok := within(first, dataEnd)
+	have, ok := Within(first, dataEnd)
 	if !ok {
 		return true, nil
 	}
@@ -103,7 +103,7 @@ func (p *Pruner) mayHold(place format.Extent, hashes []uint64) (bool, error) {
 		return true, err
 	}
 	headerSize, size, malformed := format.ParseBloomHeader(bytes)
-	bitset, ok := within(format.Extent{Offset: place.Offset + int64(headerSize), Length: int32(size)}, dataEnd)
+	bitset, ok := Within(format.Extent{Offset: place.Offset + int64(headerSize), Length: int32(size)}, dataEnd)
 	if malformed != nil || !ok || size%bloomBlockSize != 0 || place.Length != 0 && int(place.Length) != headerSize+size {
 		return true, nil
 	}

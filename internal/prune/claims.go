@@ -22,7 +22,7 @@ func OrderedBounds(leaf *schema.Node, footer *format.Footer, numLeaves int) (cur
 
 // ReadExtent lends the bytes of an index or a filter, until the fetcher's next call.
 func ReadExtent(fetcher *fetch.Fetcher, e format.Extent, dataEnd int64) ([]byte, error) {
-	place, ok := within(e, dataEnd)
+	place, ok := Within(e, dataEnd)
 	if !ok {
 		return nil, errs.Corrupt("%d bytes at byte %d are no part of the file's data, which ends at byte %d", e.Length, e.Offset, dataEnd)
 	}

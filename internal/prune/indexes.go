@@ -38,7 +38,7 @@ func (x *Indexes) Load(chunks []*page.Reader) error {
 		return nil
 	}
 	missing := func(c *page.Chunk) (fetch.Range, bool) {
-		place, ok := within(c.OffsetIndex, x.dataEnd)
+		place, ok := Within(c.OffsetIndex, x.dataEnd)
 		_, seen := x.offsets[c.Column]
 		return place, ok && !seen
 	}

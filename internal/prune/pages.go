@@ -67,7 +67,7 @@ func (p *Pruner) pagesFor(t *predicate.Test, in *input) (rows []int64, ok bool) 
 }
 
 func (p *Pruner) loadColumnIndex(in *input) bool {
-	place, ok := within(in.chunk.ColumnIndex, p.indexes.dataEnd)
+	place, ok := Within(in.chunk.ColumnIndex, p.indexes.dataEnd)
 	if in.hasPages || !ok {
 		return in.hasPages
 	}

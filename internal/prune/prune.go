@@ -119,8 +119,8 @@ func OnlyDictionary(c *format.Chunk) bool {
 	}
 }
 
-// within returns the range of an extent, if that lies within the file's data.
-func within(e format.Extent, dataEnd int64) (fetch.Range, bool) {
+// Within returns the range of an extent, if that lies within the file's data.
+func Within(e format.Extent, dataEnd int64) (fetch.Range, bool) {
 	ok := e.Offset >= fetch.HeadSize && e.Length > 0 && e.Offset <= dataEnd-int64(e.Length)
 	return fetch.Range{Start: e.Offset, End: e.Offset + int64(e.Length)}, ok
 }

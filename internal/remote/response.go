@@ -24,6 +24,8 @@ func sentPart(response *http.Response) (p part, err error) {
 		return p, errIgnoresRange
 	case status == http.StatusOK && text == "":
 		return part{0, response.ContentLength, response.ContentLength}, nil
+	case text == "bytes 0--1/0": // how Go's own server gives the suffix of an empty file
+		return part{}, nil
 	case status != http.StatusOK && status != http.StatusPartialContent:
 		return p, &Refusal{Status: status}
 	}
