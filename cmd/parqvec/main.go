@@ -35,10 +35,9 @@ func main() {
 }
 
 func run(args []string, stdout, stderr io.Writer) int {
-	root, out := rootCommand(), &output{w: stdout, isTerminal: isTerminal(stdout)}
+	out := &output{w: stdout, isTerminal: isTerminal(stdout)}
+	root := rootCommand(out, stderr)
 	root.SetArgs(args)
-	root.SetOut(out)
-	root.SetErr(stderr)
 
 	cmd, err := root.ExecuteC()
 	if out.err != nil { // even in the help, whose errors cobra drops
@@ -61,7 +60,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 // A failure is an error in a command's work. Any other error is wrong usage.
 type failure struct{ error }
 
-func rootCommand() *cobra.Command {
+func rootCommand(stdout *output, stderr io.Writer) *cobra.Command {
 	root := withHelp(&cobra.Command{
 		Use:                        "parqvec",
 		Version:                    version(),
@@ -72,6 +71,13 @@ func rootCommand() *cobra.Command {
 		RunE:                       refuseCommand,
 	})
 	root.AddCommand(catCommand(), showCommand(), explainCommand(), schemaCommand(), metaCommand(), countCommand(), verifyCommand(), benchCommand())
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	// Left to itself, this command succeeds with its help, which a shell would then run.
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = func(*cobra.Command, []string) error { return errors.New("completion needs the name of a shell") }
+	}
 	return root
 }
 

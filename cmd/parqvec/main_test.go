@@ -14,7 +14,10 @@ const (
 )
 
 // commands has each way to print something about a file.
-var commands = [][]string{{"cat"}, {"count"}, {"schema"}, {"meta"}, {"meta", "--raw"}, {"bench", "--seconds=0"}, {"bench", "--seconds=0", "--json"}}
+var commands = [][]string{
+	{"cat"}, {"cat", "--format=csv"}, {"cat", "--format=arrow"}, {"show"}, {"explain"}, {"schema", "--json"}, {"meta", "--json"},
+	{"count"}, {"schema"}, {"meta"}, {"meta", "--raw"}, {"bench", "--seconds=0"}, {"bench", "--seconds=0", "--json"},
+}
 
 type result struct {
 	status         int
@@ -69,6 +72,7 @@ func TestWrongUsage(t *testing.T) {
 		{"cat", "--nonsense", orders}, {"verify"}, {"meta", "--limit=1", orders},
 		{"cat", "--format=xml", orders}, {"bench", "--output=xml", orders},
 		{"cat", "--limit=-1", orders}, {"count", "--offset=-1", orders}, {"bench", "--threads=-1", orders},
+		{"cat", "-", orders}, {"meta", "--raw", "--json", orders}, {"completion"}, {"completion", "cmd"},
 		{"cat", "--limit=1.5", orders}, {"cat", "--offset=9223372036854775808", orders},
 		{"cat", "--max=5", orders}, {"cat", "--max=Rows=5", orders}, {"cat", "--max=Columns=-1", orders}, {"meta", "--max=SchemaDepth=1m", orders},
 		{"bench", "--seconds=-1", orders}, {"bench", "--seconds=NaN", orders}, {"bench", "--seconds=Inf", orders},
@@ -112,7 +116,7 @@ func TestErrorsHoldNoControlCharacter(t *testing.T) {
 func TestFailedWrite(t *testing.T) {
 	r, closed := io.Pipe()
 	r.Close()
-	for _, command := range commands {
+	for _, command := range append(commands, []string{"--help"}, []string{"--version"}) {
 		var stderr strings.Builder
 		if status := run(append(command, orders), closed, &stderr); status != 1 {
 			t.Errorf("%q: status %d", command, status)
