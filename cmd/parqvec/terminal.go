@@ -72,12 +72,16 @@ func animate(bar *tool.ProgressBar, done <-chan struct{}) {
 			return
 		case <-interrupts:
 			bar.Clear()
-			// A shell ends its loop or script only if the signal itself has ended the program.
 			signal.Stop(interrupts)
-			if self, err := os.FindProcess(os.Getpid()); err != nil || self.Signal(os.Interrupt) != nil {
-				os.Exit(exitInterrupted)
-			}
+			interruptSelf()
 			return
 		}
+	}
+}
+
+// interruptSelf lets the signal end the program, since only then does a shell end its loop or script too.
+func interruptSelf() {
+	if self, err := os.FindProcess(os.Getpid()); err != nil || self.Signal(os.Interrupt) != nil {
+		os.Exit(exitInterrupted) // Windows cannot send it
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/parqvec/parqvec/internal/mem"
 	"github.com/parqvec/parqvec/internal/progress"
 )
 
@@ -76,7 +77,7 @@ func (b *ProgressBar) appendProgress(buf []byte, fraction float64, elapsed time.
 
 // padded lengthens a line, which starts with a carriage return, to that many columns past the bar.
 func (b *ProgressBar) padded(line []byte, columns int) []byte {
-	for range 1 + b.barWidth + columns - utf8.RuneCount(line) {
+	for range 1 + b.barWidth + columns - utf8.RuneCountInString(mem.String(line)) {
 		line = append(line, ' ')
 	}
 	return line
