@@ -17,7 +17,7 @@ func (s *Scanner) fetchAhead() error {
 	if !ok {
 		return nil
 	}
-	g, err := newGroupReader(s.file, &s.opts, nil, nil)
+	g, err := newGroupReader(s.ctx, s.file, &s.opts, nil, nil)
 	if err != nil {
 		return err
 	}
@@ -60,9 +60,12 @@ func (s *seer) next() (turn int, needs []fetch.Need, ok bool) {
 // appendNeeds adds a leaf's chunk and, for a scan with a filter, the metadata that it prunes by.
 func (s *seer) appendNeeds(needs []fetch.Need, rowGroup int, leaf *schema.Node, isTested bool) []fetch.Need {
 	f, filter := s.group.file, s.group.filter
-	chunk, err := f.locate(rowGroup, leaf)
+	chunk, err := f.locate(s.group.ctx, rowGroup, leaf)
 	var meta format.Chunk
-	if err != nil || f.footer.RowGroups[rowGroup].Chunk(&meta, leaf.Column) != nil { // an error is for the scan to report
+	if err == nil {
+		_, err = f.chunk(s.group.ctx, &meta, rowGroup, leaf.Column)
+	}
+	if err != nil { // an error is for the scan to report
 		return needs
 	}
 	if filter == nil {

@@ -14,7 +14,7 @@ import (
 
 func wantKnownKind(t *testing.T, err error) {
 	t.Helper()
-	if !errors.Is(err, reader.ErrCorrupt) && !errors.Is(err, reader.ErrUnsupported) && !errors.Is(err, reader.ErrLimit) {
+	if !errors.Is(err, reader.ErrCorrupt) && !errors.Is(err, reader.ErrUnsupported) && !errors.Is(err, reader.ErrLimit) && !errors.Is(err, reader.ErrKey) {
 		t.Errorf("the error %q is of no known kind", err)
 	}
 }
@@ -33,7 +33,7 @@ func TestFilesThatAreNotWholeParquet(t *testing.T) {
 	wantRefusal(t, nil, reader.ErrCorrupt, "empty")
 	wantRefusal(t, []byte("id,name\n1,x\n2,y\n"), reader.ErrCorrupt, "not a Parquet file")
 	wantRefusal(t, []byte("P"), reader.ErrCorrupt, "not a Parquet file")
-	wantRefusal(t, slices.Concat(body, []byte("\x10\x00\x00\x00PARE")), reader.ErrUnsupported, "encrypted")
+	wantRefusal(t, slices.Concat(body, []byte("\x10\x00\x00\x00PARE")), reader.ErrCorrupt, "encrypted")
 	wantRefusal(t, slices.Concat(body, []byte("\xff\xff\xff\x7fPAR1")), reader.ErrCorrupt, "footer states a length")
 	for size := 4; size < len(good); size++ {
 		wantRefusal(t, good[:size], reader.ErrCorrupt, "truncated")
@@ -92,6 +92,7 @@ func TestDamagedFilesSayWhy(t *testing.T) {
 		"levels: ":                        bendPages(plain, 0, func(p *testfile.Page) { p.Def = []byte{99 << 1, 1} }),
 		"has no dictionary":               bendPages(plain, 0, func(p *testfile.Page) { p.TypeHeader()[2] = int32(dictionary) }),
 		"cannot hold its 1073741824":      bendPages(dictionary, -1, func(p *testfile.Page) { p.TypeHeader()[1] = int32(1 << 30) }),
+		"names no algorithm":              bendFooter(func(f testfile.Struct) { f.At(4, 0, 1, 0)[8] = testfile.Struct{1: testfile.Struct{}} }),
 		"out of range (size 99)":          bendPages(dictionary, -1, func(p *testfile.Page) { p.TypeHeader()[1] = int32(99) }),
 	} {
 		t.Run(message, func(t *testing.T) { wantRefusal(t, countingFile(100, opts), reader.ErrCorrupt, message) })
@@ -103,7 +104,6 @@ func TestUnsupportedFeaturesSaySo(t *testing.T) {
 		"LZO":                  setInChunk(4, int32(3)),
 		"unsupported encoding": bendPages(testfile.Plain, 0, func(p *testfile.Page) { p.TypeHeader()[2] = int32(99) }),
 		"another file":         bendFooter(func(f testfile.Struct) { f.At(4, 0, 1, 0)[1] = "other.parquet" }),
-		"encrypted":            bendFooter(func(f testfile.Struct) { f.At(4, 0, 1, 0)[8] = testfile.Struct{1: testfile.Struct{}} }),
 	} {
 		t.Run(message, func(t *testing.T) {
 			wantRefusal(t, countingFile(100, opts), reader.ErrUnsupported, message)

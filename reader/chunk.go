@@ -1,6 +1,8 @@
 package reader
 
 import (
+	"context"
+
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/fetch"
@@ -10,16 +12,14 @@ import (
 )
 
 // locate decodes the metadata of a leaf's chunk, checks that its pages can be read, and says where they are.
-func (f *File) locate(rowGroup int, leaf *schema.Node) (page.Chunk, error) {
+func (f *File) locate(ctx context.Context, rowGroup int, leaf *schema.Node) (page.Chunk, error) {
 	var meta format.Chunk
-	group := &f.footer.RowGroups[rowGroup]
-	if err := group.Chunk(&meta, leaf.Column); err != nil {
+	cipher, err := f.chunk(ctx, &meta, rowGroup, leaf.Column)
+	if err != nil {
 		return page.Chunk{}, err
 	}
 	start := chunkStart(&meta)
 	switch {
-	case meta.Encrypted:
-		return page.Chunk{}, errs.Unsupported("the column is encrypted, which is unsupported")
 	case meta.ExternalFile:
 		return page.Chunk{}, errs.Unsupported("the column's data lies in another file, which is unsupported")
 	case meta.Type != leaf.Element.Type:
@@ -32,8 +32,8 @@ func (f *File) locate(rowGroup int, leaf *schema.Node) (page.Chunk, error) {
 	}
 	chunk := page.Chunk{
 		Range:  fetch.Range{Start: start, End: start + min(meta.CompressedSize, f.dataEnd-start)},
-		Column: leaf.Column, Codec: meta.Codec, NumValues: meta.NumValues, NumRows: group.NumRows, InList: leaf.Rep > 0,
-		UncompressedSize: meta.UncompressedSize, OffsetIndex: meta.OffsetIndex, Writer: f.writer,
+		Column: leaf.Column, Codec: meta.Codec, NumValues: meta.NumValues, NumRows: f.footer.RowGroups[rowGroup].NumRows, InList: leaf.Rep > 0,
+		UncompressedSize: meta.UncompressedSize, OffsetIndex: meta.OffsetIndex, Writer: f.writer, Cipher: cipher,
 	}
 	if meta.DataPageOffset > start && meta.DataPageOffset < chunk.End {
 		chunk.DataStart = meta.DataPageOffset

@@ -15,6 +15,9 @@ var (
 	ErrUnsupported = errs.ErrUnsupported
 	// ErrLimit means that the file is past one of the reader's stated limits: see [Limits].
 	ErrLimit = errs.ErrLimit
+	// ErrKey means that an encrypted file cannot be read with the [Decryption] given: a key or the
+	// AAD prefix is missing or wrong. Damage to the first thing that a key decrypts looks the same.
+	ErrKey = errs.ErrKey
 )
 
 // ErrChanged means that a source has noticed that its file was replaced.

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/parqvec/parqvec/internal/calendar"
+	"github.com/parqvec/parqvec/internal/crypt"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/limit"
@@ -33,6 +34,9 @@ type OpenOptions struct {
 
 	// Limits hold for opening the file, and for each of its scans.
 	Limits Limits
+
+	// Decryption has the keys for an encrypted file.
+	Decryption Decryption
 }
 
 // A Rebase says how to read dates before 1582-10-15 and timestamps before 1900,
@@ -58,6 +62,7 @@ type File struct {
 	dataEnd   int64  // the offset of the footer
 	dataTail  []byte // the bytes up to dataEnd that came with the footer
 	footer    *format.Footer
+	crypt     *crypt.File // nil unless the file is encrypted
 	writer    writer.Habits
 	schema    *schema.Schema
 	firstRows []int64 // of each row group, and then the number of rows
@@ -114,7 +119,7 @@ func (f *File) readFooter(ctx context.Context, opts OpenOptions) error {
 		return err
 	}
 	f.size, f.dataEnd, f.dataTail = tail.FileSize, tail.FileSize-fetch.TailSize-int64(len(tail.Footer)), tail.Before
-	if f.footer, err = format.ParseFooter(tail.Footer, f.limits); err != nil {
+	if f.footer, f.crypt, err = crypt.ParseFooter(ctx, tail.Footer, tail.Encrypted, crypt.Options(opts.Decryption), f.limits); err != nil {
 		return err
 	}
 	f.writer = writer.HabitsOf(f.footer.CreatedBy)

@@ -1,6 +1,7 @@
 package reader_test
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -29,7 +30,11 @@ func cutFooter(file []byte) (body, footer []byte) {
 }
 
 func joinFooter(body, footer []byte) []byte {
-	return slices.Concat(body, footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte("PAR1"))
+	magic := "PAR1"
+	if bytes.HasPrefix(body, []byte("PARE")) {
+		magic = "PARE"
+	}
+	return slices.Concat(body, footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(magic))
 }
 
 // An outcome is the rows that a scan returned before its error, if any.
@@ -97,7 +102,7 @@ func isSound(t *testing.T, f *reader.File) bool {
 // scanning changes a row, and that Verify finds whatever fails or misleads a scan.
 func FuzzFile(f *testing.F) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	for seed := range uint8(80) {
+	for seed := range uint8(120) {
 		schema := testfile.RandomSchema(rng)
 		schema.Fields = schema.Fields[:min(len(schema.Fields), 2)]
 		opts := testfile.RandomOptions(rng, schema)
@@ -105,13 +110,19 @@ func FuzzFile(f *testing.F) {
 			column.Codec = testfile.Uncompressed // the codecs have their own targets, and would shield the pages
 			opts.Columns[name] = column
 		}
+		if seed >= 80 {
+			encryptAtRandom(rng, &opts)
+			opts.Encryption.OmitAADPrefix = false
+		}
 		if file := testfile.Write(schema, testfile.RandomRows(rng, schema, 1+rng.IntN(70)), opts); len(file) < 3000 {
 			body, footer := cutFooter(file)
 			f.Add(body, footer, seed)
 		}
 	}
 	f.Fuzz(func(t *testing.T, body, footer []byte, seed uint8) {
-		file, err := reader.OpenSource(t.Context(), &spySource{file: joinFooter(body, footer)}, reader.OpenOptions{Limits: fuzzLimits})
+		// Without its key a plaintext footer goes unchecked, so that changes to it reach further.
+		opening := reader.OpenOptions{Limits: fuzzLimits, Decryption: having(allKeys[seed%2:]...)}
+		file, err := reader.OpenSource(t.Context(), &spySource{file: joinFooter(body, footer)}, opening)
 		if err != nil {
 			wantKnownKind(t, err)
 			return

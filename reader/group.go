@@ -49,12 +49,12 @@ type groupReader struct {
 }
 
 // newGroupReader needs a quota only for a filter with an offset or a limit.
-func newGroupReader(f *File, opts *Options, q *quota, budget *limit.Budget) (*groupReader, error) {
+func newGroupReader(ctx context.Context, f *File, opts *Options, q *quota, budget *limit.Budget) (*groupReader, error) {
 	output, nodes, err := f.schema.Project(opts.Columns)
 	if err != nil {
 		return nil, err
 	}
-	g := &groupReader{file: f, opts: opts, budget: budget, indexFetcher: fetch.New(f.source)}
+	g := &groupReader{ctx: ctx, file: f, opts: opts, budget: budget, indexFetcher: fetch.New(f.source)}
 	if opts.Offset > 0 || opts.Limit != nil {
 		g.quota = q
 	}

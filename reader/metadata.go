@@ -14,7 +14,8 @@ type Metadata struct {
 	Size, FooterSize int64 // in bytes
 	Version          int
 	CreatedBy        string
-	KeyValues        []KeyValue // in the order of the file
+	KeyValues        []KeyValue  // in the order of the file
+	Encryption       *Encryption // nil unless the file is encrypted
 }
 
 // A KeyValue is an entry of the metadata that a writer adds for its own ends.
@@ -46,6 +47,11 @@ type ColumnChunk struct {
 
 	HasBloomFilter, HasPageIndex bool
 	Statistics                   Statistics
+
+	// An Encrypted chunk is Locked if the key with this KeyMetadata is not at hand. It then
+	// has no statistics and, under an encrypted footer, nothing but its path and types.
+	Encrypted, Locked bool
+	KeyMetadata       []byte
 }
 
 // Statistics are a writer's claims about a column chunk.
@@ -64,6 +70,7 @@ func (f *File) Metadata() Metadata {
 		FooterSize: f.size - fetch.TailSize - f.dataEnd,
 		Version:    int(f.footer.Version),
 		CreatedBy:  f.footer.CreatedBy,
+		Encryption: f.describeEncryption(),
 	}
 	for _, entry := range f.footer.KeyValues {
 		m.KeyValues = append(m.KeyValues, KeyValue(entry))
@@ -71,7 +78,8 @@ func (f *File) Metadata() Metadata {
 	return m
 }
 
-// RowGroup decodes the metadata of row group i. It reads nothing from the source.
+// RowGroup decodes the metadata of row group i. It reads nothing from the source,
+// but asks for the keys of all encrypted columns.
 func (f *File) RowGroup(i int) (RowGroup, error) {
 	if err := f.checkRowGroup(i); err != nil {
 		return RowGroup{}, f.errorIn(err)
@@ -80,11 +88,10 @@ func (f *File) RowGroup(i int) (RowGroup, error) {
 	group := RowGroup{FirstRow: f.firstRows[i], NumRows: stored.NumRows}
 	group.Columns = make([]ColumnChunk, min(stored.NumChunks(), len(f.schema.Leaves)))
 	for j := range group.Columns {
-		var chunk format.Chunk
-		if err := stored.Chunk(&chunk, j); err != nil {
+		var err error
+		if group.Columns[j], err = f.describeAnyChunk(i, j); err != nil {
 			return RowGroup{}, f.errorInChunk(i, j, err)
 		}
-		group.Columns[j] = f.describeChunk(f.schema.Leaves[j], &chunk)
 	}
 	return group, nil
 }

@@ -57,7 +57,7 @@ func (g *groupReader) plan() error {
 }
 
 func (g *groupReader) openColumn(c *colread.Column) error {
-	return c.Open(func(leaf *schema.Node) (page.Chunk, error) { return g.file.locate(g.index, leaf) })
+	return c.Open(func(leaf *schema.Node) (page.Chunk, error) { return g.file.locate(g.ctx, g.index, leaf) })
 }
 
 func (g *groupReader) chooseBatchSize() {
@@ -83,7 +83,7 @@ func (f *File) bytesPerRow(c *page.Chunk) float64 {
 // decodedBytesPerRow estimates what a row of all the scan's columns takes in a row group that is not open.
 func (g *groupReader) decodedBytesPerRow(index int) (n float64) {
 	add := func(leaf *schema.Node) {
-		if chunk, err := g.file.locate(index, leaf); err == nil { // an error is for the scan to report
+		if chunk, err := g.file.locate(g.ctx, index, leaf); err == nil { // an error is for the scan to report
 			n += g.file.bytesPerRow(&chunk)
 		}
 	}

@@ -1,6 +1,10 @@
 package reader
 
-import "github.com/parqvec/parqvec/internal/column"
+import (
+	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/crypt"
+	"github.com/parqvec/parqvec/internal/format"
+)
 
 // Pruning is a set of the steps by which a filtered scan skips what cannot match.
 type Pruning uint
@@ -19,8 +23,11 @@ const (
 
 // statisticsRuleOut starts the pruner on a row group, and takes the one step that needs no read.
 func (f *rowFilter) statisticsRuleOut(index int) bool {
-	f.pruner.Open(&f.group.file.footer.RowGroups[index])
-	return f.group.opts.DisablePruning&PruneStatistics == 0 && f.pruner.ByStatistics()
+	g := f.group
+	f.pruner.Open(g.file.footer.RowGroups[index].NumRows, func(dst *format.Chunk, column int) (*crypt.Cipher, error) {
+		return g.file.chunk(g.ctx, dst, index, column)
+	})
+	return g.opts.DisablePruning&PruneStatistics == 0 && f.pruner.ByStatistics()
 }
 
 // prune cuts the chosen rows of the row group down to those that metadata does

@@ -42,7 +42,7 @@ func (f *File) countRows() error {
 // mayHaveLostRows looks for the traces of damage that hides a row group from every scan.
 // A shorter list of them ends the footer early, and one that is garbled can seem empty.
 func (f *File) mayHaveLostRows() bool {
-	if f.footer.SpareBytes > 0 && !f.footer.Encrypted {
+	if f.footer.SpareBytes > 0 && f.crypt == nil {
 		return true
 	}
 	var chunk format.Chunk
@@ -89,11 +89,12 @@ func (g *groupReader) recount(c *page.Chunk) error {
 // recountUnread serves a row group of which no column is read, by one that stands for all.
 func (g *groupReader) recountUnread() error {
 	leaves := g.file.schema.Leaves
-	if len(leaves) == 0 || g.numRows() == 0 {
+	// An authentic footer is as it was written, and a witness would cost a key.
+	if c := g.file.crypt; len(leaves) == 0 || g.numRows() == 0 || c != nil && c.FooterAuthentic {
 		return nil
 	}
 	witness := leaves[max(0, slices.IndexFunc(leaves, func(leaf *schema.Node) bool { return leaf.Rep == 0 }))]
-	if chunk, err := g.file.locate(g.index, witness); err == nil { // else it is an error for a scan that reads it
+	if chunk, err := g.file.locate(g.ctx, g.index, witness); err == nil { // else it is an error for a scan that reads it
 		return g.recount(&chunk)
 	}
 	return nil

@@ -71,7 +71,7 @@ func (f *File) Scan(ctx context.Context, opts Options) (*Scanner, error) {
 	}
 	s := &Scanner{ctx: ctx, file: f, opts: opts, budget: f.limits.NewBudget(parallel.Threads(opts.Threads))}
 	s.schedule.init(f, &s.opts)
-	first, err := newGroupReader(f, &s.opts, &s.schedule.quota, s.budget)
+	first, err := newGroupReader(ctx, f, &s.opts, &s.schedule.quota, s.budget)
 	if err != nil {
 		return nil, f.errorIn(err)
 	}

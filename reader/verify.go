@@ -48,19 +48,22 @@ type verifier struct {
 }
 
 func (f *File) verify(ctx context.Context, report func(fault error)) {
-	if err := fetch.CheckHead(ctx, f.source); err != nil {
+	if err := fetch.CheckHead(ctx, f.source, f.crypt != nil && f.crypt.FooterEncrypted); err != nil {
+		report(f.errorIn(err))
+	}
+	if err := f.crypt.CheckAuthentic(); err != nil {
 		report(f.errorIn(err))
 	}
 	if f.totalDisagrees() {
 		report(f.errorIn(errs.Corrupt("the row groups have %d rows, but the footer states %d", f.NumRows(), f.footer.NumRows)))
 	}
-	g, err := newGroupReader(f, &Options{Columns: []string{}}, nil, f.limits.NewBudget(1))
+	g, err := newGroupReader(ctx, f, &Options{Columns: []string{}}, nil, f.limits.NewBudget(1))
 	if err != nil {
 		report(f.errorIn(err))
 		return
 	}
 	defer g.release()
-	g.ctx, g.pages.Fetcher.Context, g.indexFetcher.Context = ctx, ctx, ctx
+	g.pages.Fetcher.Context, g.indexFetcher.Context = ctx, ctx
 	v := verifier{g, verify.File{Footer: f.footer, Schema: f.schema, DataEnd: f.dataEnd, Pages: &g.pages, Indexes: g.indexFetcher}, report}
 	progress.From(ctx).Expect(2 * f.NumRows()) // each is read by chunk, and then by a scan
 	for g.index = 0; g.index < f.NumRowGroups() && ctx.Err() == nil; g.index++ {
@@ -92,14 +95,14 @@ func (v verifier) checkChunk(leaf *schema.Node) (readable bool) {
 		v.report(placed)
 	}
 	var meta format.Chunk
-	if err := v.file.footer.RowGroups[v.index].Chunk(&meta, leaf.Column); err != nil {
+	if _, err := v.file.chunk(v.ctx, &meta, v.index, leaf.Column); err != nil {
 		report(0, err)
 		return false
 	}
 	if v.numRows() == 0 && meta.NumValues == 0 {
 		return true // it may have no page, and so no place
 	}
-	place, err := v.file.locate(v.index, leaf)
+	place, err := v.file.locate(v.ctx, v.index, leaf)
 	if err != nil {
 		report(0, err)
 		return false

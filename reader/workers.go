@@ -103,7 +103,7 @@ func (s *Scanner) estimate(g *groupReader) (numRows int64, numGroups int, bytesP
 func (s *Scanner) runTask(ctx context.Context, worker int, t task, emit func(*vector.Batch) error) (err error) {
 	g := s.crew.readers[worker]
 	if g == nil {
-		if g, err = newGroupReader(s.file, &s.opts, nil, s.budget.ForThread()); err != nil {
+		if g, err = newGroupReader(ctx, s.file, &s.opts, nil, s.budget.ForThread()); err != nil {
 			return err
 		}
 		g.ahead = s.ahead

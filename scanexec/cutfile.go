@@ -12,7 +12,6 @@ import (
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/reader"
-	"github.com/parqvec/parqvec/scanexec/storage"
 )
 
 // A cutFile is what the pieces of one file share. Both a file's footer and its
@@ -50,14 +49,14 @@ func (c *footerCache) file(path string) *cutFile {
 // openPiece returns the piece's file and its row groups, which are nil for all. The file is nil if there are none.
 func (o *FileOptions) openPiece(ctx context.Context, p *Piece, opts SplitOptions) (*reader.File, []int, error) {
 	if p.Start == 0 && p.End >= p.FileSize {
-		f, err := o.open(ctx, opts.FS, p.file())
+		f, err := o.open(ctx, opts, p.file())
 		return f, nil, err
 	}
 	cut := &cutFile{path: p.Path}
 	if opts.footers != nil {
 		cut = opts.footers.file(p.Path)
 	}
-	if err := cut.load(ctx, o, opts.FS, p); err != nil {
+	if err := cut.load(ctx, o, opts, p); err != nil {
 		return nil, nil, err
 	}
 	rowGroups := cut.rowGroupsIn(p)
@@ -88,19 +87,24 @@ func (c *cutFile) checkTail(ctx context.Context, source reader.Source, size int6
 }
 
 // load reads the footer, unless an earlier call has. After a failure, the next piece tries again.
-func (c *cutFile) load(ctx context.Context, o *FileOptions, files storage.FS, p *Piece) error {
+func (c *cutFile) load(ctx context.Context, o *FileOptions, opts SplitOptions, p *Piece) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed != nil {
 		return nil
 	}
-	f, err := o.open(ctx, files, p.file())
+	f, err := o.open(ctx, opts, p.file())
 	if err != nil {
 		return err
 	}
 	defer f.Close()
 	c.middles = make([]middle, f.NumRowGroups())
+	meta := f.Metadata()
 	for i := range c.middles {
+		if meta.Encryption != nil { // where chunks lie may take keys to know, and workers need not have the same
+			c.middles[i] = middle{p.FileSize / int64(2*len(c.middles)) * int64(2*i+1), i}
+			continue
+		}
 		group, err := f.RowGroup(i)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
@@ -108,7 +112,7 @@ func (c *cutFile) load(ctx context.Context, o *FileOptions, files storage.FS, p 
 		c.middles[i] = middle{middleOf(group.Columns, p.FileSize), i}
 	}
 	slices.SortFunc(c.middles, func(a, b middle) int { return cmp.Compare(a.offset, b.offset) })
-	c.closed, c.footerSize = f, f.Metadata().FooterSize
+	c.closed, c.footerSize = f, meta.FooterSize
 	return nil
 }
 

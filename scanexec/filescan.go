@@ -130,7 +130,7 @@ func (r *parquetRelation) plan(ctx context.Context, f *Frame, config settings) (
 	}
 	addStats, footers := op.addReaderMetrics(), new(footerCache)
 	op.batchesBehind = func(ctx context.Context, op *Operator, partition int) batches {
-		run := SplitOptions{FS: r.fs, Report: r.report, Threads: op.threads, addStats: addStats, footers: footers}
+		run := SplitOptions{FS: r.fs, Decryption: r.decryption, Report: r.report, Threads: op.threads, addStats: addStats, footers: footers}
 		return countingRows(timed(s.splits[partition].scanPieces(ctx, run), scanTime), numRows)
 	}
 	if supportsColumnar(schema, config) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -24,6 +25,8 @@ type LoadOptions struct {
 	Options map[string]string
 	// FS is where paths lead. Nil means storage.Local().
 	FS storage.FS
+	// Decryption, if not nil, gives the keys and the AAD prefix of the file at path. Goroutines may call it at the same time.
+	Decryption func(path string) reader.Decryption
 }
 
 // A table is a relation with what its load learnt.
@@ -145,7 +148,7 @@ func (s *Session) source(format string) (Source, error) {
 }
 
 func (s *Session) newRequest(opts LoadOptions, paths []string) (Request, error) {
-	r := Request{Paths: slices.Clone(paths), FS: opts.FS, Options: withLowerKeys(opts.Options), settings: s.currentSettings()}
+	r := Request{Paths: slices.Clone(paths), FS: opts.FS, Decryption: opts.Decryption, Options: withLowerKeys(opts.Options), settings: s.currentSettings()}
 	if len(r.Options) < len(opts.Options) {
 		return r, errors.New("an option is given twice, in different case")
 	}

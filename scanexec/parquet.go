@@ -22,6 +22,7 @@ type parquetSource struct{}
 // A parquetRelation is a table of Parquet files in partition directories.
 type parquetRelation struct {
 	fs         storage.FS
+	decryption func(path string) reader.Decryption
 	report     func(Skipped)
 	index      *listing.Index
 	options    FileOptions
@@ -35,7 +36,7 @@ type parquetRelation struct {
 
 func (parquetSource) CreateRelation(ctx context.Context, schema *vector.Schema, request Request) (Relation, error) {
 	o := optionReader{request: request}
-	r := &parquetRelation{fs: request.FS, report: request.Report, options: FileOptions{
+	r := &parquetRelation{fs: request.FS, decryption: request.Decryption, report: request.Report, options: FileOptions{
 		IgnoreCorrupt:  option(&o, "ignoreCorruptFiles", ignoreCorruptKey, parseFlag),
 		IgnoreMissing:  option(&o, "ignoreMissingFiles", ignoreMissingKey, parseFlag),
 		DateTimeRebase: option(&o, "datetimeRebaseMode", dateTimeRebaseKey, parseRebase),
@@ -67,7 +68,7 @@ func (r *parquetRelation) inferSchema(ctx context.Context, merge bool) (*vector.
 		if err != nil {
 			return nil, err
 		}
-		f, err := r.options.open(ctx, r.fs, file)
+		f, err := r.options.open(ctx, SplitOptions{FS: r.fs, Decryption: r.decryption}, file)
 		if err != nil {
 			if err = r.options.excuse(ctx, err, file.Path, r.report); err != nil {
 				return nil, err
@@ -139,7 +140,7 @@ func (r *parquetRelation) SizeInBytes(ctx context.Context) (int64, error) {
 // FileOptions say how each Parquet file of a table is read.
 type FileOptions struct {
 	// IgnoreCorrupt drops the rest of a piece at its first fault, and IgnoreMissing a file that is gone.
-	// A file that is past a limit, was replaced or could not be fetched may be sound, so that stays an error.
+	// A file that is past a limit, lacks a key, was replaced or could not be fetched may be sound, so that stays an error.
 	IgnoreCorrupt, IgnoreMissing bool
 	// ByFieldID matches the columns that have a field id by that, not by name.
 	ByFieldID bool

@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/rowconv"
 	"github.com/parqvec/parqvec/scanexec/storage"
 	"github.com/parqvec/parqvec/vector"
@@ -47,6 +48,8 @@ type SettingsPrefixer interface {
 type Request struct {
 	Paths []string
 	FS    storage.FS
+	// Decryption is that of the [LoadOptions], and may be nil.
+	Decryption func(path string) reader.Decryption
 	// Options has its keys in lower case.
 	Options map[string]string
 	// Report tells the user of a file that is left out. Goroutines may call it at any time.

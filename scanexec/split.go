@@ -30,6 +30,7 @@ type Split struct {
 }
 
 // A Piece is a range of bytes in a file. It holds the row groups whose middle lies in it.
+// Those of an encrypted file are taken to be of one size.
 type Piece struct {
 	Path       string
 	Start, End int64

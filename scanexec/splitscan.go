@@ -28,6 +28,8 @@ import (
 type SplitOptions struct {
 	// FS is where paths lead. Nil means storage.Local().
 	FS storage.FS
+	// Decryption is as in [LoadOptions]. A split holds no key, so each worker brings its own.
+	Decryption func(path string) reader.Decryption
 	// Report, if not nil, is told of each file that the split's options make it drop.
 	// Workers may call it at the same time.
 	Report func(Skipped)
@@ -221,13 +223,18 @@ func (s *Split) suppliedValues(piece *Piece, files storage.FS) (map[string]any, 
 }
 
 // open opens a file as a listing found it.
-func (o *FileOptions) open(ctx context.Context, files storage.FS, file listing.File) (*reader.File, error) {
-	source, err := files.Open(ctx, file.Path, file.Version)
+func (o *FileOptions) open(ctx context.Context, opts SplitOptions, file listing.File) (*reader.File, error) {
+	var decryption reader.Decryption
+	if opts.Decryption != nil {
+		decryption = opts.Decryption(file.Path)
+	}
+	source, err := opts.FS.Open(ctx, file.Path, file.Version)
 	if err != nil {
 		return nil, err
 	}
 	f, err := reader.OpenSource(ctx, source, reader.OpenOptions{
 		Name: file.Path, Size: file.Size, BinaryAsString: o.BinaryAsString, DateTimeRebase: o.DateTimeRebase, Int96Rebase: o.Int96Rebase, Limits: o.Limits,
+		Decryption: decryption,
 	})
 	if err != nil {
 		closeSource(source)
@@ -244,9 +251,12 @@ func closeSource(source reader.Source) {
 // excuse reports the failure of a file and returns nil, if the options say to ignore it.
 func (o *FileOptions) excuse(ctx context.Context, err error, path string, report func(Skipped)) error {
 	ignore, what := o.IgnoreCorrupt, "ignored the rest of a corrupt file: "
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, reader.ErrKey): // whatever the callback's error matches
+		ignore = false
+	case errors.Is(err, fs.ErrNotExist):
 		ignore, what = o.IgnoreMissing, "ignored a missing file: "
-	} else if errors.Is(err, errs.ErrTransfer) || errors.Is(err, reader.ErrChanged) {
+	case errors.Is(err, errs.ErrTransfer) || errors.Is(err, reader.ErrChanged):
 		ignore = false
 	}
 	if err == nil || !ignore || ctx.Err() != nil || errors.Is(err, reader.ErrLimit) || errors.As(err, new(*predicate.FuncError)) {

@@ -1,5 +1,5 @@
 // Package errs defines the kinds of error that bad input can cause. It lies
-// below every decoder, so that all of them report the same three kinds.
+// below every decoder, so that all of them report the same kinds.
 package errs
 
 import (
@@ -12,6 +12,7 @@ var (
 	ErrCorrupt     = errors.New("corrupt Parquet data")
 	ErrUnsupported = errors.New("unsupported Parquet feature")
 	ErrLimit       = errors.New("limit exceeded")
+	ErrKey         = errors.New("missing or wrong key")
 )
 
 // The failures of a source, which say nothing against the file.
@@ -33,6 +34,11 @@ func Unsupported(format string, args ...any) error {
 // Limit formats an error that matches ErrLimit.
 func Limit(format string, args ...any) error {
 	return &kindError{ErrLimit, fmt.Errorf(format, args...)}
+}
+
+// Key formats an error that matches ErrKey.
+func Key(format string, args ...any) error {
+	return &kindError{ErrKey, fmt.Errorf(format, args...)}
 }
 
 // kindError matches its kind without printing it: the cause says more.

@@ -35,6 +35,8 @@ type Tail struct {
 	Footer   []byte
 	Before   []byte // what the read took in before the footer: often the page index
 	FileSize int64
+
+	Encrypted bool // Footer is, behind its FileCryptoMetaData
 }
 
 // ReadFooter takes one read or two. size is 0 unless it is known.
@@ -43,12 +45,11 @@ func ReadFooter(ctx context.Context, source TailSource, size int64, limits limit
 	if err != nil {
 		return Tail{}, err
 	}
+	encrypted := bytes.HasSuffix(tail, []byte(encryptedMagic))
 	switch {
 	case size == 0:
 		return Tail{}, errs.Corrupt("not a Parquet file: it is empty")
-	case bytes.HasSuffix(tail, []byte(encryptedMagic)):
-		return Tail{}, errs.Unsupported("the file is encrypted, which is unsupported")
-	case size < HeadSize+TailSize || !bytes.HasSuffix(tail, []byte(magic)):
+	case size < HeadSize+TailSize || !encrypted && !bytes.HasSuffix(tail, []byte(magic)):
 		return Tail{}, explainBadTail(ctx, source, size)
 	}
 	tail, length := tail[:len(tail)-TailSize], int64(binary.LittleEndian.Uint32(tail[len(tail)-TailSize:]))
@@ -60,12 +61,12 @@ func ReadFooter(ctx context.Context, source TailSource, size int64, limits limit
 	}
 	if length <= int64(len(tail)) {
 		start := len(tail) - int(length)
-		return Tail{tail[start:], tail[:start:start], size}, nil
+		return Tail{tail[start:], tail[:start:start], size, encrypted}, nil
 	}
 	footer := make([]byte, length)
 	missing := len(footer) - len(tail)
 	copy(footer[missing:], tail)
-	return Tail{Footer: footer, FileSize: size}, ReadFull(ctx, source, footer[:missing], size-TailSize-length)
+	return Tail{Footer: footer, FileSize: size, Encrypted: encrypted}, ReadFull(ctx, source, footer[:missing], size-TailSize-length)
 }
 
 // maxFooterSize is the format's own: the length is a signed number.

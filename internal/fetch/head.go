@@ -7,13 +7,17 @@ import (
 )
 
 // CheckHead reads the magic at the start of a file, which opening it does not.
-func CheckHead(ctx context.Context, source Source) error {
+func CheckHead(ctx context.Context, source Source, footerEncrypted bool) error {
+	want := magic
+	if footerEncrypted {
+		want = encryptedMagic
+	}
 	head := make([]byte, HeadSize)
 	if err := ReadFull(ctx, source, head, 0); err != nil {
 		return err
 	}
-	if string(head) != magic {
-		return errs.Corrupt("the file starts with %q, not %q", head, magic)
+	if string(head) != want {
+		return errs.Corrupt("the file starts with %q, not %q", head, want)
 	}
 	return nil
 }

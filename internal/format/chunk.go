@@ -42,6 +42,8 @@ type Statistics struct {
 	MinInexact, MaxInexact bool
 }
 
+var blankChunk = Chunk{Type: NoType, Statistics: Statistics{NullCount: -1, NaNCount: -1, DistinctCount: -1}}
+
 var columnMetaDataNeeds = []requirement{
 	{1, "type"}, {4, "codec"}, {5, "num_values"}, {7, "total_compressed_size"}, {9, "data_page_offset"},
 }
@@ -52,7 +54,7 @@ func (g *RowGroup) NumChunks() int { return len(g.chunkStarts) }
 
 // Chunk decodes the metadata of a column's chunk over *dst, without allocating.
 func (g *RowGroup) Chunk(dst *Chunk, column int) error {
-	*dst = Chunk{Type: NoType, Statistics: Statistics{NullCount: -1, NaNCount: -1, DistinctCount: -1}}
+	*dst = blankChunk
 	if uint(column) >= uint(len(g.chunkStarts)) {
 		return errs.Corrupt("no chunk for column %d in a row group of %d", column, len(g.chunkStarts))
 	}

@@ -17,7 +17,7 @@ type Footer struct {
 	KeyValues    []KeyValue
 	CreatedBy    string
 	ColumnOrders []ColumnOrder // meant to be one for each leaf; often absent
-	Encrypted    bool          // it names an encryption algorithm
+	Encryption   *Encryption   // of a plaintext footer; nil if it names no algorithm
 	SpareBytes   int           // that follow its end, as a signature does
 }
 
@@ -85,6 +85,7 @@ type footerDecoder struct {
 
 func (d *footerDecoder) footer() *Footer {
 	footer := new(Footer)
+	var signingKey []byte
 	for f := d.next(noField); f != noField; f = d.next(f) {
 		switch f {
 		case 1<<4 | wireI32:
@@ -102,11 +103,15 @@ func (d *footerDecoder) footer() *Footer {
 		case 7<<4 | wireList:
 			footer.ColumnOrders = d.columnOrders()
 		case 8<<4 | wireStruct:
-			footer.Encrypted = true
-			d.skip(f)
+			footer.Encryption = d.encryptionAlgorithm()
+		case 9<<4 | wireBinary:
+			signingKey = d.binary()
 		default:
 			d.skip(f)
 		}
+	}
+	if footer.Encryption != nil {
+		footer.Encryption.KeyMetadata = signingKey
 	}
 	switch {
 	case len(footer.Schema) == 0:

@@ -73,8 +73,9 @@ func randomFooter(rng *rand.Rand) (o object, f Footer, chunks []Chunk) {
 		orders, f.ColumnOrders = append(orders, object{id: object{}}), append(f.ColumnOrders, want)
 	}
 	o = object{1: f.Version, 2: schema, 3: f.NumRows, 4: groups, 5: keyValues, 6: f.CreatedBy, 7: orders}
-	if f.Encrypted = coin(rng); f.Encrypted {
-		o[8] = object{1: object{2: "file id"}}
+	if coin(rng) {
+		o[8], o[9] = object{2: object{2: "file id", 3: true}}, "signing key"
+		f.Encryption = &Encryption{Algorithm: AESGCMCTR, SupplyAADPrefix: true, FileID: []byte("file id"), KeyMetadata: []byte("signing key")}
 	}
 	return o, f, chunks
 }

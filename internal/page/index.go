@@ -79,12 +79,11 @@ func (r *Reader) expect() {
 
 // arrive counts a data page, and checks it against the index that rows were skipped by.
 func (r *Reader) arrive() error {
-	if r.index == nil {
+	if r.nextPage++; r.index == nil {
 		r.scan.PagesSkipped++
 		return nil
 	}
-	stated := r.index[r.nextPage]
-	r.nextPage++
+	stated := r.index[r.nextPage-1]
 	r.streak++
 	if r.Offset != stated.Offset || r.next-r.Offset != int64(stated.Size) || !r.chunk.InList && r.IndexedRows() != int64(r.Header.NumValues) {
 		return ErrWrongIndex

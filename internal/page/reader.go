@@ -1,6 +1,6 @@
 // Package page walks the pages of a column chunk: it parses their headers,
-// checks their checksums and decompresses them. A page that is passed over
-// costs its header alone.
+// checks their checksums, decrypts and decompresses them. A page that is passed
+// over costs its header alone.
 package page
 
 import (
@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 
 	"github.com/parqvec/parqvec/internal/codec"
+	"github.com/parqvec/parqvec/internal/crypt"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
@@ -43,6 +44,7 @@ type Chunk struct {
 	UncompressedSize int64
 	OffsetIndex      format.Extent
 	Writer           writer.Habits
+	Cipher           *crypt.Cipher // nil unless the chunk is encrypted
 }
 
 // A Reader walks one chunk at a time.
@@ -53,6 +55,7 @@ type Reader struct {
 	stream fetch.Stream
 	buffer []byte
 	claim  limit.Claim           // for buffer
+	plain  *crypt.Buffer         // nil until a chunk is encrypted
 	index  []format.PageLocation // nil unless UseIndex was called
 }
 
@@ -64,8 +67,9 @@ type position struct {
 	next int64 // the offset of the next header
 	seen int64 // values in the data pages so far
 
+	nextPage int // the data page that Next will find
+
 	// With an offset index:
-	nextPage     int // the data page that Next will find
 	expectedPage int // the pages before it are expected from the stream
 	streak       int // pages in a row, with none passed over
 }
@@ -91,10 +95,10 @@ func (r *Reader) Remaining() fetch.Range {
 // one, if there is such a page. It leaves the reader where it was, except that
 // a reader before the first page moves past the dictionary.
 func (r *Reader) VisitDictionary(visit func() error) error {
-	was, stream := r.position, r.stream
+	was, stream, plain := r.position, r.stream, r.plain
 	r.rewind()
-	// Another stream keeps the current page in memory.
-	r.stream = fetch.Stream{}
+	// Other buffers keep the current page in memory.
+	r.stream, r.plain = fetch.Stream{}, nil
 	r.stream.Reset(r.scan.Fetcher, r.chunk.Range)
 	r.stream.Expect(cmp.Or(r.chunk.DataStart, min(r.chunk.Start+likelyHeaderSize, r.chunk.End)))
 	found, err := r.Next()
@@ -102,7 +106,8 @@ func (r *Reader) VisitDictionary(visit func() error) error {
 		err = visit()
 	}
 	r.stream.Release()
-	r.stream = stream
+	r.plain.Release()
+	r.stream, r.plain = stream, plain
 	if err == nil && (!found || was.next != r.chunk.Start) {
 		r.position = was
 	}
@@ -112,6 +117,7 @@ func (r *Reader) VisitDictionary(visit func() error) error {
 // Release gives the reader's memory to the pool.
 func (r *Reader) Release() {
 	r.stream.Release()
+	r.plain.Release()
 	mem.Put(&r.buffer)
 	r.claim.Drop()
 }
@@ -160,7 +166,9 @@ func (r *Reader) reaches(end int64) bool {
 
 func (r *Reader) readHeader() error {
 	r.Offset = r.next
-	r.expect()
+	if r.expect(); r.chunk.Cipher != nil {
+		return r.readEncryptedHeader()
+	}
 	for need := 1; ; {
 		b, err := r.stream.Bytes(r.Offset, need)
 		if err != nil {
@@ -181,12 +189,15 @@ func (r *Reader) readHeader() error {
 			return err
 		}
 		r.body = r.Offset + int64(size)
-		r.next = r.body + int64(r.Header.CompressedSize)
-		if !r.reaches(r.next) {
-			return errs.Corrupt("a page of %d bytes runs past the end of its column chunk", r.Header.CompressedSize)
-		}
-		return nil
+		return r.findNext()
 	}
+}
+
+func (r *Reader) findNext() error {
+	if r.next = r.body + int64(r.Header.CompressedSize); !r.reaches(r.next) {
+		return errs.Corrupt("a page of %d bytes runs past the end of its column chunk", r.Header.CompressedSize)
+	}
+	return nil
 }
 
 const (
@@ -194,9 +205,9 @@ const (
 	maxHeaderSize    = 1 << 30
 )
 
-// Stored lends the current page's bytes as the file has them, until the next call of Next.
+// Stored lends the current page's bytes, decrypted but not decompressed, until the next call of Next.
 func (r *Reader) Stored() ([]byte, error) {
-	size := int(r.Header.CompressedSize)
+	size := int(r.next - r.body)
 	if err := r.scan.Limits.Check(limit.PageBytes, int64(size)); err != nil {
 		return nil, err
 	}
@@ -205,12 +216,18 @@ func (r *Reader) Stored() ([]byte, error) {
 		return nil, err
 	}
 	b = b[:size]
+	plain := b
+	if r.chunk.Cipher != nil {
+		if plain, err = r.decryptPage(b); err != nil {
+			return nil, err
+		}
+	}
 	if r.Header.HasCRC && !r.scan.SkipChecksums {
 		if sum := crc32.ChecksumIEEE(b); sum != r.Header.CRC {
 			return nil, errs.Corrupt("checksum mismatch: the page's bytes give %08x, its header says %08x", sum, r.Header.CRC)
 		}
 	}
-	return b, nil
+	return plain, nil
 }
 
 // IsCompressed reports whether the current page went through a codec. A version 2 page

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/predicate"
@@ -39,7 +40,11 @@ func (p *Pruner) ByBloomFilters() (bool, error) {
 			hashes = hashesOf(t.Points(), in.leaf, p.habits)
 			p.hashes[t.ID] = hashes
 		}
-		if hashes != nil {
+		switch {
+		case hashes == nil:
+		case in.cipher != nil:
+			p.byValue[t.ID], p.err = p.mayHoldEncrypted(in, hashes)
+		default:
 			p.byValue[t.ID], p.err = p.mayHold(in.chunk.BloomFilter, hashes)
 		}
 	})
@@ -102,9 +107,9 @@ func (p *Pruner) mayHold(place format.Extent, hashes []uint64) (bool, error) {
 	if err != nil {
 		return true, err
 	}
-	headerSize, size, malformed := format.ParseBloomHeader(bytes)
+	headerSize, size, malformed := parseBloomHeader(bytes)
 	bitset, ok := Within(format.Extent{Offset: place.Offset + int64(headerSize), Length: int32(size)}, dataEnd)
-	if malformed != nil || !ok || size%bloomBlockSize != 0 || place.Length != 0 && int(place.Length) != headerSize+size {
+	if malformed != nil || !ok || place.Length != 0 && int(place.Length) != headerSize+size {
 		return true, nil
 	}
 
@@ -127,7 +132,18 @@ func (p *Pruner) mayHold(place format.Extent, hashes []uint64) (bool, error) {
 			return true, err
 		}
 	}
-	return isBlank(bytes[:size]) || slices.ContainsFunc(hashes, func(hash uint64) bool { return blockHolds(bytes[bloomBlock(hash, size):], hash) }), nil
+	return isBlank(bytes[:size]) || BloomFilter(bytes[:size]).holdsAny(hashes), nil
+}
+
+func parseBloomHeader(b []byte) (headerSize, size int, err error) {
+	if headerSize, size, err = format.ParseBloomHeader(b); err == nil && (size <= 0 || size%bloomBlockSize != 0) {
+		err = errs.Corrupt("%d bytes are no whole number of blocks", size)
+	}
+	return headerSize, size, err
+}
+
+func (f BloomFilter) holdsAny(hashes []uint64) bool {
+	return slices.ContainsFunc(hashes, func(hash uint64) bool { return blockHolds(f[bloomBlock(hash, len(f)):], hash) })
 }
 
 // isBlank finds a filter that was never filled in, or whose chunk is all null.

@@ -1,8 +1,7 @@
 package prune
 
 import (
-	"slices"
-
+	"github.com/parqvec/parqvec/internal/crypt"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
@@ -33,18 +32,19 @@ func ReadExtent(fetcher *fetch.Fetcher, e format.Extent, dataEnd int64) ([]byte,
 type BloomFilter []byte
 
 // ReadBloomFilter lends a filter until the fetcher's next call.
-func ReadBloomFilter(fetcher *fetch.Fetcher, place format.Extent, dataEnd int64) (BloomFilter, error) {
+func ReadBloomFilter(fetcher *fetch.Fetcher, place format.Extent, dataEnd int64, cipher *crypt.Cipher) (BloomFilter, error) {
+	if cipher != nil {
+		return readEncryptedBloomFilter(fetcher, place, dataEnd, cipher)
+	}
 	room := max(1, min(bloomHeaderRoom, dataEnd-place.Offset))
 	header, err := ReadExtent(fetcher, format.Extent{Offset: place.Offset, Length: int32(room)}, dataEnd)
 	if err != nil {
 		return nil, err
 	}
-	headerSize, size, err := format.ParseBloomHeader(header)
+	headerSize, size, err := parseBloomHeader(header)
 	switch {
 	case err != nil:
 		return nil, err
-	case size <= 0 || size%bloomBlockSize != 0:
-		return nil, errs.Corrupt("%d bytes are no whole number of blocks", size)
 	case place.Length != 0 && int(place.Length) != headerSize+size:
 		return nil, errs.Corrupt("it takes %d bytes, but the footer states %d", headerSize+size, place.Length)
 	}
@@ -54,5 +54,5 @@ func ReadBloomFilter(fetcher *fetch.Fetcher, place format.Extent, dataEnd int64)
 // Lacks reports whether the filter rules out a value, which is as the leaf's vector holds it.
 func (f BloomFilter) Lacks(leaf *schema.Node, value []byte) bool {
 	hashes := hashesOf([][]byte{value}, leaf, writer.Habits{})
-	return hashes != nil && !slices.ContainsFunc(hashes, func(hash uint64) bool { return blockHolds(f[bloomBlock(hash, len(f)):], hash) })
+	return hashes != nil && !f.holdsAny(hashes)
 }

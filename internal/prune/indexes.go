@@ -1,6 +1,7 @@
 package prune
 
 import (
+	"github.com/parqvec/parqvec/internal/crypt"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/page"
@@ -55,7 +56,7 @@ func (x *Indexes) Load(chunks []*page.Reader) error {
 		if !ok {
 			continue
 		}
-		encoded, err := x.fetcher.Get(place)
+		encoded, err := x.read(place, c.Cipher, crypt.OffsetIndex)
 		if err != nil {
 			return err
 		}
@@ -66,4 +67,13 @@ func (x *Indexes) Load(chunks []*page.Reader) error {
 		}
 	}
 	return nil
+}
+
+// read lends the plaintext of an index, until its next call.
+func (x *Indexes) read(place fetch.Range, cipher *crypt.Cipher, m crypt.Module) ([]byte, error) {
+	stored, err := x.fetcher.Get(place)
+	if err != nil {
+		return nil, err
+	}
+	return cipher.Open(m, stored)
 }

@@ -3,6 +3,7 @@ package prune
 import (
 	"slices"
 
+	"github.com/parqvec/parqvec/internal/crypt"
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/page"
 	"github.com/parqvec/parqvec/internal/predicate"
@@ -72,7 +73,7 @@ func (p *Pruner) loadColumnIndex(in *input) bool {
 		return in.hasPages
 	}
 	var encoded []byte
-	if encoded, p.err = p.indexes.fetcher.Get(place); p.err != nil || format.ParseColumnIndex(&in.pages, encoded) != nil {
+	if encoded, p.err = p.indexes.read(place, in.cipher, crypt.ColumnIndex); p.err != nil || format.ParseColumnIndex(&in.pages, encoded) != nil {
 		return false
 	}
 	if in.hasPages, in.pageBounds = true, (predicate.Bounds{}); in.order.current && !areBlank(&in.pages) {

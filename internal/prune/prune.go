@@ -2,11 +2,12 @@
 //
 // Metadata is only a claim. Whatever is absent, deprecated for the type,
 // contradictory, impossible or from a writer known to get it wrong proves
-// nothing, and is never an error. Only a failed read is.
+// nothing, and is never an error. Only a failed read or authentication is.
 package prune
 
 import (
 	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/crypt"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/predicate"
@@ -30,9 +31,10 @@ type Pruner struct {
 }
 
 type input struct {
-	leaf  *schema.Node // nil for a list, map or struct, which has no metadata of its own
-	order order
-	chunk format.Chunk
+	leaf   *schema.Node // nil for a list, map or struct, which has no metadata of its own
+	order  order
+	chunk  format.Chunk
+	cipher *crypt.Cipher
 
 	hasPages   bool
 	pages      format.ColumnIndex
@@ -57,16 +59,17 @@ func New(p *predicate.Predicate, footer *format.Footer, s *schema.Schema, indexe
 	return pruner
 }
 
-// Open starts on a row group. It reads nothing.
-func (p *Pruner) Open(group *format.RowGroup) {
-	p.numRows = group.NumRows
+// Open starts on a row group, whose chunks' metadata it gets from decode. It reads nothing.
+func (p *Pruner) Open(numRows int64, decode func(dst *format.Chunk, column int) (*crypt.Cipher, error)) {
+	p.numRows = numRows
 	for i := range p.inputs {
 		in := &p.inputs[i]
 		if in.leaf == nil {
 			continue
 		}
 		// A chunk that cannot be read is an error for the scan to report.
-		if group.Chunk(&in.chunk, in.leaf.Column) != nil || in.chunk.Type != in.leaf.Element.Type || in.chunk.Encrypted || in.chunk.ExternalFile {
+		var err error
+		if in.cipher, err = decode(&in.chunk, in.leaf.Column); err != nil || in.chunk.Type != in.leaf.Element.Type || in.chunk.ExternalFile {
 			in.chunk = format.Chunk{Statistics: noStatistics}
 		}
 	}

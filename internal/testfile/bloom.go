@@ -19,7 +19,7 @@ func (w *writer) writeBloomFilters() {
 		}
 		bitset := bloomBitset(c.content.values)
 		header := Struct{1: int32(len(bitset)), 2: union(1), 3: union(1), 4: union(1)} // split block, xxHash, uncompressed
-		c.meta[14], c.meta[15] = w.write(header.Encode(), bitset)
+		c.meta[14], c.meta[15] = w.write(w.seal(c, BloomHeaderModule, 0, header.Encode()), w.seal(c, BloomBitsetModule, 0, bitset))
 	}
 }
 

@@ -11,6 +11,7 @@ const defaultPageValues = 20_000
 type chunk struct {
 	*leaf
 	rowGroup  int
+	column    int
 	content   segment
 	locations List      // of the data pages
 	summaries []summary // of the data pages
@@ -47,8 +48,8 @@ func (l *leaf) pages(rest segment) (pages []*Page) {
 	return pages
 }
 
-func (w *writer) writeChunk(l *leaf, rowGroup int, content segment) *chunk {
-	c := &chunk{leaf: l, rowGroup: rowGroup, content: content}
+func (w *writer) writeChunk(l *leaf, rowGroup, column int, content segment) *chunk {
+	c := &chunk{leaf: l, rowGroup: rowGroup, column: column, content: content}
 	start, pages := w.offset(), l.pages(content)
 	dataOffset, firstRow := start, 0
 	for _, page := range pages {
@@ -56,7 +57,10 @@ func (w *writer) writeChunk(l *leaf, rowGroup int, content segment) *chunk {
 		if w.opts.BendPage != nil {
 			w.opts.BendPage(page)
 		}
-		header, body, uncompressedSize := l.finish(page)
+		body, uncompressedSize := l.body(page)
+		body = w.sealBody(c, page, body)
+		l.completeHeader(page, body, uncompressedSize)
+		header := w.sealHeader(c, page)
 		offset, size := w.write(header, body)
 		w.write(page.After)
 		c.uncompressedSize += int64(len(header) + uncompressedSize)

@@ -45,6 +45,8 @@ type writer struct {
 	opts   *Options
 	file   []byte
 	chunks []*chunk
+
+	numModules uint64
 }
 
 func (w *writer) offset() int64 { return int64(len(w.file)) }
@@ -66,6 +68,7 @@ func writeFile(schema *flatSchema, columns []segment, numRows int, opts *Options
 	}
 	w.writeBloomFilters()
 	w.writePageIndexes()
+	w.sealMetadata()
 
 	orders := make(List, len(columns))
 	for i := range orders {
@@ -85,8 +88,9 @@ func writeFile(schema *flatSchema, columns []segment, numRows int, opts *Options
 	if opts.BendFooter != nil {
 		opts.BendFooter(footer)
 	}
-	_, size := w.write(footer.Encode())
-	w.write(le.AppendUint32(nil, uint32(size)), []byte(magic))
+	stored, ends := w.sealFooter(footer)
+	w.write(stored, le.AppendUint32(nil, uint32(len(stored))), []byte(ends))
+	copy(w.file, ends)
 	return w.file
 }
 
@@ -109,7 +113,7 @@ func (w *writer) writeRowGroup(index, numRows int, leaves []leaf, columns []segm
 	start := w.offset()
 	for i := range leaves {
 		content := columns[i].cut(columns[i].levelsIn(numRows), leaves[i].maxDef)
-		c := w.writeChunk(&leaves[i], index, content)
+		c := w.writeChunk(&leaves[i], index, i, content)
 		w.chunks = append(w.chunks, c)
 		chunks = append(chunks, c.footer)
 		uncompressedSize += c.uncompressedSize

@@ -19,6 +19,9 @@ type Options struct {
 	// Metadata is the footer's key-value metadata.
 	Metadata map[string]string
 
+	// Encryption is nil for a file that is not encrypted.
+	Encryption *Encryption
+
 	// BendPage may change each page before it is compressed and written.
 	BendPage func(*Page)
 	// BendIndex may change a chunk's page index. columnIndex is nil if there is none.

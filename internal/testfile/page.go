@@ -122,9 +122,8 @@ func (l *leaf) levels(levels []uint16, maxLevel uint16) []byte {
 	}
 }
 
-// finish completes a page's header. It returns the header, the bytes that
-// follow it, and their size before compression.
-func (l *leaf) finish(p *Page) (header, body []byte, uncompressedSize int) {
+// body returns the bytes that follow a page's header, and their size before compression.
+func (l *leaf) body(p *Page) (body []byte, uncompressedSize int) {
 	var levels []byte
 	for _, part := range [][]byte{p.Rep, p.Def} {
 		if p.Type == DataPage && part != nil && l.levelEncoding() == RLE {
@@ -147,11 +146,13 @@ func (l *leaf) finish(p *Page) (header, body []byte, uncompressedSize int) {
 	} else {
 		body = p.Compress(slices.Concat(levels, p.Values))
 	}
-	uncompressedSize = len(levels) + len(p.Values)
+	return body, len(levels) + len(p.Values)
+}
+
+func (l *leaf) completeHeader(p *Page, body []byte, uncompressedSize int) {
 	p.Header.setDefault(2, int32(uncompressedSize)) // uncompressed_page_size
 	p.Header.setDefault(3, int32(len(body)))        // compressed_page_size
 	if l.CRC {
 		p.Header.setDefault(4, int32(crc32.ChecksumIEEE(body)))
 	}
-	return p.Header.Encode(), body, uncompressedSize
 }

@@ -25,12 +25,12 @@ func (w *writer) writePageIndexes() {
 			w.opts.BendIndex(c.name(), c.rowGroup, columnIndex, offsetIndex)
 		}
 		if columnIndex != nil {
-			c.footer[6], c.footer[7] = w.write(columnIndex.Encode())
+			c.footer[6], c.footer[7] = w.write(w.seal(c, ColumnIndexModule, 0, columnIndex.Encode()))
 		}
 		indexed, offsetIndexes = append(indexed, c), append(offsetIndexes, offsetIndex)
 	}
 	for i, c := range indexed {
-		c.footer[4], c.footer[5] = w.write(offsetIndexes[i].Encode())
+		c.footer[4], c.footer[5] = w.write(w.seal(c, OffsetIndexModule, 0, offsetIndexes[i].Encode()))
 	}
 }
 

@@ -8,6 +8,7 @@ package verify
 
 import (
 	"github.com/parqvec/parqvec/internal/colread"
+	"github.com/parqvec/parqvec/internal/crypt"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/format"
@@ -32,6 +33,7 @@ type chunk struct {
 	*File
 	leaf   *schema.Node
 	meta   *format.Chunk
+	cipher *crypt.Cipher
 	report func(offset int64, fault error)
 
 	order                 *predicate.Order
@@ -62,7 +64,7 @@ type tally struct {
 func (f *File) Chunk(leaf *schema.Node, meta *format.Chunk, place page.Chunk, report func(offset int64, fault error)) (readable bool) {
 	stored := *leaf
 	stored.Calendar = nil // the claims are about the values as they are stored
-	c := chunk{File: f, leaf: &stored, meta: meta, report: report, order: predicate.OrderOf(leaf.Field)}
+	c := chunk{File: f, leaf: &stored, meta: meta, cipher: place.Cipher, report: report, order: predicate.OrderOf(leaf.Field)}
 	c.hasOrder, c.legacyOrder = prune.OrderedBounds(leaf, f.Footer, len(f.Schema.Leaves))
 	c.onlyDictionary = prune.OnlyDictionary(meta)
 	c.bounds = c.boundsOf(chunkStatistics, &meta.Statistics)
@@ -85,7 +87,7 @@ func (c *chunk) loadBloomFilter() {
 		return
 	}
 	var err error
-	if c.bloom, err = prune.ReadBloomFilter(c.Indexes, c.meta.BloomFilter, c.DataEnd); err != nil {
+	if c.bloom, err = prune.ReadBloomFilter(c.Indexes, c.meta.BloomFilter, c.DataEnd, c.cipher); err != nil {
 		c.unreadable("Bloom filter", c.meta.BloomFilter, err)
 	}
 }

@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 
+	"github.com/parqvec/parqvec/internal/crypt"
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/prune"
 )
@@ -23,14 +24,14 @@ const noEntry = -1
 
 func (c *chunk) loadPageIndex() {
 	x := &c.index
-	x.hasLocations = c.load("offset index", c.meta.OffsetIndex, func(encoded []byte) error {
+	x.hasLocations = c.load(crypt.OffsetIndex, c.meta.OffsetIndex, func(encoded []byte) error {
 		locations, err := format.ParseOffsetIndex(nil, encoded)
 		if err == nil {
 			x.locations = locations
 		}
 		return err
 	})
-	x.hasStatistics = c.load("column index", c.meta.ColumnIndex, func(encoded []byte) error {
+	x.hasStatistics = c.load(crypt.ColumnIndex, c.meta.ColumnIndex, func(encoded []byte) error {
 		return format.ParseColumnIndex(&x.statistics, encoded)
 	})
 	if x.hasStatistics && c.hasOrder {
@@ -42,16 +43,19 @@ func (c *chunk) loadPageIndex() {
 }
 
 // load reports whether the chunk has an index that can be parsed.
-func (c *chunk) load(name string, place format.Extent, parse func(encoded []byte) error) bool {
+func (c *chunk) load(kind crypt.Module, place format.Extent, parse func(encoded []byte) error) bool {
 	if place.Offset == 0 {
 		return false
 	}
 	encoded, err := prune.ReadExtent(c.Indexes, place, c.DataEnd)
 	if err == nil {
+		encoded, err = c.cipher.Open(kind, encoded)
+	}
+	if err == nil {
 		err = parse(encoded)
 	}
 	if err != nil {
-		c.unreadable(name, place, err)
+		c.unreadable(kind.String(), place, err)
 	}
 	return err == nil
 }

@@ -15,6 +15,7 @@ type Habits struct {
 	AlwaysCompresses bool // also the version 2 pages that it marks as not compressed
 	ChainsPrefixes   bool // a DELTA_BYTE_ARRAY page starts with a prefix from the page before
 	CountsBooleans   bool // RLE booleans have their number before them, in place of their length
+	PlainLevels      bool // it encrypts only the values of a version 2 page
 
 	// In what filters prune by.
 	SignedOrderOnly     bool // it compares unsigned integers and bytes as signed
@@ -47,6 +48,7 @@ func HabitsOf(createdBy string) Habits {
 			ShufflesChunks: before(1, 7), SignedOrderOnly: before(1, 10), LowNullCounts: before(1, 10),
 			// The first page indexes came later than chained prefixes, and could not lead into a chain.
 			ChainsPrefixes: before(1, 8), BadPageIndex: before(1, 8),
+			PlainLevels: true,
 		}
 	case is("parquet-cpp"): // Arrow called itself parquet-cpp 1.5.1 until its version 4
 		return Habits{SignedOrderOnly: before(1, 3), BadByteDecimals: before(6, 0), LowNullCounts: before(6, 0), AlwaysCompresses: before(3, 0)}

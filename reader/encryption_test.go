@@ -1,0 +1,418 @@
+package reader_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/parqvec/parqvec/internal/kerneltest"
+	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/vector"
+)
+
+var (
+	footerKey = testfile.Key{Metadata: "footer", Secret: "secret of 16 b.."}
+	firstKey  = testfile.Key{Metadata: "first", Secret: "secret of twenty-four..."}
+	secondKey = testfile.Key{Metadata: "\xffsecond", Secret: "secret of thirty-two bytes......"}
+	allKeys   = []testfile.Key{footerKey, firstKey, secondKey}
+)
+
+func having(keys ...testfile.Key) reader.Decryption {
+	return reader.Decryption{Key: func(_ context.Context, metadata []byte, _ []string) ([]byte, error) {
+		if i := slices.IndexFunc(keys, func(k testfile.Key) bool { return k.Metadata == string(metadata) }); i >= 0 {
+			return []byte(keys[i].Secret), nil
+		}
+		return nil, nil
+	}}
+}
+
+func decrypting(t *testing.T, file []byte, d reader.Decryption) (*reader.File, error) {
+	return reader.OpenSource(t.Context(), &spySource{file: file}, reader.OpenOptions{Decryption: d})
+}
+
+func readEncrypted(t *testing.T, file []byte, d reader.Decryption, opts reader.Options) ([][]any, error) {
+	f, err := decrypting(t, file, d)
+	if err != nil {
+		return nil, err
+	}
+	rows, _, err := scanRows(f, opts)
+	return rows, err
+}
+
+func wantKeyError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	if wantMessage(t, err, parts...); !errors.Is(err, reader.ErrKey) || strings.Contains(fmt.Sprintf("%v %+v", err, err), "secret") {
+		t.Errorf("the error %v does not match ErrKey, or shows a key", err)
+	}
+}
+
+// encryptAtRandom returns what it takes to read the file.
+func encryptAtRandom(rng *rand.Rand, opts *testfile.Options) reader.Decryption {
+	coin := func() bool { return rng.IntN(2) == 0 }
+	e := &testfile.Encryption{FooterKey: footerKey, CTR: coin(), PlaintextFooter: coin(), PlainLevels: coin()}
+	if opts.Encryption = e; coin() {
+		opts.CreatedBy = "parquet-mr version 1.15.0"
+	} else {
+		e.PlainLevels = false
+	}
+	if coin() {
+		e.Columns = map[string]testfile.Key{}
+		for name := range opts.Columns {
+			if i := len(name) + int(name[1]); i%4 < len(allKeys) {
+				e.Columns[name] = allKeys[i%4]
+			}
+		}
+	}
+	d := having(allKeys...)
+	if coin() {
+		if e.AADPrefix, e.OmitAADPrefix = "table.part0", coin(); e.OmitAADPrefix || coin() {
+			d.AADPrefix = []byte(e.AADPrefix)
+		}
+	}
+	return d
+}
+
+func TestRandomEncryptedFiles(t *testing.T) {
+	eachSeed(t, 80, func(t *testing.T, rng *rand.Rand) {
+		schema := testfile.RandomSchema(rng)
+		rows := testfile.RandomRows(rng, schema, 1+rng.IntN(500))
+		written := testfile.RandomOptions(rng, schema)
+		d := encryptAtRandom(rng, &written)
+		f := openWith(t, testfile.Write(schema, rows, written), reader.OpenOptions{Decryption: d})
+		if faults := slices.Collect(f.Verify(t.Context())); faults != nil {
+			t.Fatal(faults)
+		}
+		for range 5 {
+			opts, passes := randomBatching(rng), everyRow
+			if rng.IntN(2) == 0 {
+				chooseRows(rng, &opts, len(rows))
+			}
+			if rng.IntN(3) > 0 {
+				c := conditionMaker{rng, rows, targetsOf(schema)}.condition(rng.IntN(3))
+				opts.Filter, passes = c.predicate, func(i int) bool { return c.eval(rows[i]) == yes }
+			}
+			wantChosen(t, f, opts, rows, chosen(opts, len(rows), passes))
+		}
+	})
+}
+
+// secretTable has two row groups of four pages. n has a key of its own, s has the footer's, and open has none.
+func secretTable(e testfile.Encryption) (file []byte, rows [][]any) {
+	rows = makeRows(80, func(i int) []any { return []any{int64(2 * i), fmt.Sprint("s", i%40), int32(i)} })
+	if e.FooterKey = footerKey; e.Columns == nil {
+		e.Columns = map[string]testfile.Key{"n": firstKey, "s": footerKey}
+	}
+	column := testfile.ColumnOptions{Encoding: testfile.RLEDictionary, PageValues: 10, Statistics: true, PageIndex: true, BloomFilter: true}
+	schema := schemaOf(field("n", int64Type), field("s", stringType), field("open", int32Type))
+	return testfile.Write(schema, rows, testfile.Options{Default: column, RowGroupRows: 40, Encryption: &e}), rows
+}
+
+func eachFooter(t *testing.T, body func(t *testing.T, e testfile.Encryption)) {
+	t.Run("encrypted footer", func(t *testing.T) { body(t, testfile.Encryption{}) })
+	t.Run("plaintext footer", func(t *testing.T) { body(t, testfile.Encryption{PlaintextFooter: true}) })
+}
+
+func TestFiltersPruneEncryptedColumns(t *testing.T) {
+	eachFooter(t, func(t *testing.T, e testfile.Encryption) {
+		file, rows := secretTable(e)
+		f := openWith(t, file, reader.OpenOptions{Decryption: having(allKeys...)})
+		if s := wantRows(t, f, where(t, "n = 50"), rows[25:26]); s.RowGroupsSkippedByStatistics != 1 || s.PagesSkippedByIndex != 9 || s.PagesRead != 3 {
+			t.Errorf("a look-up: %+v", s)
+		}
+		if s := wantRows(t, f, where(t, "n = 51"), nil); s.RowGroupsSkippedByBloomFilters != 1 || s.PagesRead != 0 {
+			t.Errorf("an absent value: %+v", s)
+		}
+	})
+}
+
+// The look-up needs a module of each kind of column n, in row group 0.
+const lookupOfAllModules = "n = 10"
+
+func TestEachChangedByteOfAModuleFailsAuthentication(t *testing.T) {
+	eachFooter(t, func(t *testing.T, e testfile.Encryption) {
+		modules := map[testfile.ModuleType][]byte{}
+		e.BendModule = func(m *testfile.Module) {
+			if m.RowGroup == 0 && m.Column == 0 && m.Page == 0 {
+				modules[m.Type] = m.Bytes
+			}
+		}
+		sound, _ := secretTable(e)
+		if len(modules) != 10 {
+			t.Fatalf("the file has %d kinds of module", len(modules))
+		}
+		d := having(allKeys...)
+		d.RequireAuthentication = true
+		for kind, module := range modules {
+			for i := range module {
+				var file []byte
+				if start := bytes.Index(sound, module); start >= 0 && kind != testfile.ColumnMetaDataModule {
+					file = slices.Clone(sound)
+					file[start+i] ^= 1 << (i % 8)
+				} else { // the footer around it must stay sound
+					e.BendModule = func(m *testfile.Module) {
+						if m.Type == kind && m.RowGroup == 0 && m.Column == 0 {
+							m.Bytes[i] ^= 1 << (i % 8)
+						}
+					}
+					file, _ = secretTable(e)
+				}
+				rows, err := readEncrypted(t, file, d, where(t, lookupOfAllModules))
+				// A plaintext footer is parsed to find its key.
+				mayBeUnparsable := kind == testfile.FooterModule && e.PlaintextFooter && i < len(module)-28
+				if rows != nil || err == nil || !mayBeUnparsable && !strings.Contains(err.Error(), "fails authentication") {
+					t.Fatalf("byte %d of module type %d: got %v, %v", i, kind, rows, err)
+				}
+				wantKnownKind(t, err)
+				if f, err := decrypting(t, file, d); err == nil && i%16 == 0 && slices.Collect(f.Verify(t.Context())) == nil {
+					t.Fatalf("byte %d of module type %d passes Verify", i, kind)
+				}
+			}
+		}
+	})
+}
+
+func TestTruncatedModulesFailAuthentication(t *testing.T) {
+	eachFooter(t, func(t *testing.T, e testfile.Encryption) {
+		for kind := range testfile.BloomBitsetModule + 1 {
+			for _, mendsLength := range []bool{false, true} {
+				e.BendModule = func(m *testfile.Module) {
+					if m.Type != kind {
+						return
+					}
+					if m.Bytes = m.Bytes[:len(m.Bytes)-1]; mendsLength && (kind != testfile.FooterModule || !e.PlaintextFooter) {
+						m.Bytes[0]--
+					}
+				}
+				file, _ := secretTable(e)
+				_, err := readEncrypted(t, file, having(allKeys...), where(t, lookupOfAllModules))
+				wantMessage(t, err, "fails authentication")
+			}
+		}
+	})
+}
+
+// The columns are alike and have one key, so only a module's place tells it from another.
+func TestSwappedPagesFailAuthentication(t *testing.T) {
+	type place struct{ rowGroup, column, page int }
+	write := func(prefix string, ctr bool) (file []byte, pages map[place][]byte) {
+		pages = map[place][]byte{}
+		e := &testfile.Encryption{FooterKey: footerKey, AADPrefix: prefix, CTR: ctr}
+		e.BendModule = func(m *testfile.Module) {
+			if p := (place{m.RowGroup, m.Column, m.Page}); m.Type == testfile.DataPageModule || m.Type == testfile.DataPageHeaderModule {
+				pages[p] = slices.Concat(m.Bytes, pages[p]) // the header comes second
+			}
+		}
+		rows := makeRows(40, func(i int) []any { return []any{int64(i), int64(-i)} })
+		opts := testfile.Options{Default: testfile.ColumnOptions{PageValues: 10, PageIndex: true}, RowGroupRows: 20, Encryption: e}
+		return testfile.Write(schemaOf(field("a", int64Type), field("b", int64Type)), rows, opts), pages
+	}
+	const bodySize = 118 // levels and values, with what GCM adds
+	for _, ctr := range []bool{false, true} {
+		sound, pages := write("one", ctr)
+		_, foreign := write("two", ctr)
+		page := pages[place{0, 0, 1}]
+		for name, other := range map[string][]byte{
+			"page": pages[place{0, 0, 0}], "column": pages[place{0, 1, 1}], "row group": pages[place{1, 0, 1}], "file": foreign[place{0, 0, 1}],
+		} {
+			starts := []int{0, len(page) - bodySize} // with the header, and without
+			if ctr {
+				starts = starts[:1]
+			}
+			for _, start := range starts {
+				file := slices.Clone(sound)
+				copy(file[bytes.Index(sound, page)+start:], other[start:])
+				if at := bytes.Index(sound, other); at >= 0 {
+					copy(file[at+start:], page[start:])
+				}
+				for _, offset := range []int64{0, 15} { // the second seeks by the index
+					t.Run(fmt.Sprint(name, ctr, start, offset), func(t *testing.T) {
+						_, err := readEncrypted(t, file, having(footerKey), reader.Options{Offset: offset})
+						if wantMessage(t, err, "fails authentication", "changed or moved", `column "a"`); !errors.Is(err, reader.ErrCorrupt) {
+							t.Errorf("%v does not match ErrCorrupt", err)
+						}
+					})
+				}
+			}
+		}
+	}
+}
+
+func TestGCMPagesDoNotPassForCTR(t *testing.T) {
+	file, _ := secretTable(testfile.Encryption{})
+	_, footer := cutFooter(file)
+	footer[1] += 0x10 // the id of the union's member
+	_, err := readEncrypted(t, file, having(allKeys...), reader.Options{})
+	wantMessage(t, err, "fails authentication")
+}
+
+func TestMissingAndWrongKeys(t *testing.T) {
+	wrong := func(k testfile.Key) testfile.Key { return testfile.Key{Metadata: k.Metadata, Secret: secondKey.Secret} }
+	errDenied := errors.New("access denied")
+	eachFooter(t, func(t *testing.T, e testfile.Encryption) {
+		file, rows := secretTable(e)
+		read := func(d reader.Decryption, columns ...string) error {
+			_, err := readEncrypted(t, file, d, reader.Options{Columns: columns})
+			return err
+		}
+		wantKeyError(t, read(reader.Decryption{}, "s"), `is encrypted, and needs the key "footer"`)
+		wantKeyError(t, read(having(footerKey)), `column "n"`, `is encrypted, and needs the key "first"`)
+		wantKeyError(t, read(having(wrong(footerKey), firstKey), "open"), "fails authentication", `the key "footer" is wrong`)
+		wantKeyError(t, read(having(footerKey, wrong(firstKey))), "fails authentication", `the key "first" is wrong`)
+		wantKeyError(t, read(having(testfile.Key{Metadata: "footer", Secret: "secret"})), `"footer"`, "6 bytes")
+		err := read(reader.Decryption{Key: func(context.Context, []byte, []string) ([]byte, error) { return nil, errDenied }}, "open")
+		if wantKeyError(t, err, `"footer"`); !errors.Is(err, errDenied) {
+			t.Errorf("%v does not wrap the callback's error", err)
+		}
+
+		f := openWith(t, file, reader.OpenOptions{Decryption: having(footerKey)})
+		wantRows(t, f, reader.Options{Columns: []string{"s", "open"}}, makeRows(len(rows), func(i int) []any { return rows[i][1:] }))
+		opts := where(t, "n < 0")
+		opts.Columns = []string{"open"}
+		_, _, err = scanRows(f, opts)
+		wantKeyError(t, err, `"first"`)
+		faults := slices.Collect(f.Verify(t.Context()))
+		if len(faults) != 2 {
+			t.Fatalf("want a fault for each chunk of n, got %v", faults)
+		}
+		wantKeyError(t, faults[1], "row group 1", `"first"`)
+	})
+
+	file, _ := secretTable(testfile.Encryption{Columns: map[string]testfile.Key{"n": secondKey}})
+	_, err := readEncrypted(t, file, having(footerKey), reader.Options{})
+	wantKeyError(t, err, `"/3NlY29uZA=="`)
+}
+
+func TestPlaintextFooterWithoutItsKey(t *testing.T) {
+	file, rows := secretTable(testfile.Encryption{PlaintextFooter: true, AADPrefix: "part0", OmitAADPrefix: true})
+	wantRows(t, open(t, file), reader.Options{Columns: []string{"open"}}, makeRows(len(rows), func(i int) []any { return rows[i][2:] }))
+
+	d := having(firstKey)
+	d.AADPrefix = []byte("part0")
+	f := openWith(t, file, reader.OpenOptions{Decryption: d})
+	wantRows(t, f, reader.Options{Columns: []string{"n"}}, makeRows(len(rows), func(i int) []any { return rows[i][:1] }))
+	if e := f.Metadata().Encryption; e.FooterAuthentic || e.FooterEncrypted {
+		t.Errorf("got %+v", e)
+	}
+	wantKeyError(t, slices.Collect(f.Verify(t.Context()))[0], "signature", `"footer"`)
+}
+
+func TestRequireAuthentication(t *testing.T) {
+	signed, _ := secretTable(testfile.Encryption{PlaintextFooter: true})
+	ctr, _ := secretTable(testfile.Encryption{CTR: true})
+	d := having(firstKey)
+	d.RequireAuthentication = true
+	for message, file := range map[string][]byte{"not encrypted": countingFile(1, testfile.Options{}), `"footer"`: signed, "AES_GCM_CTR_V1": ctr} {
+		_, err := decrypting(t, file, d)
+		wantKeyError(t, err, message)
+	}
+}
+
+func TestAADPrefixes(t *testing.T) {
+	eachFooter(t, func(t *testing.T, e testfile.Encryption) {
+		for _, c := range []struct {
+			written, given string
+			omitted        bool
+			message        string
+		}{
+			{"part0", "", true, "AAD prefix that is not stored"},
+			{"part0", "part1", true, "or the AAD prefix is wrong"},
+			{"part0", "part1", false, `AAD prefix "part0", and not "part1"`},
+			{"", "part1", false, `AAD prefix "", and not "part1"`},
+		} {
+			e.AADPrefix, e.OmitAADPrefix = c.written, c.omitted
+			file, _ := secretTable(e)
+			d := having(allKeys...)
+			d.AADPrefix = []byte(c.given)
+			_, err := decrypting(t, file, d)
+			wantKeyError(t, err, c.message)
+		}
+	})
+}
+
+func TestMetadataOfEncryptedColumns(t *testing.T) {
+	eachFooter(t, func(t *testing.T, e testfile.Encryption) {
+		e.AADPrefix = "part0"
+		file, _ := secretTable(e)
+		f := openWith(t, file, reader.OpenOptions{Decryption: having(footerKey)})
+		if got := f.Metadata().Encryption; got.Algorithm != "AES_GCM_V1" || string(got.KeyMetadata) != "footer" ||
+			string(got.AADPrefix) != "part0" || got.FooterEncrypted == e.PlaintextFooter || !got.FooterAuthentic {
+			t.Errorf("got %+v", got)
+		}
+		group, err := f.RowGroup(1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, want := range []string{"true true first <nil>", "true false footer s0", "false false  40"} {
+			if c := group.Columns[i]; fmt.Sprintf("%v %v %s %v", c.Encrypted, c.Locked, c.KeyMetadata, c.Statistics.Min) != want {
+				t.Errorf("got %+v, want %s", c, want)
+			}
+		}
+	})
+}
+
+func TestKeysAreAskedForOnceAndOnlyWhenNeeded(t *testing.T) {
+	unnamed := map[string]testfile.Key{"a": {Secret: firstKey.Secret}, "b": {Secret: secondKey.Secret}, "": {Secret: footerKey.Secret}}
+	rows := makeRows(2000, func(i int) []any { return []any{int64(i), int64(-i)} })
+	opts := inflated(testfile.Options{Default: testfile.ColumnOptions{PageValues: 50}, RowGroupRows: 500}, 1<<17)
+	opts.Encryption = &testfile.Encryption{FooterKey: unnamed[""], Columns: map[string]testfile.Key{"a": unnamed[""], "b": unnamed["b"]}}
+	var mu sync.Mutex
+	var asked []string
+	f := openWith(t, testfile.Write(schemaOf(field("a", int64Type), field("b", int64Type)), rows, opts), reader.OpenOptions{Decryption: reader.Decryption{
+		Key: func(_ context.Context, _ []byte, column []string) ([]byte, error) {
+			mu.Lock()
+			defer mu.Unlock()
+			asked = append(asked, strings.Join(column, "."))
+			return []byte(unnamed[strings.Join(column, ".")].Secret), nil
+		},
+	}})
+	wantRows(t, f, reader.Options{Columns: []string{"a"}, Limit: new(int64(1))}, [][]any{{int64(0)}})
+	if !slices.Equal(asked, []string{""}) {
+		t.Errorf("column a asked for %q", asked)
+	}
+	var scans sync.WaitGroup
+	for range 3 {
+		scans.Go(func() {
+			if got, _, err := scanRows(f, reader.Options{Threads: 3}); err != nil || testfile.Diff(rows, got) != "" {
+				t.Error(err, testfile.Diff(rows, got))
+			}
+		})
+	}
+	if scans.Wait(); !slices.Equal(asked, []string{"", "b"}) {
+		t.Errorf("all columns asked for %q", asked)
+	}
+}
+
+func TestACancelledRequestForAKeyIsMadeAgain(t *testing.T) {
+	file, rows := secretTable(testfile.Encryption{})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	f := openWith(t, file, reader.OpenOptions{Decryption: reader.Decryption{Key: func(ctx context.Context, metadata []byte, column []string) ([]byte, error) {
+		if column != nil {
+			cancel()
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		return having(allKeys...).Key(ctx, metadata, column)
+	}}})
+	if err := f.ForEach(ctx, reader.Options{}, func(*vector.Batch, reader.Origin) error { return nil }); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	wantRows(t, f, reader.Options{}, rows)
+}
+
+func TestDecryptingGCMPagesAllocatesNothing(t *testing.T) {
+	if kerneltest.PoolsLeak {
+		t.Skip("the race detector empties pools at random; the other builds run this test")
+	}
+	opts := testfile.Options{Default: testfile.ColumnOptions{PageValues: 170}, Encryption: &testfile.Encryption{FooterKey: footerKey}}
+	file := countingFile(steadyGroups*steadyGroupRows, opts)
+	wantSteadyScan(t, openWith(t, file, reader.OpenOptions{Decryption: having(footerKey)}), reader.Options{})
+}
