@@ -50,14 +50,14 @@ func keysBut(withheld string) func(string) reader.Decryption {
 func TestEncryptedTable(t *testing.T) {
 	files, rows := encryptedTable()
 	for _, pieceSize := range []string{"128m", "1000"} {
-		session := newSession(t, "spark.sql.files.maxPartitionBytes", pieceSize, "parqvec.threads", "3")
+		session := newSession(t, "spark.sql.files.maxPartitionBytes="+pieceSize, "parqvec.threads=3")
 		wantRows(t, load(t, session, files, scanexec.LoadOptions{Decryption: keysBut(""), Options: map[string]string{"mergeSchema": "true"}}), rows)
 	}
 }
 
 func TestAMissingKeyIsNoCorruptFile(t *testing.T) {
 	files, _ := encryptedTable()
-	session := newSession(t, "spark.sql.files.ignoreCorruptFiles", "true")
+	session := newSession(t, "spark.sql.files.ignoreCorruptFiles=true")
 	_, loadErr := session.Load(t.Context(), scanexec.LoadOptions{FS: storage.FromFS(files)}, "t")
 	_, scanErr := collect(load(t, session, files, scanexec.LoadOptions{Decryption: keysBut("first")}).Batches(t.Context()))
 	if !errors.Is(loadErr, reader.ErrKey) || !errors.Is(scanErr, reader.ErrKey) {
@@ -68,7 +68,7 @@ func TestAMissingKeyIsNoCorruptFile(t *testing.T) {
 // Workers with different keys must still agree on which piece holds a row group.
 func TestSplitsCarryNoKey(t *testing.T) {
 	files, rows := encryptedTable()
-	frame := load(t, newSession(t, "spark.sql.files.maxPartitionBytes", "700"), files, scanexec.LoadOptions{Decryption: keysBut("")})
+	frame := load(t, newSession(t, "spark.sql.files.maxPartitionBytes=700"), files, scanexec.LoadOptions{Decryption: keysBut("")})
 	var got [][]any
 	for i, planned := range must(must(frame.Columns("id")).Splits(t.Context())) {
 		var split scanexec.Split

@@ -17,6 +17,7 @@ import (
 	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/internal/tool"
+	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
 )
 
@@ -103,6 +104,7 @@ func refuseCommand(root *cobra.Command, args []string) error {
 // fileCommand returns a command that works on one file or more.
 func fileCommand(name string, act func(*cobra.Command, tool.Input) error) *cobra.Command {
 	var limits limit.Limits
+	var keys keyFlags
 	cmd := withHelp(&cobra.Command{
 		Use: name + " [flags] PATH...",
 		Args: func(_ *cobra.Command, paths []string) error {
@@ -118,13 +120,17 @@ func fileCommand(name string, act func(*cobra.Command, tool.Input) error) *cobra
 			}
 		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := work(cmd, tool.Input{Paths: paths, Limits: limits}, act); err != nil {
+			err := keys.around(func(decryption reader.Decryption) error {
+				return work(cmd, tool.Input{Paths: paths, Limits: limits, Decryption: decryption}, act)
+			})
+			if err != nil {
 				return failure{err}
 			}
 			return nil
 		},
 	})
 	addMaxFlag(cmd, &limits)
+	keys.addTo(cmd)
 	return cmd
 }
 

@@ -124,6 +124,7 @@ func (c *Chunk) SetMetadata(b []byte) error {
 	was := *c
 	*c = blankChunk
 	c.ExternalFile, c.Encrypted, c.ColumnIndex, c.OffsetIndex = was.ExternalFile, was.Encrypted, was.ColumnIndex, was.OffsetIndex
+	c.BloomFilter = was.BloomFilter // arrow-go states it only in the clear
 	d := decoder{b: b}
 	d.columnMetaData(c)
 	c.BloomFilter.clearIfImpossible()

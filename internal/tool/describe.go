@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/parqvec/parqvec/internal/crypt"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/internal/thriftdump"
@@ -42,6 +43,9 @@ func (in Input) RawMeta(ctx context.Context, w io.Writer) error {
 	return in.describeEach(ctx, w, func(out *bufio.Writer, path string) error {
 		return in.withSource(ctx, path, func(source reader.Source) error {
 			tail, err := fetch.ReadFooter(ctx, source, 0, in.Limits)
+			if err == nil && tail.Encrypted {
+				tail.Footer, _, err = crypt.OpenFooter(ctx, tail.Footer, crypt.Options(in.Decryption))
+			}
 			if err == nil {
 				err = thriftdump.Write(out, tail.Footer)
 			}

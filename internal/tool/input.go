@@ -14,8 +14,9 @@ import (
 
 // An Input is the files that a command reads.
 type Input struct {
-	Paths  []string
-	Limits limit.Limits
+	Paths      []string
+	Limits     limit.Limits
+	Decryption reader.Decryption
 	// Warn is told of the data that a dataset leaves out.
 	Warn func(scanexec.Skipped)
 
@@ -44,7 +45,7 @@ func (in Input) withSource(ctx context.Context, path string, use func(reader.Sou
 
 func (in Input) withFile(ctx context.Context, path string, use func(*reader.File) error) error {
 	return in.withSource(ctx, path, func(source reader.Source) error {
-		f, err := reader.OpenSource(ctx, source, reader.OpenOptions{Name: shown(path), Limits: reader.Limits(in.Limits)})
+		f, err := reader.OpenSource(ctx, source, reader.OpenOptions{Name: shown(path), Limits: reader.Limits(in.Limits), Decryption: in.Decryption})
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/parqvec/parqvec/internal/crypt"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
@@ -62,6 +63,16 @@ type footerJSON struct {
 	KeyValues  []keyValueJSON `json:"key_values"`
 	Columns    []share        `json:"columns"`
 	RowGroups  []rowGroupJSON `json:"row_groups"`
+
+	Encryption *encryptionJSON `json:"encryption,omitzero"`
+}
+
+type encryptionJSON struct {
+	Algorithm       string `json:"algorithm"`
+	Key             string `json:"key_metadata"`
+	AADPrefix       string `json:"aad_prefix,omitzero"`
+	FooterEncrypted bool   `json:"footer_encrypted"`
+	FooterAuthentic bool   `json:"footer_authentic"`
 }
 
 type keyValueJSON struct {
@@ -90,6 +101,8 @@ type chunkJSON struct {
 	Max              json.RawMessage `json:"max"`
 	PageIndex        bool            `json:"page_index"`
 	BloomFilter      bool            `json:"bloom_filter"`
+	Key              *string         `json:"key_metadata,omitzero"`
+	Locked           bool            `json:"locked,omitzero"`
 }
 
 func newFooterJSON(path string, f *reader.File) (footer footerJSON, err error) {
@@ -97,6 +110,9 @@ func newFooterJSON(path string, f *reader.File) (footer footerJSON, err error) {
 	footer = footerJSON{
 		Path: path, Rows: f.NumRows(), Size: meta.Size, FooterSize: meta.FooterSize, Version: meta.Version, CreatedBy: meta.CreatedBy,
 		KeyValues: make([]keyValueJSON, len(meta.KeyValues)), RowGroups: make([]rowGroupJSON, f.NumRowGroups()),
+	}
+	if e := meta.Encryption; e != nil {
+		footer.Encryption = &encryptionJSON{e.Algorithm, crypt.MetadataText(e.KeyMetadata), crypt.MetadataText(e.AADPrefix), e.FooterEncrypted, e.FooterAuthentic}
 	}
 	for i, pair := range meta.KeyValues {
 		footer.KeyValues[i] = keyValueJSON(pair)
@@ -122,6 +138,6 @@ func newChunkJSON(c *reader.ColumnChunk) chunkJSON {
 		Path: c.Path, Type: c.Type.String(), PhysicalType: c.PhysicalType, Codec: c.Codec, Encodings: append([]string{}, c.Encodings...),
 		Offset: c.Offset, CompressedSize: c.CompressedSize, UncompressedSize: c.UncompressedSize,
 		Values: c.NumValues, Nulls: only(stats.NullCount >= 0, stats.NullCount), Min: bound(stats.Min), Max: bound(stats.Max),
-		PageIndex: c.HasPageIndex, BloomFilter: c.HasBloomFilter,
+		PageIndex: c.HasPageIndex, BloomFilter: c.HasBloomFilter, Key: only(c.Encrypted, crypt.MetadataText(c.KeyMetadata)), Locked: c.Locked,
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/crypt"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
@@ -30,6 +31,9 @@ func (r report) file(f *reader.File) error {
 	r.fact("version", "%d", meta.Version)
 	if meta.CreatedBy != "" {
 		r.fact("created by", "%s", render.Printable(meta.CreatedBy))
+	}
+	if meta.Encryption != nil {
+		r.encryption(meta.Encryption)
 	}
 	if len(meta.KeyValues) > 0 {
 		fmt.Fprintln(r.out, "\nkey-value metadata")
@@ -56,9 +60,36 @@ func (r report) file(f *reader.File) error {
 	return err
 }
 
+func (r report) encryption(e *reader.Encryption) {
+	footer := "encrypted"
+	if !e.FooterAuthentic {
+		footer = "signed, but not checked without its key"
+	} else if !e.FooterEncrypted {
+		footer = "signed"
+	}
+	r.fact("encryption", "%s; the footer is %s", e.Algorithm, footer)
+	r.name("footer key", e.KeyMetadata)
+	if len(e.AADPrefix) > 0 {
+		r.name("AAD prefix", e.AADPrefix)
+	}
+}
+
+// name prints key metadata or an AAD prefix.
+func (r report) name(label string, stored []byte) {
+	r.fact(label, "%s", cut(`"`+render.Printable(crypt.MetadataText(stored))+`"`, len(stored), textWidth))
+}
+
 func (r report) chunk(c *reader.ColumnChunk) {
 	fmt.Fprintf(r.out, "  %s\n", render.Printable(colpath.Path(c.Path).String()))
 	r.fact("    type", "%v, stored as %s", c.Type, c.PhysicalType)
+	if c.Locked {
+		r.name("    needs key", c.KeyMetadata)
+	} else if c.Encrypted {
+		r.name("    key", c.KeyMetadata)
+	}
+	if c.Codec == "" { // the rest is encrypted
+		return
+	}
 	r.fact("    codec", "%s", c.Codec)
 	r.fact("    encodings", "%s", strings.Join(c.Encodings, ", "))
 	r.fact("    size", "%d bytes from byte %d, %d uncompressed", c.CompressedSize, c.Offset, c.UncompressedSize)

@@ -64,7 +64,8 @@ func (s Scan) withFrame(ctx context.Context, session *scanexec.Session, use func
 	if err != nil {
 		return err
 	}
-	table, err := session.Load(ctx, scanexec.LoadOptions{Options: options, FS: files}, paths...)
+	decryption := func(string) reader.Decryption { return s.Decryption }
+	table, err := session.Load(ctx, scanexec.LoadOptions{Options: options, FS: files, Decryption: decryption}, paths...)
 	if err != nil {
 		return err
 	}
