@@ -72,7 +72,8 @@ type Group struct {
 func (a *Ahead) Open(turn int) *Group {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for a.foreseen < turn && a.foresee() {
+	for more := true; more && a.foreseen < turn; {
+		more = a.foresee()
 	}
 	i, found := slices.BinarySearchFunc(a.groups, turn, func(g *Group, turn int) int { return cmp.Compare(g.turn, turn) })
 	if !found {
