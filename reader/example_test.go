@@ -2,8 +2,10 @@ package reader_test
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"log"
+	"time"
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/reader"
@@ -121,4 +123,78 @@ func Example_rowByRow() {
 	// Output:
 	// Cycle Works 649.00 2 map[city:Utrecht]
 	// Tea House 23.40 <nil> map[city:Kyoto]
+}
+
+func ExampleRows() {
+	f := openOrders()
+	defer f.Close()
+
+	type Order struct {
+		Buyer    string `parquet:"customer"`
+		Day      time.Time
+		Price    vector.Decimal
+		Quantity sql.Null[int]
+		Tags     []string
+		Address  struct{ City string }
+	}
+	for order, err := range reader.Rows[Order](context.Background(), f, reader.Options{Filter: filter.In("id", 4, 5)}) {
+		if err != nil {
+			panic(err)
+		}
+		fmt.Println(order.Buyer, order.Day.Format(time.DateOnly), order.Price, order.Quantity, order.Tags, order.Address.City)
+	}
+	// Output:
+	// Cycle Works 2024-01-13 649.00 {2 true} [fragile express] Utrecht
+	// Tea House 2024-01-16 23.40 {0 false} [] Kyoto
+}
+
+func ExampleRows_unknownSchema() {
+	f := openOrders()
+	defer f.Close()
+
+	for row, err := range reader.Rows[map[string]any](context.Background(), f, reader.Options{Limit: new(int64(1))}) {
+		if err != nil {
+			panic(err)
+		}
+		fmt.Println(len(row), row["customer"], row["address"])
+	}
+	// Output: 7 Corner Bakery map[city:Lyon country:FR]
+}
+
+func ExampleRows_valueThatDoesNotFit() {
+	f := openOrders()
+	defer f.Close()
+
+	type Order struct {
+		Cents int16 `parquet:"price,decimal(2:15)"`
+	}
+	for order, err := range reader.Rows[Order](context.Background(), f, reader.Options{Offset: 2}) {
+		if err != nil {
+			fmt.Println(err)
+			return
+		}
+		fmt.Println(order.Cents)
+	}
+	// Output:
+	// 725
+	// ../testdata/orders.parquet: row 3, column "price": field Order.Cents (int16) cannot hold 649.00
+}
+
+func ExampleRowsInto() {
+	f := openOrders()
+	defer f.Close()
+
+	type Order struct {
+		Quantity int `parquet:",optional"` // 0 for null
+	}
+	for orders, err := range reader.RowsInto(context.Background(), f, reader.Options{}, make([]Order, 5)) {
+		if err != nil {
+			panic(err)
+		}
+		fmt.Println(orders)
+	}
+	// Output:
+	// [{10} {1} {30} {2} {0}]
+	// [{24} {5} {3} {48} {4}]
+	// [{12} {1}]
 }

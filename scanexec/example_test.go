@@ -33,6 +33,30 @@ func Example_rowsOfADataset() {
 	// 12 Bergen
 }
 
+func ExampleRows() {
+	ctx := context.Background()
+	orders, err := scanexec.NewSession().Load(ctx, scanexec.LoadOptions{}, "../testdata/order*.parquet")
+	if err != nil {
+		panic(err)
+	}
+	if orders, err = orders.Where(filter.Gt("price", 500)); err != nil {
+		panic(err)
+	}
+	type Order struct {
+		Customer string
+		Price    float64
+	}
+	for order, err := range scanexec.Rows[Order](ctx, orders) {
+		if err != nil {
+			panic(err)
+		}
+		fmt.Println(order)
+	}
+	// Output:
+	// {Cycle Works 649}
+	// {Harbour Books 1250}
+}
+
 // The same query takes the file scan's row path, and then its columnar path.
 func Example_variance() {
 	ctx, session := context.Background(), scanexec.NewSession()

@@ -82,7 +82,8 @@ func copyInto(d, src *Data, shared Dictionaries) *Data {
 // dictionary do, move as one block. Scattered ones move one by one, so that a
 // few values never drag a whole page along.
 type Move struct {
-	Size int // of the copy, in bytes
+	Size     int  // of the copy, in bytes
+	Overlaps bool // the copy is smaller than the values together
 
 	spans   []decode.Span
 	asBlock bool
@@ -103,7 +104,7 @@ func PlanMove(spans []decode.Span) Move {
 		}
 	}
 	if total > 0 && uint64(end-start) <= total+blockGap*uint64(len(spans)) {
-		return Move{Size: int(end - start), spans: spans, asBlock: true, start: start}
+		return Move{Size: int(end - start), Overlaps: uint64(end-start) < total, spans: spans, asBlock: true, start: start}
 	}
 	return Move{Size: int(total), spans: spans}
 }

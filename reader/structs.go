@@ -1,0 +1,61 @@
+package reader
+
+import (
+	"context"
+	"iter"
+
+	"github.com/parqvec/parqvec/internal/structs"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// Rows scans the file, and yields each row as a T that is the caller's to keep.
+// T is a struct, a pointer to one, or map[string]any for an unknown schema.
+//
+// A field takes the column that its tag names, as in `parquet:"unit_price"`, or
+// else the one with its own name, without regard to case or underscores. Only
+// those columns are read, unless opts.Columns chooses others for T to draw on.
+//
+// A missing column or an unfit type is an error before the first row. A value
+// that its field cannot hold is an error that names the row, and follows the
+// rows before it. That goes for a null too, unless the field is a pointer, a
+// slice, a map, an interface or a sql.Null. After the name, a tag may have options:
+//
+//	optional                 a null gives the zero value
+//	allowmissing             a missing column gives the zero value
+//	decimal(2:15), date,     an integer takes the stored number of a column
+//	timestamp(microsecond)   with that scale or unit
+//
+// The manual's page docs/structs.md has all the types and options.
+func Rows[T any](ctx context.Context, f *File, opts Options) iter.Seq2[T, error] {
+	return structs.Rows[T](rowSource{ctx, f, opts})
+}
+
+// RowsInto is like [Rows], but fills buffer again and again, and yields the part
+// that is filled: all of it, except at the end. A T that is copied out of the
+// buffer is the caller's to keep, with all that it refers to.
+func RowsInto[T any](ctx context.Context, f *File, opts Options, buffer []T) iter.Seq2[[]T, error] {
+	return structs.Into(rowSource{ctx, f, opts}, buffer)
+}
+
+type rowSource struct {
+	ctx  context.Context
+	file *File
+	opts Options
+}
+
+func (s rowSource) Schema() (*vector.Schema, error) {
+	schema, _, err := s.file.schema.Project(s.opts.Columns)
+	return schema, err
+}
+
+func (s rowSource) Batches(columns []string) iter.Seq2[*vector.Batch, error] {
+	if s.opts.Columns == nil {
+		s.opts.Columns = columns
+	}
+	s.opts.KeepDictionaries, s.opts.RowIndexes = false, true
+	return s.file.Batches(s.ctx, s.opts)
+}
+
+func (rowSource) RowNumber(batch *vector.Batch, i int, _ int64) int64 { return batch.RowIndexes()[i] }
+
+func (s rowSource) Placed(err error) error { return s.file.errorIn(err) }
