@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/parqvec/parqvec/filter"
@@ -19,14 +20,17 @@ const (
 	sqlColumn = `(?:\*|` + sqlPath + `)`
 )
 
-var sqlSyntax = regexp.MustCompile(`(?is)^\s*SELECT\b\s*(` + sqlColumn + `(?:\s*,\s*` + sqlColumn + `)*)\s*\bFROM\b\s*(` + sqlPath + `)` +
-	`(?:\s*\bWHERE\b(.*?))?(?:\s*\bLIMIT\s+(\d+))?[\s;]*$`)
+// sqlSyntax waits for its first use, as its Unicode classes would add a millisecond to every start.
+var sqlSyntax = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?is)^\s*SELECT\b\s*(` + sqlColumn + `(?:\s*,\s*` + sqlColumn + `)*)\s*\bFROM\b\s*(` + sqlPath + `)` +
+		`(?:\s*\bWHERE\b(.*?))?(?:\s*\bLIMIT\s+(\d+))?[\s;]*$`)
+})
 
 // SQL answers SELECT columns FROM table [WHERE condition] [LIMIT n] from the
 // catalog. Columns are as for [Frame.Select], and the condition and its
 // parameters as for filter.Parse. Any other SQL is an error.
 func (s *Session) SQL(text string, params ...any) (*Frame, error) {
-	m := sqlSyntax.FindStringSubmatchIndex(text)
+	m := sqlSyntax().FindStringSubmatchIndex(text)
 	if m == nil {
 		return nil, fmt.Errorf("unsupported SQL %.80q: the only form is %s, with plain names for columns", text, sqlForm)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/listing"
 	"github.com/parqvec/parqvec/internal/progress"
@@ -45,7 +46,11 @@ func (in Input) withSource(ctx context.Context, path string, use func(reader.Sou
 
 func (in Input) withFile(ctx context.Context, path string, use func(*reader.File) error) error {
 	return in.withSource(ctx, path, func(source reader.Source) error {
-		f, err := reader.OpenSource(ctx, source, reader.OpenOptions{Name: shown(path), Limits: reader.Limits(in.Limits), Decryption: in.Decryption})
+		opts := reader.OpenOptions{Name: shown(path), Limits: reader.Limits(in.Limits), Decryption: in.Decryption}
+		if local, ok := source.(fetch.LocalFile); ok {
+			opts.Size = local.Size // as in reader.Open, which bench is to time
+		}
+		f, err := reader.OpenSource(ctx, source, opts)
 		if err != nil {
 			return err
 		}
