@@ -129,7 +129,7 @@ func valueOf(field goarrow.Field, column goarrow.Array, i int) any {
 		}
 		return a.Value(i)
 	case *array.Date32:
-		return a.Value(i).ToTime()
+		return time.Unix(int64(a.Value(i))*24*60*60, 0).UTC() // ToTime overflows a 32-bit int
 	case *array.Time32:
 		return time.Duration(a.Value(i)) * field.Type.(*goarrow.Time32Type).Unit.Multiplier()
 	case *array.Time64:
