@@ -36,7 +36,7 @@ func (d *RLE) Reset(src []byte, bitWidth int) error {
 		return err
 	}
 	d.runs.Src, d.runs.Width = src, bitWidth
-	d.runs.End = min(len(src), cap(src)-asm.RunsSlack)
+	d.runs.End = max(0, min(len(src), cap(src)-asm.RunsSlack)) // below 0, the address in a nil src would wrap
 	return nil
 }
 

@@ -189,6 +189,17 @@ func TestRLERefusesBadRuns(t *testing.T) {
 	})
 }
 
+func TestRLEOfNilEndsEarly(t *testing.T) {
+	kerneltest.Each(t, func(t *testing.T) {
+		var d RLE
+		if err := d.Reset(nil, 1); err != nil {
+			t.Fatal(err)
+		}
+		_, err := d.ReadBits(make([]uint64, 1), 0, 64)
+		wantCorruptRuns(t, err, "ends early")
+	})
+}
+
 func TestRLERefusesBadWidths(t *testing.T) {
 	var d RLE
 	wantCorruptRuns(t, d.Skip(1), "ends early")

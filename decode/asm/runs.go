@@ -13,7 +13,7 @@ type Runs struct {
 	Packed bool // bit-packed, not repeated
 
 	Next int // offset in Src of the next run's header
-	End  int // offset in Src, perhaps negative, up to which the kernels may take runs
+	End  int // offset in Src up to which the kernels may take runs
 }
 
 // RunsSlack is how many bytes past Runs.End the kernels may load.
