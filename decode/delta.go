@@ -179,10 +179,7 @@ func sumDeltas[T int32 | int64](dst []T, packed []byte, bit, bitWidth uint64, mi
 		}
 	}
 	for ; i < len(dst); i++ {
-		var window [9]byte
-		copy(window[:], packed[bit/8:])
-		word := binary.LittleEndian.Uint64(window[:])>>(bit%8) | uint64(window[8])<<(64-bit%8)
-		last += minDelta + int64(word&mask)
+		last += minDelta + int64(wordAtBit(packed, bit)&mask)
 		dst[i] = T(last)
 		bit += bitWidth
 	}

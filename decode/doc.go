@@ -16,5 +16,8 @@ package decode
 
 import "github.com/parqvec/parqvec/internal/errs"
 
-// ErrCorrupt is matched, through errors.Is, by every error that bad bytes cause.
+// ErrCorrupt is matched, through errors.Is, by the errors that bad bytes cause.
 var ErrCorrupt = errs.ErrCorrupt
+
+// ErrUnsupported is matched by the error for a form of an encoding that is newer than this package.
+var ErrUnsupported = errs.ErrUnsupported

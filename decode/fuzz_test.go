@@ -71,7 +71,7 @@ func fuzzDecoders(f *testing.F, openers []opener) {
 		var want [][]byte
 		var wantErr error
 		kerneltest.Portable(func() { want, wantErr = follow(slices.Clip(src), steps) })
-		if wantErr != nil && !errors.Is(wantErr, ErrCorrupt) {
+		if wantErr != nil && !errors.Is(wantErr, ErrCorrupt) && !errors.Is(wantErr, ErrUnsupported) {
 			t.Fatalf("the error %q is of no known kind", wantErr)
 		}
 		padded := slices.Concat(src, bytes.Repeat([]byte{spare}, int(spare)))
@@ -230,6 +230,22 @@ func FuzzFixedWidth(f *testing.F) {
 	}
 	addFuzzSeed(f, rng, 3, 4, junkBytes(rng, 400))
 	fuzzDecoders(f, []opener{openDelta[int32], openDelta[int64], openSplit, openPlain})
+}
+
+func openALP[T float32 | float64](src []byte, _ int, out kerneltest.Guard) (cursor, error) {
+	d := new(ALP[T])
+	return cursor{readsInto(out, d.Read), d.Skip}, d.Reset(src)
+}
+
+func FuzzALP(f *testing.F) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	for i, bitWidth := range []int{0, 1, 7, 20, 25, 26, 32} {
+		narrow, _ := randomALP[float32](rng, 150, 3+i, bitWidth)
+		wide, _ := randomALP[float64](rng, 100, 3+i, 2*bitWidth)
+		addFuzzSeed(f, rng, 0, 0, narrow)
+		addFuzzSeed(f, rng, 1, 0, wide)
+	}
+	fuzzDecoders(f, []opener{openALP[float32], openALP[float64]})
 }
 
 func FuzzByteArrays(f *testing.F) {

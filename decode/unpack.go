@@ -75,3 +75,13 @@ func packedWord(src []byte) (word uint64) {
 	}
 	return word
 }
+
+// wordAtBit returns the 64 bits of src from the given one on, with zeros for those that it lacks.
+func wordAtBit(src []byte, bit uint64) uint64 {
+	src = src[bit/8:]
+	word := packedWord(src) >> (bit % 8)
+	if len(src) > 8 {
+		word |= uint64(src[8]) << (64 - bit%8)
+	}
+	return word
+}

@@ -1,7 +1,7 @@
 // Command delta writes the kernels for DELTA_BINARY_PACKED.
 //
 // A kernel walks blocks and miniblocks (this file), unpacks eight differences
-// at a time (unpack.go) and sums them (sum.go). It reports no errors: it stops
+// at a time (package packed) and sums them (sum.go). It reports no errors: it stops
 // before anything unusual, and the portable twin takes over from its cursor.
 package main
 
@@ -15,10 +15,11 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 
 	"github.com/parqvec/parqvec/gen/internal/emit"
+	"github.com/parqvec/parqvec/gen/internal/packed"
 )
 
 // groupSize is the number of values that a loop decodes at a time.
-const groupSize = 8
+const groupSize = packed.GroupSize
 
 func main() {
 	Package("github.com/parqvec/parqvec/decode/asm")

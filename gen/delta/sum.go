@@ -4,7 +4,24 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/parqvec/parqvec/gen/internal/emit"
+	"github.com/parqvec/parqvec/gen/internal/packed"
 )
+
+// maxNarrowWidth is the widest that numbers can be, up to which four bytes hold any of them.
+const maxNarrowWidth = 26
+
+type layouts struct {
+	dwords, qwords packed.Layout
+	spread         Mem // a VPSHUFB control: zero, zero, and the second dword twice
+}
+
+func declareLayouts() layouts {
+	dwords, qwords := packed.Declare(maxNarrowWidth + 1)
+	const z = 0x80
+	return layouts{dwords, qwords, emit.Table("spread", []byte{z, z, z, z, z, z, z, z, 4, 5, 6, 7, 4, 5, 6, 7})}
+}
 
 // A sum emits the running sum for one type of value. A group is summed by
 // itself first, so that only additions to the last value chain groups together.
@@ -58,11 +75,11 @@ func (s sum32) start(last Mem) {
 func (s sum32) setMinDelta(minDelta Mem) { VPBROADCASTD(minDelta, s.minDelta) }
 
 func (s sum32) narrow(packed, bitWidth Register) func(Register) {
-	return s.group(s.dwords.unpacker(packed, bitWidth, false))
+	return s.group(s.dwords.Unpacker(packed, bitWidth, false))
 }
 
 func (s sum32) wide(packed, bitWidth Register) func(Register) {
-	return s.group(s.dwords.unpacker(packed, bitWidth, true))
+	return s.group(s.dwords.Unpacker(packed, bitWidth, true))
 }
 
 func (s sum32) group(unpack func(int) VecVirtual) func(Register) {
@@ -96,7 +113,7 @@ func (s sum64) setMinDelta(minDelta Mem) {
 
 // narrow sums in dwords, twice as many at a time: four narrow numbers cannot overflow one.
 func (s sum64) narrow(packed, bitWidth Register) func(Register) {
-	unpack := s.dwords.unpacker(packed, bitWidth, false)
+	unpack := s.dwords.Unpacker(packed, bitWidth, false)
 	return func(dst Register) {
 		v, low, high := unpack(0), YMM(), YMM()
 		s.sumLanes(v)
@@ -109,7 +126,7 @@ func (s sum64) narrow(packed, bitWidth Register) func(Register) {
 }
 
 func (s sum64) wide(packed, bitWidth Register) func(Register) {
-	unpack := s.qwords.unpacker(packed, bitWidth, true)
+	unpack := s.qwords.Unpacker(packed, bitWidth, true)
 	return func(dst Register) {
 		for vector := range 2 {
 			v := unpack(vector)

@@ -30,6 +30,8 @@ type rareDecoders struct {
 	deltaLength decode.DeltaLengthBytes
 	deltaBytes  decode.DeltaBytes
 	split       decode.ByteStreamSplit
+	alp32       decode.ALP[float32]
+	alp64       decode.ALP[float64]
 }
 
 // reset starts on the values of a page.
@@ -90,6 +92,12 @@ func (v *values) resetRare(src []byte) error {
 	case v.encoding == format.DeltaBinaryPacked && v.physical == format.Int64:
 		v.decoder = &v.rare.delta64
 		return v.rare.delta64.Reset(src)
+	case v.encoding == format.ALP && v.physical == format.Float:
+		v.decoder = &v.rare.alp32
+		return v.rare.alp32.Reset(src)
+	case v.encoding == format.ALP && v.physical == format.Double:
+		v.decoder = &v.rare.alp64
+		return v.rare.alp64.Reset(src)
 	case v.encoding == format.DeltaLengthByteArray && isBytes:
 		v.decoder = &v.rare.deltaLength
 		return v.rare.deltaLength.Reset(src)
@@ -107,7 +115,7 @@ func (v *values) resetRare(src []byte) error {
 // readFixed decodes n values of a fixed width in the vector into dst.
 func (v *values) readFixed(dst []byte, n int) error {
 	switch v.encoding {
-	case format.DeltaBinaryPacked, format.ByteStreamSplit:
+	case format.DeltaBinaryPacked, format.ByteStreamSplit, format.ALP:
 		if v.convert == nil {
 			return v.readStored(dst)
 		}
@@ -136,6 +144,10 @@ func (v *values) readStored(dst []byte) error {
 	switch {
 	case v.encoding == format.ByteStreamSplit:
 		return v.rare.split.Read(dst)
+	case v.physical == format.Float:
+		return v.rare.alp32.Read(mem.Cast[float32](dst))
+	case v.physical == format.Double:
+		return v.rare.alp64.Read(mem.Cast[float64](dst))
 	case v.physical == format.Int32:
 		return v.rare.delta32.Read(mem.Cast[int32](dst))
 	default:

@@ -20,18 +20,19 @@ const (
 	DeltaByteArray       Encoding = 7
 	RLEDictionary        Encoding = 8
 	ByteStreamSplit      Encoding = 9
+	ALP                  Encoding = 10
 )
 
 var encodingNames = [...]string{
 	Plain: "plain", PlainDictionary: "plain_dictionary", RLE: "rle", bitPacked: "bit_packed",
 	DeltaBinaryPacked: "delta_binary_packed", DeltaLengthByteArray: "delta_length_byte_array",
-	DeltaByteArray: "delta_byte_array", RLEDictionary: "rle_dictionary", ByteStreamSplit: "byte_stream_split",
+	DeltaByteArray: "delta_byte_array", RLEDictionary: "rle_dictionary", ByteStreamSplit: "byte_stream_split", ALP: "alp",
 }
 
 // Encodings returns every encoding of values.
 func Encodings() []Encoding {
 	return []Encoding{
-		Plain, PlainDictionary, RLE, DeltaBinaryPacked, DeltaLengthByteArray, DeltaByteArray, RLEDictionary, ByteStreamSplit,
+		Plain, PlainDictionary, RLE, DeltaBinaryPacked, DeltaLengthByteArray, DeltaByteArray, RLEDictionary, ByteStreamSplit, ALP,
 	}
 }
 
@@ -53,6 +54,8 @@ func (e Encoding) takes(p physical) bool {
 		return p == physicalBytes || p == physicalFixed
 	case ByteStreamSplit:
 		return p != physicalBool && p != physicalInt96 && p != physicalBytes
+	case ALP:
+		return p == physicalFloat || p == physicalDouble
 	default:
 		return e == Plain
 	}
@@ -71,6 +74,11 @@ func (e Encoding) encode(v values, p physical) []byte {
 		return deltaPrefixes(v, nil)
 	case ByteStreamSplit:
 		return splitStreams(v)
+	case ALP:
+		if p == physicalFloat {
+			return alp[float32](v)
+		}
+		return alp[float64](v)
 	default:
 		return plain(v, p)
 	}

@@ -1,4 +1,5 @@
-package main
+// Package packed emits the unpacking of bit-packed numbers, a group at a time, at any bit width up to 64.
+package packed
 
 import (
 	"encoding/binary"
@@ -10,14 +11,14 @@ import (
 	"github.com/parqvec/parqvec/gen/internal/emit"
 )
 
-// maxNarrowWidth is the widest that numbers can be, up to which four bytes hold any of them.
-const maxNarrowWidth = 26
+// GroupSize is the number of values that a loop decodes at a time.
+const GroupSize = 8
 
-// A layout tells where a group's numbers lie, for unpacking them to elements of
+// A Layout tells where a group's numbers lie, for unpacking them to elements of
 // one size. Its table has a row for each bit width. For each vector of the
 // group, a row has a VPSHUFB control that gives every element its bytes, and
 // then the number of bits that the element has to lose.
-type layout struct {
+type Layout struct {
 	table    Mem
 	masks    Mem // the low n bits set, for n up to 64
 	size     int // of an element, in bytes
@@ -28,32 +29,30 @@ type layout struct {
 	subtract              func(...Op)
 }
 
-type layouts struct {
-	dwords, qwords layout
-	spread         Mem // a VPSHUFB control: zero, zero, and the second dword twice
-}
-
-func declareLayouts() layouts {
+// Declare emits the tables for dwords, and for qwords of minQwordWidth bits or more.
+func Declare(minQwordWidth int) (dwords, qwords Layout) {
 	var masks []byte
 	for n := range 65 {
 		masks = binary.LittleEndian.AppendUint64(masks, 1<<n-1)
 	}
 	table := emit.Table("masks", masks)
-	dwords := layout{masks: table, size: 4, broadcast: VPBROADCASTD, shiftRight: VPSRLVD, shiftLeft: VPSLLVD, subtract: VPSUBD}
-	qwords := layout{masks: table, size: 8, minWidth: maxNarrowWidth + 1, broadcast: VPBROADCASTQ, shiftRight: VPSRLVQ, shiftLeft: VPSLLVQ, subtract: VPSUBQ}
+	dwords = Layout{masks: table, size: 4, broadcast: VPBROADCASTD, shiftRight: VPSRLVD, shiftLeft: VPSLLVD, subtract: VPSUBD}
+	qwords = Layout{masks: table, size: 8, minWidth: minQwordWidth, broadcast: VPBROADCASTQ, shiftRight: VPSRLVQ, shiftLeft: VPSLLVQ, subtract: VPSUBQ}
 	dwords.table, qwords.table = emit.Table("dwordLayouts", dwords.rows()), emit.Table("qwordLayouts", qwords.rows())
-	const z = 0x80
-	return layouts{dwords, qwords, emit.Table("spread", []byte{z, z, z, z, z, z, z, z, 4, 5, 6, 7, 4, 5, 6, 7})}
+	return dwords, qwords
 }
 
-func (l layout) perLane() int { return 16 / l.size }
-func (l layout) vectors() int { return groupSize * l.size / 32 }
-func (l layout) rowSize() int { return 64 * l.vectors() }
+func (l Layout) perLane() int { return 16 / l.size }
 
-func (l layout) rows() []byte {
+// Vectors returns the number of registers that a group fills.
+func (l Layout) Vectors() int { return GroupSize * l.size / 32 }
+
+func (l Layout) rowSize() int { return 64 * l.Vectors() }
+
+func (l Layout) rows() []byte {
 	var rows []byte
 	for bitWidth := l.minWidth; bitWidth <= 8*l.size; bitWidth++ {
-		for vector := range l.vectors() {
+		for vector := range l.Vectors() {
 			var row [64]byte
 			for element := range 2 * l.perLane() {
 				i := vector*2*l.perLane() + element
@@ -69,16 +68,16 @@ func (l layout) rows() []byte {
 	return rows
 }
 
-// unpacker emits the set-up for a run, and returns what emits the unpacking of
+// Unpacker emits the set-up for a run, and returns what emits the unpacking of
 // one vector of the group at packed. With spills set, a number may reach one
 // byte past an element's worth.
-func (l layout) unpacker(packed, bitWidth Register, spills bool) func(vector int) VecVirtual {
+func (l Layout) Unpacker(packed, bitWidth Register, spills bool) func(vector int) VecVirtual {
 	mask, row := YMM(), GP64()
 	l.broadcast(Mem{Base: emit.Address(l.masks), Index: bitWidth, Scale: 8}, mask)
 	IMUL3Q(U32(l.rowSize()), bitWidth, row)
 	ADDQ(emit.Address(l.table), row)
 	type controls struct{ shuffle, right, left VecVirtual }
-	vectors := make([]controls, l.vectors())
+	vectors := make([]controls, l.Vectors())
 	for i := range vectors {
 		c := controls{YMM(), YMM(), YMM()}
 		at := Mem{Base: row, Disp: 64*i - l.minWidth*l.rowSize()}
@@ -94,7 +93,7 @@ func (l layout) unpacker(packed, bitWidth Register, spills bool) func(vector int
 		vectors[i] = c
 	}
 	lanes := []Mem{{Base: packed}}
-	for first := l.perLane(); first < groupSize; first += l.perLane() {
+	for first := l.perLane(); first < GroupSize; first += l.perLane() {
 		offset := GP64()
 		IMUL3Q(U32(first), bitWidth, offset)
 		SHRQ(U8(3), offset)
