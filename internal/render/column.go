@@ -3,6 +3,7 @@ package render
 import (
 	"strconv"
 
+	"github.com/parqvec/parqvec/internal/jsonform"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -21,7 +22,7 @@ type column struct {
 	indices []uint32      // nil unless the vector is a dictionary
 }
 
-func newColumn(out *output, t vector.Type) column { return column{values: newEncoder(out, t)} }
+func newColumn(out *jsonform.Output, t vector.Type) column { return column{values: newEncoder(out, t)} }
 
 func (c *column) bind(v vector.Vector) (err error) {
 	c.valid, c.indices = v.Validity(), nil
@@ -45,7 +46,7 @@ func (c *column) append(buf []byte, i int) []byte {
 	return c.values.append(buf, i)
 }
 
-func newEncoder(out *output, t vector.Type) encoder {
+func newEncoder(out *jsonform.Output, t vector.Type) encoder {
 	switch t.Kind {
 	case vector.KindBool:
 		return new(bools)
@@ -74,17 +75,17 @@ func newEncoder(out *output, t vector.Type) encoder {
 	case vector.KindDecimal:
 		return newDecimals(t)
 	case vector.KindString:
-		return &byteArrays{print: out.appendString}
+		return &byteArrays{print: out.AppendString}
 	case vector.KindFixedBinary:
-		return &fixedArrays{print: out.appendBase64}
+		return &fixedArrays{print: out.AppendBase64}
 	case vector.KindUUID:
-		return &fixedArrays{print: appendUUID}
+		return &fixedArrays{print: jsonform.AppendUUID}
 	case vector.KindDate:
-		return each(appendDate)
+		return each(jsonform.AppendDate)
 	case vector.KindTime:
-		return each(newClock(t).appendTime)
+		return each(jsonform.NewClock(t.Unit, t.UTC).AppendTime)
 	case vector.KindTimestamp:
-		return each(newClock(t).appendTimestamp)
+		return each(jsonform.NewClock(t.Unit, t.UTC).AppendTimestamp)
 	case vector.KindInterval:
 		return each(appendInterval)
 	case vector.KindList:
@@ -95,7 +96,7 @@ func newEncoder(out *output, t vector.Type) encoder {
 		structs := newObject(out, t.Fields)
 		return &structs
 	default: // binary; a vector of any other kind fails to bind
-		return &byteArrays{print: out.appendBase64}
+		return &byteArrays{print: out.AppendBase64}
 	}
 }
 

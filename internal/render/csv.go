@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/parqvec/parqvec/internal/jsonform"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -20,9 +21,9 @@ type CSVOptions struct {
 // NewCSV returns a writer of CSV with a header. A value has its JSON form
 // without the quotes, a string is itself, and a null is empty.
 func NewCSV(w io.Writer, schema *vector.Schema, opts CSVOptions) *Lines {
-	l := &Lines{out: output{w: w}, columns: make([]*column, len(schema.Fields))}
+	l := &Lines{out: jsonform.Output{W: w}, columns: make([]*column, len(schema.Fields))}
 	row := &csvRow{CSVOptions: opts, out: &l.out, cells: make([]cell, len(schema.Fields))}
-	row.values.w = &row.spilled
+	row.values.W = &row.spilled
 	for i, field := range schema.Fields {
 		row.cells[i] = newCell(&row.values, field.Type)
 		l.columns[i] = &row.cells[i].column
@@ -49,7 +50,7 @@ type cell struct {
 	form cellForm
 }
 
-func newCell(out *output, t vector.Type) cell {
+func newCell(out *jsonform.Output, t vector.Type) cell {
 	switch {
 	case t.Kind == vector.KindString:
 		return cell{column{values: &byteArrays{print: func(buf, text []byte) []byte { return append(buf, text...) }}}, stringCell}
@@ -64,11 +65,11 @@ func newCell(out *output, t vector.Type) cell {
 
 type csvRow struct {
 	CSVOptions
-	out   *output
+	out   *jsonform.Output
 	cells []cell
 
 	// A value is printed whole before its field, whose quotes depend on all of it.
-	values  output
+	values  jsonform.Output
 	spilled bytes.Buffer
 	value   []byte
 }
@@ -79,7 +80,7 @@ func (r *csvRow) append(buf []byte, i int) []byte {
 			buf = append(buf, ',')
 		}
 		if c := &r.cells[j]; !c.isNull(i) {
-			buf = r.out.spill(r.appendCell(buf, c, i))
+			buf = r.out.Spill(r.appendCell(buf, c, i))
 		} else if len(r.cells) == 1 {
 			buf = append(buf, `""`...) // readers pass over an empty line
 		}
@@ -113,7 +114,7 @@ func (r *csvRow) appendText(buf, text []byte, guard bool) []byte {
 	if !utf8.Valid(text) {
 		text = []byte(string(bytes.Runes(text)))
 	}
-	if r.EscapeControls && bytes.ContainsFunc(text, IsControl) {
+	if r.EscapeControls && bytes.ContainsFunc(text, jsonform.IsControl) {
 		text = []byte(Printable(string(text)))
 	}
 	quoted := len(text) == 0 || text[0] == ' ' || text[len(text)-1] == ' '

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/parqvec/parqvec/internal/jsonform"
 	"github.com/parqvec/parqvec/vector"
 )
 
 // Lines writes batches as text, with a line for each row. Call Flush after the
 // last one. It serves one goroutine at a time.
 type Lines struct {
-	out       output
+	out       jsonform.Output
 	columns   []*column
 	appendRow func(buf []byte, i int) []byte
 	buf       []byte
@@ -19,7 +20,7 @@ type Lines struct {
 
 // NewJSON returns a writer of JSON Lines: an object for each row, with keys in the order of the schema.
 func NewJSON(w io.Writer, schema *vector.Schema) *Lines {
-	l := &Lines{out: output{w: w}}
+	l := &Lines{out: jsonform.Output{W: w}}
 	row := newObject(&l.out, schema.Fields)
 	for i := range row.members {
 		l.columns = append(l.columns, &row.members[i].column)
@@ -39,40 +40,14 @@ func (l *Lines) Write(batch *vector.Batch) error {
 			return err
 		}
 	}
-	for i := 0; i < batch.NumRows() && l.out.err == nil; i++ {
-		l.buf = l.out.spill(append(l.appendRow(l.buf, i), '\n'))
+	for i := 0; i < batch.NumRows() && l.out.Err == nil; i++ {
+		l.buf = l.out.Spill(append(l.appendRow(l.buf, i), '\n'))
 	}
-	return l.out.err
+	return l.out.Err
 }
 
 // Flush writes what is still buffered.
 func (l *Lines) Flush() error {
-	l.buf = l.out.flush(l.buf)
-	return l.out.err
-}
-
-// spillSize is how full a buffer gets before it is written: the size of a Linux pipe.
-const spillSize = 64 << 10
-
-// An output empties buffers into a writer, and remembers its first error.
-// Whatever appends without bound spills as it goes, so that the buffer stays
-// small even for a value of a gigabyte.
-type output struct {
-	w   io.Writer
-	err error
-}
-
-// spill empties buf if it is full.
-func (o *output) spill(buf []byte) []byte {
-	if len(buf) < spillSize {
-		return buf
-	}
-	return o.flush(buf)
-}
-
-func (o *output) flush(buf []byte) []byte {
-	if o.err == nil && len(buf) > 0 {
-		_, o.err = o.w.Write(buf)
-	}
-	return buf[:0]
+	l.buf = l.out.Flush(l.buf)
+	return l.out.Err
 }

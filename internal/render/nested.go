@@ -3,6 +3,7 @@ package render
 import (
 	"errors"
 
+	"github.com/parqvec/parqvec/internal/jsonform"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -16,10 +17,10 @@ type member struct {
 	column
 }
 
-func newObject(out *output, fields []vector.Field) object {
+func newObject(out *jsonform.Output, fields []vector.Field) object {
 	members := make([]member, len(fields))
 	for i, field := range fields {
-		prefix := quote(field.Name) + ":"
+		prefix := jsonform.Quote(field.Name) + ":"
 		if i > 0 {
 			prefix = "," + prefix
 		}
@@ -51,7 +52,7 @@ func (o *object) append(buf []byte, i int) []byte {
 }
 
 type lists struct {
-	out      *output
+	out      *jsonform.Output
 	offsets  []int32
 	elements column
 }
@@ -72,7 +73,7 @@ func (l *lists) append(buf []byte, i int) []byte {
 		if j > start {
 			buf = append(buf, ',')
 		}
-		buf = l.out.spill(l.elements.append(buf, j))
+		buf = l.out.Spill(l.elements.append(buf, j))
 	}
 	return append(buf, ']')
 }
@@ -88,13 +89,13 @@ var (
 )
 
 type maps struct {
-	out          *output
+	out          *jsonform.Output
 	stringKeys   bool
 	offsets      []int32
 	keys, values column
 }
 
-func newMaps(out *output, key, value vector.Type) *maps {
+func newMaps(out *jsonform.Output, key, value vector.Type) *maps {
 	return &maps{
 		out:        out,
 		stringKeys: key.Kind == vector.KindString,
@@ -122,7 +123,7 @@ func (m *maps) append(buf []byte, i int) []byte {
 		}
 		buf = m.keys.append(append(buf, form.beforeKey...), j)
 		buf = m.values.append(append(buf, form.beforeValue...), j)
-		buf = m.out.spill(append(buf, form.afterValue...))
+		buf = m.out.Spill(append(buf, form.afterValue...))
 	}
 	return append(buf, form.close...)
 }

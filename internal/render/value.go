@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/parqvec/parqvec/internal/jsonform"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -25,18 +26,18 @@ func Scalar(t vector.Type, value any) string {
 	case float64:
 		return string(appendFloat64(nil, value))
 	case string:
-		return quote(value)
+		return jsonform.Quote(value)
 	case []byte:
-		return quote(base64.StdEncoding.EncodeToString(value))
+		return jsonform.Quote(base64.StdEncoding.EncodeToString(value))
 	case [16]byte:
-		return string(appendUUID(nil, value[:]))
+		return string(jsonform.AppendUUID(nil, value[:]))
 	case time.Duration:
-		return string(newClock(t).appendTime(nil, int64(value/t.Unit)))
+		return string(jsonform.NewClock(t.Unit, t.UTC).AppendTime(nil, int64(value/t.Unit)))
 	case time.Time:
 		if t.Kind == vector.KindDate {
-			return string(appendDate(nil, int32(value.Unix()/secondsPerDay)))
+			return string(jsonform.AppendDate(nil, int32(value.Unix()/jsonform.SecondsPerDay)))
 		}
-		return string(newClock(t).appendInstant(nil, value.UTC()))
+		return string(jsonform.NewClock(t.Unit, t.UTC).AppendInstant(nil, value.UTC()))
 	case vector.Interval:
 		return string(appendInterval(nil, value))
 	default: // booleans, integers and decimals
@@ -72,8 +73,8 @@ func WriteIndented(w io.Writer, value any) error {
 	// The encoder has escaped those below the space, so such are its own layout.
 	buf := make([]byte, 0, encoded.Len())
 	for _, r := range encoded.String() {
-		if r > ' ' && IsControl(r) {
-			buf = appendEscape(buf, r)
+		if r > ' ' && jsonform.IsControl(r) {
+			buf = jsonform.AppendEscape(buf, r)
 		} else {
 			buf = utf8.AppendRune(buf, r)
 		}

@@ -6,6 +6,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/parqvec/parqvec/internal/jsonform"
 	"github.com/parqvec/parqvec/internal/render"
 )
 
@@ -31,7 +32,7 @@ func (t *text) writeBytes(b []byte) {
 		for r == utf8.RuneError && size < len(b) && !utf8.FullRune(b[:size+1]) {
 			size++
 		}
-		if b = b[size:]; render.IsControl(r) {
+		if b = b[size:]; jsonform.IsControl(r) {
 			t.write(render.Printable(string(r)))
 		} else {
 			t.units = utf16.AppendRune(t.units, r)

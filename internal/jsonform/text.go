@@ -1,4 +1,4 @@
-package render
+package jsonform
 
 import (
 	"encoding/base64"
@@ -18,17 +18,18 @@ func IsControl(r rune) bool {
 	return unicode.IsControl(r) || (r == '\u061c' || r>>8 == 0x20) && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// quote returns text as a JSON string.
-func quote(text string) string {
+// Quote returns text as a JSON string.
+func Quote(text string) string {
 	buf, _ := appendEscaped([]byte{'"'}, []byte(text), len(text))
 	return string(append(buf, '"'))
 }
 
-func (o *output) appendString(buf, text []byte) []byte {
+// AppendString prints text as a JSON string.
+func (o *Output) AppendString(buf, text []byte) []byte {
 	buf = append(buf, '"')
 	for len(text) > 0 {
 		buf, text = appendEscaped(buf, text, min(len(text), pieceSize))
-		buf = o.spill(buf)
+		buf = o.Spill(buf)
 	}
 	return append(buf, '"')
 }
@@ -52,7 +53,7 @@ func appendEscaped(buf, text []byte, n int) (_, rest []byte) {
 		}
 		r, size := utf8.DecodeRune(text[i:])
 		if size == 1 || IsControl(r) {
-			buf = appendEscape(append(buf, text[start:i]...), r)
+			buf = AppendEscape(append(buf, text[start:i]...), r)
 			start = i + size
 		}
 		i += size
@@ -60,7 +61,8 @@ func appendEscaped(buf, text []byte, n int) (_, rest []byte) {
 	return append(buf, text[start:i]...), text[i:]
 }
 
-func appendEscape(buf []byte, r rune) []byte {
+// AppendEscape prints the stand-in for a character that a string cannot hold as it is.
+func AppendEscape(buf []byte, r rune) []byte {
 	switch r {
 	case utf8.RuneError:
 		return utf8.AppendRune(buf, r)
@@ -77,15 +79,17 @@ func appendEscape(buf []byte, r rune) []byte {
 	}
 }
 
-func (o *output) appendBase64(buf, value []byte) []byte {
+// AppendBase64 prints bytes as a JSON string.
+func (o *Output) AppendBase64(buf, value []byte) []byte {
 	buf = append(buf, '"')
 	for piece := range slices.Chunk(value, pieceSize) {
-		buf = o.spill(base64.StdEncoding.AppendEncode(buf, piece))
+		buf = o.Spill(base64.StdEncoding.AppendEncode(buf, piece))
 	}
 	return append(buf, '"')
 }
 
-func appendUUID(buf, id []byte) []byte {
+// AppendUUID prints 16 bytes with hyphens.
+func AppendUUID(buf, id []byte) []byte {
 	buf = hex.AppendEncode(append(buf, '"'), id[:4])
 	for _, group := range [...][]byte{id[4:6], id[6:8], id[8:10], id[10:]} {
 		buf = hex.AppendEncode(append(buf, '-'), group)

@@ -1,41 +1,44 @@
-package render
+package jsonform
 
 import (
 	"bytes"
 	"time"
-
-	"github.com/parqvec/parqvec/vector"
 )
 
-const secondsPerDay = 24 * 60 * 60
+// SecondsPerDay knows no leap seconds.
+const SecondsPerDay = 24 * 60 * 60
 
-func appendDate(buf []byte, days int32) []byte {
-	buf = appendDay(append(buf, '"'), time.Unix(int64(days)*secondsPerDay, 0).UTC())
+// AppendDate prints the day that lies so many after 1970-01-01.
+func AppendDate(buf []byte, days int32) []byte {
+	buf = appendDay(append(buf, '"'), time.Unix(int64(days)*SecondsPerDay, 0).UTC())
 	return append(buf, '"')
 }
 
-// A clock prints the times or timestamps of one type.
-type clock struct {
+// A Clock prints the times or timestamps of one type.
+type Clock struct {
 	nanosPerTick, ticksPerSecond int64
 	utc                          bool
 }
 
-func newClock(t vector.Type) clock {
-	return clock{int64(t.Unit), int64(time.Second / t.Unit), t.UTC}
+// NewClock returns the clock with that tick.
+func NewClock(unit time.Duration, utc bool) Clock {
+	return Clock{int64(unit), int64(time.Second / unit), utc}
 }
 
-// appendTime prints a value that lies outside the day as it is: with a sign, or with 24 hours or more.
-func (c clock) appendTime(buf []byte, ticks int64) []byte {
+// AppendTime prints a value that lies outside the day as it is: with a sign, or with 24 hours or more.
+func (c Clock) AppendTime(buf []byte, ticks int64) []byte {
 	buf, magnitude := appendSign(append(buf, '"'), ticks)
 	seconds, fraction := magnitude/uint64(c.ticksPerSecond), magnitude%uint64(c.ticksPerSecond)
 	return append(appendTimeOfDay(buf, seconds, fraction*uint64(c.nanosPerTick)), '"')
 }
 
-func (c clock) appendTimestamp(buf []byte, ticks int64) []byte {
-	return c.appendInstant(buf, time.Unix(ticks/c.ticksPerSecond, ticks%c.ticksPerSecond*c.nanosPerTick).UTC())
+// AppendTimestamp prints the instant that lies so many ticks after 1970-01-01.
+func (c Clock) AppendTimestamp(buf []byte, ticks int64) []byte {
+	return c.AppendInstant(buf, time.Unix(ticks/c.ticksPerSecond, ticks%c.ticksPerSecond*c.nanosPerTick).UTC())
 }
 
-func (c clock) appendInstant(buf []byte, t time.Time) []byte {
+// AppendInstant prints t, which is in UTC.
+func (c Clock) AppendInstant(buf []byte, t time.Time) []byte {
 	hour, minute, second := t.Clock()
 	buf = appendDay(append(buf, '"'), t)
 	buf = appendTimeOfDay(append(buf, 'T'), uint64(hour*3600+minute*60+second), uint64(t.Nanosecond()))
@@ -66,11 +69,4 @@ func appendTimeOfDay(buf []byte, seconds, nanos uint64) []byte {
 // appendPart prints a separator and two digits.
 func appendPart(buf []byte, separator byte, x uint64) []byte {
 	return append(buf, separator, '0'+byte(x/10), '0'+byte(x%10))
-}
-
-func appendInterval(buf []byte, x vector.Interval) []byte {
-	buf = appendUint(append(buf, `{"months":`...), x.Months)
-	buf = appendUint(append(buf, `,"days":`...), x.Days)
-	buf = appendUint(append(buf, `,"millis":`...), x.Millis)
-	return append(buf, '}')
 }

@@ -1,0 +1,31 @@
+// Package jsonform prints single values in the JSON form that columns and variants share.
+package jsonform
+
+import "io"
+
+// spillSize is how full a buffer gets before it is written: the size of a Linux pipe.
+const spillSize = 64 << 10
+
+// An Output empties buffers into a writer, and remembers its first error.
+// Whatever appends without bound spills as it goes, so that the buffer stays
+// small even for a value of a gigabyte. A nil Output lets the buffer grow.
+type Output struct {
+	W   io.Writer
+	Err error
+}
+
+// Spill empties buf if it is full.
+func (o *Output) Spill(buf []byte) []byte {
+	if len(buf) < spillSize || o == nil {
+		return buf
+	}
+	return o.Flush(buf)
+}
+
+// Flush empties buf.
+func (o *Output) Flush(buf []byte) []byte {
+	if o.Err == nil && len(buf) > 0 {
+		_, o.Err = o.W.Write(buf)
+	}
+	return buf[:0]
+}
