@@ -31,7 +31,9 @@ var files = []file{
 
 const rowGroupRows = 250_000
 
-func (f file) write(tb testing.TB, path string, numRows int) {
+func (f file) write(tb testing.TB, path string, numRows int) { f.draw(numRows).write(tb, path) }
+
+func (f file) draw(numRows int) *table {
 	t := &table{
 		Rand:    rand.New(rand.NewPCG(1, 1)),
 		numRows: numRows,
@@ -39,6 +41,10 @@ func (f file) write(tb testing.TB, path string, numRows int) {
 		options: testfile.Options{RowGroupRows: rowGroupRows, Columns: map[string]testfile.ColumnOptions{}},
 	}
 	f.fill(t)
+	return t
+}
+
+func (t *table) write(tb testing.TB, path string) {
 	if err := os.WriteFile(path, testfile.WriteColumns(t.schema, t.columns, t.options), 0o600); err != nil {
 		tb.Fatal(err)
 	}

@@ -101,7 +101,7 @@ func sizeOf(t testing.TB, path string) (numRows, numBytes int64) {
 }
 
 func open(t testing.TB, path string) *reader.File {
-	f, err := reader.Open(path)
+	f, err := reader.OpenFile(path, reader.OpenOptions{Decryption: decryption})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 
 	"github.com/parqvec/parqvec/internal/kerneltest"
 	"github.com/parqvec/parqvec/internal/testfile"
@@ -56,17 +58,15 @@ func wantKeyError(t *testing.T, err error, parts ...string) {
 // encryptAtRandom returns what it takes to read the file.
 func encryptAtRandom(rng *rand.Rand, opts *testfile.Options) reader.Decryption {
 	coin := func() bool { return rng.IntN(2) == 0 }
-	e := &testfile.Encryption{FooterKey: footerKey, CTR: coin(), PlaintextFooter: coin(), PlainLevels: coin()}
+	e := &testfile.Encryption{FooterKey: footerKey, CTR: coin(), PlaintextFooter: coin()}
 	if opts.Encryption = e; coin() {
-		opts.CreatedBy = "parquet-mr version 1.15.0"
-	} else {
-		e.PlainLevels = false
+		opts.CreatedBy, e.PlainLevels = "parquet-mr version 1.15.0", coin()
 	}
 	if coin() {
 		e.Columns = map[string]testfile.Key{}
-		for name := range opts.Columns {
-			if i := len(name) + int(name[1]); i%4 < len(allKeys) {
-				e.Columns[name] = allKeys[i%4]
+		for _, name := range slices.Sorted(maps.Keys(opts.Columns)) {
+			if i := rng.IntN(len(allKeys) + 1); i < len(allKeys) {
+				e.Columns[name] = allKeys[i]
 			}
 		}
 	}
@@ -129,6 +129,15 @@ func TestFiltersPruneEncryptedColumns(t *testing.T) {
 		if s := wantRows(t, f, where(t, "n = 51"), nil); s.RowGroupsSkippedByBloomFilters != 1 || s.PagesRead != 0 {
 			t.Errorf("an absent value: %+v", s)
 		}
+	})
+}
+
+func TestEncryptedFileFromASlowSource(t *testing.T) {
+	file, rows := secretTable(testfile.Encryption{})
+	synctest.Test(t, func(t *testing.T) {
+		f := openWith(t, file, reader.OpenOptions{Decryption: having(allKeys...)}).WithSource(&distantSource{file: file, parallel: 4})
+		wantRows(t, f, reader.Options{Threads: 2}, rows)
+		wantRows(t, f, where(t, "n = 100"), rows[50:51])
 	})
 }
 

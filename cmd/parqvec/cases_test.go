@@ -24,13 +24,14 @@ func TestTestdata(t *testing.T) {
 
 // TestConformance reads other projects' files, where they lie beside the checkout.
 func TestConformance(t *testing.T) {
-	for _, name := range []string{"official", "wild", "quirks", "filters", "datasets"} {
+	for _, name := range []string{"official", "wild", "quirks", "filters", "datasets", "encrypted"} {
 		t.Run(name, func(t *testing.T) {
 			folder := filepath.Join("../../../shared/conformance", name)
 			if _, err := os.Stat(folder); errors.Is(err, fs.ErrNotExist) {
 				t.Skip(err)
 			}
-			runCases(t, folder)
+			t.Chdir(folder) // flags name files of keys
+			runCases(t, ".")
 		})
 	}
 }
@@ -52,7 +53,7 @@ func runCases(t *testing.T, folder string) (numCases int) {
 		stem, form, _ := strings.Cut(expected, ".expected.")
 		t.Run(filepath.Base(stem), func(t *testing.T) {
 			name := strings.TrimSuffix(stem, filepath.Ext(stem))
-			inputs := []string{stem + ".parquet", stem, name + ".parquet", name}
+			inputs := []string{stem + ".parquet", stem, name + ".parquet", name, stem + ".parquet.encrypted", name + ".parquet.encrypted"}
 			path := inputs[slices.IndexFunc(inputs, func(path string) bool { _, err := os.Stat(path); return err == nil })]
 			args := slices.Concat([]string{"cat", "--format", "jsonl"}, flagsOf(t, stem), []string{path})
 			if form != "error" {
