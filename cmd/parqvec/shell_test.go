@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/parqvec/parqvec/internal/render"
+	"github.com/parqvec/parqvec/internal/jsonform"
 	"github.com/parqvec/parqvec/internal/testfile"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -148,7 +148,7 @@ func TestNoControlCharacterReachesATerminal(t *testing.T) {
 		"cat", "cat --format=csv", "show", "schema", "schema --format=spark", "schema --json", "meta", "meta --json", "meta --raw", "explain",
 	} {
 		screen, err := onTerminal(append(strings.Fields(command), path)...)
-		if err != nil || !strings.Contains(screen, "[2J") || strings.ContainsFunc(strings.ReplaceAll(screen, "\n", ""), render.IsControl) {
+		if err != nil || !strings.Contains(screen, "[2J") || strings.ContainsFunc(strings.ReplaceAll(screen, "\n", ""), jsonform.IsControl) {
 			t.Errorf("%s: got %q, %v", command, screen, err)
 		}
 	}
