@@ -5,5 +5,5 @@
 // next one is asked for. Package vector says how to get at their values.
 //
 // A fault in the file gives an [*Error] that names its place, and that matches
-// [ErrCorrupt], [ErrUnsupported] or [ErrLimit].
+// [ErrCorrupt], [ErrUnsupported], [ErrLimit] or [ErrKey].
 package reader

@@ -1,6 +1,8 @@
 package reader
 
 import (
+	"math"
+
 	"github.com/parqvec/parqvec/internal/colread"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/fetch"
@@ -61,6 +63,29 @@ type Statistics struct {
 	Min, Max any
 	// NullCount is -1 if unknown.
 	NullCount int64
+
+	// These are for a geometry or geography.
+	BoundingBox BoundingBox
+	// GeometryTypes holds the ISO WKB codes of the shapes, such as 1 for a point. It is empty if unknown.
+	GeometryTypes []int32
+}
+
+// A BoundingBox holds the bounds of shapes on each axis, or nil where they are unknown.
+// The Min of X is above its Max for a box that crosses the antimeridian.
+type BoundingBox struct {
+	X, Y, Z, M *Bounds
+}
+
+// Bounds are the least and the greatest coordinate on an axis.
+type Bounds struct {
+	Min, Max float64
+}
+
+func boundsOf(stored [2]float64) *Bounds {
+	if math.IsNaN(stored[0]) || math.IsNaN(stored[1]) {
+		return nil
+	}
+	return &Bounds{stored[0], stored[1]}
 }
 
 // Metadata returns a copy of what the footer says of the whole file.
@@ -118,6 +143,11 @@ func (f *File) describeChunk(leaf *schema.Node, chunk *format.Chunk) ColumnChunk
 		data := &column.Batch{Rows: 1, Columns: []*column.Data{low, high}}
 		bounds := vector.View(&vector.Schema{Fields: []vector.Field{*leaf.Field, *leaf.Field}}, data)
 		described.Statistics.Min, described.Statistics.Max = bounds.Column(0).Value(0), bounds.Column(1).Value(0)
+	}
+	if chunk.Geo != nil {
+		geo, s := format.ParseGeoStatistics(chunk.Geo), &described.Statistics
+		s.BoundingBox = BoundingBox{boundsOf(geo.Bounds[0]), boundsOf(geo.Bounds[1]), boundsOf(geo.Bounds[2]), boundsOf(geo.Bounds[3])}
+		s.GeometryTypes = geo.Types
 	}
 	return described
 }

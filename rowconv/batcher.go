@@ -102,6 +102,8 @@ func (l *layout) appendSlot(d *column.Data, s slots, i int) error {
 			return err
 		}
 		d.EndStruct()
+	case formVariant:
+		return d.AppendVariant(splitVariant(s.Binary(i)))
 	default:
 		return l.appendBits(d, s.bits(i, l.width))
 	}

@@ -110,6 +110,8 @@ func (l *layout) checkPart(b []byte) (err error) {
 		err = l.checkMap(b)
 	case formStruct:
 		_, err = checkStruct(l.children, b)
+	case formVariant:
+		err = checkVariant(b)
 	default:
 		if l.form == formFixed && len(b) != l.size || l.form == formDecimal && (len(b) == 0 || len(b) > l.reserved) {
 			err = errs.Corrupt("a value of %v has %d bytes", l.field.Type, len(b))

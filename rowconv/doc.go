@@ -32,6 +32,7 @@
 //	string, binary               String, Binary
 //	fixed binary, uuid, interval Binary
 //	list, map, struct            Array, Map, Struct
+//	variant                      Variant
 //
 // A getter gives zero or empty for a null. Calling the wrong one is a bug, like
 // an index out of range: it returns nonsense or panics.

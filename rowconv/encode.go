@@ -38,6 +38,9 @@ func (l *layout) partSize(d *column.Data, i int) (size int64) {
 		for c := range l.children {
 			size += l.children[c].fieldSize(d.Children[c], i)
 		}
+	case formVariant:
+		metadata, value := d.Variant(i).Parts()
+		size = lengthSize + int64(len(value)) + int64(len(metadata))
 	default:
 		size = int64(len(d.Slot(i)))
 	}
@@ -85,6 +88,8 @@ func (l *layout) putElement(dst []byte, free int, d *column.Data, i int) (slot u
 		size, err = l.putArrays(dst[free:], d, i)
 	case formStruct:
 		size, err = l.putStruct(dst[free:], d, i)
+	case formVariant:
+		size = putVariant(dst[free:], d.Variant(i))
 	default:
 		slot, err = l.bitsOf(d, i)
 		return slot, free, err

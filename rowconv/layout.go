@@ -31,6 +31,7 @@ const (
 	formList
 	formMap
 	formStruct
+	formVariant // the value's size in 32 bits, the value, the metadata
 )
 
 // A layout says how the values of a field lie in a row.
@@ -77,6 +78,8 @@ func (l *layout) init(field *vector.Field) (err error) {
 		l.form = formMap
 	case kind == vector.KindStruct:
 		l.form = formStruct
+	case kind == vector.KindVariant:
+		l.form = formVariant
 	case l.size > 0 && l.size <= wordSize:
 		l.width = l.size
 	default:

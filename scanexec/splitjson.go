@@ -61,6 +61,8 @@ type fieldJSON struct {
 	Scale     int            `json:"scale,omitempty"`
 	Size      int            `json:"size,omitempty"`
 	Content   vector.Content `json:"content,omitempty"`
+	CRS       string         `json:"crs,omitempty"`
+	Edges     string         `json:"edges,omitempty"`
 	Fields    []fieldJSON    `json:"fields,omitempty"`
 }
 
@@ -140,7 +142,8 @@ func fieldsToJSON(fields []vector.Field, names *[]string) (stored []fieldJSON) {
 		*names = append(*names, f.Name)
 		stored = append(stored, fieldJSON{
 			Name: f.Name, Kind: t.Kind.String(), Nullable: f.Nullable, UTC: t.UTC, UnitNanos: t.Unit,
-			Precision: t.Precision, Scale: t.Scale, Size: t.Size, Content: t.Content, Fields: fieldsToJSON(t.Fields, names),
+			Precision: t.Precision, Scale: t.Scale, Size: t.Size, Content: t.Content, CRS: t.CRS, Edges: t.Edges,
+			Fields: fieldsToJSON(t.Fields, names),
 		})
 		if f.HasID {
 			stored[len(stored)-1].ID = &f.ID
@@ -153,7 +156,8 @@ func fieldsFromJSON(stored []fieldJSON) (fields []vector.Field) {
 	for _, f := range stored {
 		field := vector.Field{Name: f.Name, Nullable: f.Nullable, Type: vector.Type{
 			Kind: kindNamed(f.Kind), UTC: f.UTC, Unit: f.UnitNanos,
-			Precision: f.Precision, Scale: f.Scale, Size: f.Size, Content: f.Content, Fields: fieldsFromJSON(f.Fields),
+			Precision: f.Precision, Scale: f.Scale, Size: f.Size, Content: f.Content, CRS: f.CRS, Edges: f.Edges,
+			Fields: fieldsFromJSON(f.Fields),
 		}}
 		if f.ID != nil {
 			field.HasID, field.ID = true, *f.ID

@@ -19,7 +19,12 @@ from tables import WORDS
 HERE = Path(__file__).resolve().parent
 FOLDER = HERE / "encrypted"
 # By key metadata. pyarrow gives none to a key that comes from no KMS.
-KEYS = {"footer": b"the footer's key", "first": b"a key of twenty-four b..", "second": b"2" * 32, "": b"0" * 32}
+KEYS = {
+    "footer": b"the footer's key",
+    "first": b"a key of twenty-four b..",
+    "second": b"2" * 32,
+    "": b"0" * 32,
+}
 
 
 def table() -> pa.Table:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/variant"
 )
 
 // A Builder makes batches from rows of Go values, and checks each value
@@ -129,6 +130,10 @@ func (v Vector) appendValue(value any) error {
 		}
 	case []byte:
 		return v.appendBytes(value)
+	case variant.Value:
+		if t.Kind == KindVariant {
+			return d.AppendVariant(value.Encoded())
+		}
 	case []any:
 		return v.appendList(value)
 	case []MapEntry:

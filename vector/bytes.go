@@ -1,6 +1,10 @@
 package vector
 
-import "github.com/parqvec/parqvec/decode"
+import (
+	"github.com/parqvec/parqvec/decode"
+	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/variant"
+)
 
 // Strings gives the values of a string or binary vector. Their UTF-8 is not checked.
 type Strings struct {
@@ -35,3 +39,13 @@ func (f Fixed) Bytes(i int) []byte {
 	end := (i + 1) * f.size
 	return f.bytes[end-f.size : end : end]
 }
+
+// Variants gives the values of a variant vector.
+type Variants struct{ data *column.Data }
+
+// Len returns the number of slots.
+func (v Variants) Len() int { return v.data.Len }
+
+// At lends value i, for as long as its batch is valid. A null slot gives a variant
+// null, which only [Vector.IsNull] tells from one that is stored.
+func (v Variants) At(i int) variant.Value { return variant.Value(v.data.Variant(i)) }

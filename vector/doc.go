@@ -16,6 +16,7 @@
 //	string, binary             Vector.Strings
 //	fixed binary, uuid         Vector.Fixed
 //	list, map, struct          Vector.List, Vector.Map, Vector.Field
+//	variant                    Vector.Variants
 //	a kept dictionary          Vector.Dictionary
 //
 // Accessors return one slot for each row. The slot of a null is zero or empty,

@@ -100,7 +100,7 @@ func elementOf[T Element]() element {
 const uuidSize = 16
 
 // Width returns the bytes that one value takes in a vector. It is 0 for
-// booleans, strings, binary and nested types, which have no such width.
+// booleans, strings, binary, variants and nested types, which have no such width.
 func (t Type) Width() int {
 	switch t.Kind {
 	case KindFixedBinary:
@@ -133,6 +133,8 @@ func newStorage(t *Type) (*column.Data, error) {
 		return column.New(column.List, 0, children...), nil
 	case KindStruct:
 		return column.New(column.Struct, 0, children...), nil
+	case KindVariant:
+		return column.New(column.Struct, 0, column.New(column.Spans, column.SpanWidth), column.New(column.Spans, column.SpanWidth)), nil
 	default:
 		return column.New(column.Fixed, t.Width()), column.CheckWidth(t.Width())
 	}

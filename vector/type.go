@@ -36,6 +36,7 @@ const (
 	KindList
 	KindMap
 	KindStruct
+	KindVariant
 )
 
 var kindNames = [...]string{
@@ -45,7 +46,7 @@ var kindNames = [...]string{
 	KindFloat16: "float16", KindFloat32: "float32", KindFloat64: "float64", KindDecimal: "decimal",
 	KindString: "string", KindBinary: "binary", KindFixedBinary: "fixed_binary", KindUUID: "uuid",
 	KindDate: "date", KindTime: "time", KindTimestamp: "timestamp", KindInterval: "interval",
-	KindList: "list", KindMap: "map", KindStruct: "struct",
+	KindList: "list", KindMap: "map", KindStruct: "struct", KindVariant: "variant",
 }
 
 func (k Kind) String() string {
@@ -66,6 +67,10 @@ const (
 	ContentEnum Content = "enum" // of a string
 	ContentJSON Content = "json" // of a string
 	ContentBSON Content = "bson" // of a binary
+
+	// These are binaries in WKB.
+	ContentGeometry  Content = "geometry"
+	ContentGeography Content = "geography"
 )
 
 // A Type is a logical type. Fields that do not apply to its Kind are zero.
@@ -85,6 +90,11 @@ type Type struct {
 	Size int
 
 	Content Content
+
+	// CRS is the coordinate reference system of a geometry or geography: "OGC:CRS84", unless its file names another.
+	CRS string
+	// Edges is how a geography joins its points: "spherical", "vincenty", "thomas", "andoyer", "karney" or "unknown".
+	Edges string
 
 	// Fields holds a struct's fields, a list's element, or a map's key and value.
 	Fields []Field
@@ -122,12 +132,13 @@ func (s *Schema) String() string { return joinFields(s.Fields, "\n") }
 
 // String prints the name and the type, as in "price: decimal(15,2) not null".
 // A name that holds unprintable characters is quoted.
-func (f Field) String() string {
-	name := f.Name
-	if quoted := strconv.Quote(name); name == "" || quoted[1:len(quoted)-1] != name {
-		name = quoted
+func (f Field) String() string { return printable(f.Name) + ": " + f.typeText() }
+
+func printable(text string) string {
+	if quoted := strconv.Quote(text); text == "" || quoted[1:len(quoted)-1] != text {
+		return quoted
 	}
-	return name + ": " + f.typeText()
+	return text
 }
 
 func (f *Field) typeText() string {
@@ -140,6 +151,10 @@ func (f *Field) typeText() string {
 // String prints the type with its parameters, as in "list<timestamp(us, UTC)>".
 func (t Type) String() string {
 	switch {
+	case t.Content == ContentGeometry:
+		return fmt.Sprintf("geometry(%s)", printable(t.CRS))
+	case t.Content == ContentGeography:
+		return fmt.Sprintf("geography(%s, %s)", printable(t.CRS), t.Edges)
 	case t.Content != "":
 		return fmt.Sprintf("%v(%s)", t.Kind, t.Content)
 	case t.Kind == KindDecimal:

@@ -24,6 +24,7 @@ const secondsPerDay = 24 * 60 * 60
 //	list                  []any
 //	map                   []MapEntry
 //	struct                map[string]any
+//	variant               variant.Value
 func (v Vector) Value(i int) any {
 	t, d := &v.field.Type, v.data
 	if d.IsNull(i) {
@@ -51,6 +52,8 @@ func (v Vector) Value(i int) any {
 			fields[t.Fields[j].Name] = v.child(j).Value(i)
 		}
 		return fields
+	case KindVariant:
+		return Variants{d}.At(i).Clone()
 	default:
 		return scalarValue(t, d.Slot(i))
 	}

@@ -77,6 +77,14 @@ func (v Vector) Fixed() (Fixed, error) {
 	return Fixed{v.data.Width, slices.Clip(v.data.Values)}, nil
 }
 
+// Variants lends the slots of a variant vector.
+func (v Vector) Variants() (Variants, error) {
+	if v.field.Type.Kind != KindVariant {
+		return Variants{}, v.wrongAccessor("Variants")
+	}
+	return Variants{v.data}, nil
+}
+
 // List lends the parts of a list vector. List i is the elements from
 // offsets[i] up to offsets[i+1].
 func (v Vector) List() (offsets []int32, elements Vector, err error) {
@@ -148,6 +156,8 @@ func (v Vector) accessor() string {
 		return "Map"
 	case KindStruct:
 		return "Field"
+	case KindVariant:
+		return "Variants"
 	default:
 		return valuesAccessor(v.field.Type.element())
 	}

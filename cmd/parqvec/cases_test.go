@@ -24,7 +24,7 @@ func TestTestdata(t *testing.T) {
 
 // TestConformance reads other projects' files, where they lie beside the checkout.
 func TestConformance(t *testing.T) {
-	for _, name := range []string{"official", "wild", "quirks", "filters", "datasets", "encrypted"} {
+	for _, name := range []string{"official", "wild", "quirks", "filters", "datasets", "variant", "encrypted"} {
 		t.Run(name, func(t *testing.T) {
 			folder := filepath.Join("../../../shared/conformance", name)
 			if _, err := os.Stat(folder); errors.Is(err, fs.ErrNotExist) {

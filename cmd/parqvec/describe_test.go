@@ -88,3 +88,12 @@ func TestRawMetaOfAFileThatTheReaderRefuses(t *testing.T) {
 	fail(t, "meta", path)
 	wantAll(t, succeed(t, "meta", "--raw", path), "3 num_rows: i64 4\n", `99: binary "from the future"`)
 }
+
+// The bounds are those of the points in testdata/newer.py.
+func TestGeospatialTypes(t *testing.T) {
+	path := testdata + "/pyarrow_geospatial.parquet"
+	wantAll(t, succeed(t, "schema", path), "place: geometry(OGC:CRS84)", "peak: geometry(EPSG:3857)", "route: geography(OGC:CRS84, spherical)")
+	wantAll(t, succeed(t, "schema", "--json", path), `"crs": "EPSG:3857"`, `"edges": "spherical"`)
+	wantAll(t, succeed(t, "meta", path), "bounding x  -3 to 2", "bounding y  0 to 10", "bounding z  100.5 to 105.5", "WKB types   1001")
+	wantAll(t, strings.Join(strings.Fields(succeed(t, "meta", "--json", path)), ""), `"bounding_box":{"x":[-3,2],"y":[0,10]},"geometry_types":[1]`)
+}

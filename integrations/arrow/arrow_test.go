@@ -2,6 +2,7 @@ package arrow_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"math"
@@ -18,6 +19,7 @@ import (
 	"github.com/parqvec/parqvec/integrations/arrow"
 	"github.com/parqvec/parqvec/internal/testfile"
 	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/variant"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -225,5 +227,38 @@ func TestFailedStream(t *testing.T) {
 	r.Close()
 	if err := arrow.WriteStream(closed, schema, oneBatch(t, schema, int32(1)), counting(t)); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestVariantsAndShapesNameTheirExtensions(t *testing.T) {
+	const names = "\x01\x00\x00"
+	seven, err := variant.New([]byte(names), []byte{0x0c, 7})
+	check(t, err)
+	for _, c := range []struct {
+		typ                 vector.Type
+		value               any
+		name, details, json string
+	}{
+		{vector.Type{Kind: vector.KindVariant}, seven, "arrow.parquet.variant", "", `[{"metadata":"AQAA","value":"DAc="},null]`},
+		{
+			vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeometry, CRS: `{"id":1}`},
+			[]byte("x"), "geoarrow.wkb", `{"crs":{"id":1}}`, `["eA==",null]`,
+		},
+		{
+			vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeography, CRS: "OGC:CRS84", Edges: "karney"},
+			[]byte("x"), "geoarrow.wkb", `{"crs":"OGC:CRS84","edges":"karney"}`, `["eA==",null]`,
+		},
+	} {
+		schema := schemaOf(c.typ)
+		records, err := arrow.NewRecordReader(schema, oneBatch(t, schema, c.value, nil), counting(t))
+		check(t, err)
+		records.Next()
+		got, err := json.Marshal(records.RecordBatch().Column(0))
+		check(t, err)
+		pairs := records.Schema().Field(0).Metadata.ToMap()
+		if string(got) != c.json || pairs["ARROW:extension:name"] != c.name || pairs["ARROW:extension:metadata"] != c.details {
+			t.Errorf("%v: got %s with %v", c.typ, got, pairs)
+		}
+		records.Release()
 	}
 }

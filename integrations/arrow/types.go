@@ -1,14 +1,18 @@
 package arrow
 
 import (
+	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
+	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/jsonform"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -25,7 +29,7 @@ func mapFields(fields []vector.Field) ([]mapping, error) {
 		field, m := &fields[i], &mappings[i]
 		m.Field = arrow.Field{Name: string(appendValid(nil, []byte(field.Name))), Nullable: field.Nullable, Metadata: metadataOf(field)}
 		var err error
-		if m.parts, err = mapFields(field.Type.Fields); err == nil {
+		if m.parts, err = mapFields(partsOf(&field.Type)); err == nil {
 			m.Type, m.fill, err = mapType(&field.Type, arrowFields(m.parts))
 		}
 		if err != nil {
@@ -33,6 +37,14 @@ func mapFields(fields []vector.Field) ([]mapping, error) {
 		}
 	}
 	return mappings, nil
+}
+
+func partsOf(t *vector.Type) []vector.Field {
+	if t.Kind != vector.KindVariant {
+		return t.Fields
+	}
+	binary := vector.Type{Kind: vector.KindBinary}
+	return []vector.Field{column.VariantMetadata: {Name: "metadata", Type: binary}, column.VariantValue: {Name: "value", Type: binary}}
 }
 
 func arrowFields(mappings []mapping) []arrow.Field {
@@ -107,7 +119,7 @@ func mapType(t *vector.Type, parts []arrow.Field) (arrow.DataType, filler, error
 	case vector.KindMap:
 		parts[0].Nullable = false
 		return arrow.MapOfFields(parts[0], parts[1]), fillMaps, nil
-	case vector.KindStruct:
+	case vector.KindStruct, vector.KindVariant:
 		return arrow.StructOf(parts...), fillStructs, nil
 	default:
 		return nil, nil, errs.Unsupported("%v has no Arrow type", t)
@@ -118,8 +130,8 @@ func mapType(t *vector.Type, parts []arrow.Field) (arrow.DataType, filler, error
 // programs arrow-go's package of extensions, which links its Parquet schema and Thrift.
 func metadataOf(field *vector.Field) arrow.Metadata {
 	pairs := map[string]string{}
-	if name := extensionOf(&field.Type); name != "" {
-		pairs[ipc.ExtensionTypeKeyName], pairs[ipc.ExtensionMetadataKeyName] = name, ""
+	if name, details := extensionOf(&field.Type); name != "" {
+		pairs[ipc.ExtensionTypeKeyName], pairs[ipc.ExtensionMetadataKeyName] = name, details
 	}
 	if field.HasID {
 		pairs["PARQUET:field_id"] = strconv.Itoa(int(field.ID))
@@ -127,13 +139,27 @@ func metadataOf(field *vector.Field) arrow.Metadata {
 	return arrow.MetadataFrom(pairs)
 }
 
-func extensionOf(t *vector.Type) string {
+func extensionOf(t *vector.Type) (name, details string) {
 	switch {
 	case t.Kind == vector.KindUUID:
-		return "arrow.uuid"
+		return "arrow.uuid", ""
+	case t.Kind == vector.KindVariant:
+		return "arrow.parquet.variant", ""
 	case t.Content == vector.ContentJSON:
-		return "arrow.json"
+		return "arrow.json", ""
+	case t.Content == vector.ContentGeometry:
+		return "geoarrow.wkb", fmt.Sprintf(`{"crs":%s}`, crsJSON(t.CRS))
+	case t.Content == vector.ContentGeography:
+		return "geoarrow.wkb", fmt.Sprintf(`{"crs":%s,"edges":%s}`, crsJSON(t.CRS), jsonform.Quote(t.Edges))
 	default:
-		return ""
+		return "", ""
 	}
+}
+
+// crsJSON gives PROJJSON as the object that it is, and any other CRS as a string.
+func crsJSON(crs string) string {
+	if strings.HasPrefix(crs, "{") && json.Valid([]byte(crs)) {
+		return crs
+	}
+	return jsonform.Quote(crs)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/parqvec/parqvec/internal/mem"
 	"github.com/parqvec/parqvec/internal/page"
 	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/internal/unshred"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -36,11 +37,13 @@ type Column struct {
 	groups []group // children first
 }
 
-// A group is a list, map or struct.
+// A group is a list, map or struct, which may store a variant.
 type group struct {
 	node   *schema.Node
 	data   *column.Data
 	leaves []*leaf // the first one under each child
+
+	variants *unshred.Assembler
 }
 
 // Init prepares c to read the column under node.
@@ -53,6 +56,12 @@ func (c *Column) add(node *schema.Node, scan *page.Scan, keepDictionaries bool) 
 		l := newLeaf(node, scan, keepDictionaries)
 		c.leaves = append(c.leaves, l)
 		return &l.values.out
+	}
+	if node.Stored != nil {
+		stored := c.add(node.Stored, scan, false)
+		g := &c.groups[len(c.groups)-1]
+		g.variants = unshred.New(node.Stored, stored, g.leaves[0].node.Column, scan.Fetcher.Budget)
+		return &g.variants.Out
 	}
 	g := group{node: node, data: &column.Data{Layout: column.List}}
 	if node.Field.Type.Kind == vector.KindStruct {
@@ -185,6 +194,11 @@ func (g group) finish() error {
 				g.node.Field.Name, child.Len, numChildSlots))
 		}
 	}
+	if g.variants != nil {
+		if err := g.variants.Assemble(); err != nil {
+			return &Error{Column: g.variants.Blamed, Err: err}
+		}
+	}
 	return nil
 }
 
@@ -214,6 +228,9 @@ func (c *Column) Release() {
 	for _, g := range c.groups {
 		mem.Put(&g.data.Valid)
 		mem.Put(&g.data.Offsets)
+		if g.variants != nil {
+			g.variants.Release()
+		}
 	}
 	c.leaves = nil
 }

@@ -81,6 +81,15 @@ func AppendSpan[T string | []byte](d *Data, value T) error {
 	return nil
 }
 
+// AppendVariant adds a copy of a variant that has been checked.
+func (d *Data) AppendVariant(metadata, value []byte) error {
+	if err := AppendSpan(d.Children[VariantMetadata], metadata); err != nil {
+		return err
+	}
+	d.EndStruct()
+	return AppendSpan(d.Children[VariantValue], value)
+}
+
 // EndList adds a list of the slots that the children gained since the last one.
 func (d *Data) EndList() error {
 	end := d.Children[0].Len

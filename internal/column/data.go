@@ -13,6 +13,7 @@ package column
 import (
 	"github.com/parqvec/parqvec/decode"
 	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/varbin"
 )
 
 // A Layout says which fields of a Data are in use.
@@ -25,6 +26,12 @@ const (
 	Spans                // Values holds a decode.Span a slot, into Bytes
 	List                 // slot i is Offsets[i] to Offsets[i+1] of each child; a map has two children
 	Struct               // slot i is slot i of each child
+)
+
+// A variant has the Struct layout, with these two children of Spans. Neither is ever Indexed.
+const (
+	VariantMetadata = iota
+	VariantValue
 )
 
 // SpanWidth and IndexWidth are the sizes in bytes of a span and of a dictionary index.
@@ -89,3 +96,8 @@ func (d *Data) Slot(i int) []byte {
 
 // Bit returns bit i of a bitmap.
 func Bit(words []uint64, i int) bool { return words[i>>6]>>(i&63)&1 != 0 }
+
+// Variant returns slot i of a column of variants.
+func (d *Data) Variant(i int) varbin.Variant {
+	return varbin.Trust(d.Children[VariantMetadata].Slot(i), d.Children[VariantValue].Slot(i))
+}

@@ -19,8 +19,10 @@ func conversionOf(from, to *vector.Type) (conversion, bool) {
 	switch {
 	case isNested(from) || isNested(to):
 		return conversion{}, false
-	case sameType(from, to), isBytes(from) && isBytes(to):
+	case sameType(from, to):
 		return conversion{}, true
+	case isBytes(from) && isBytes(to): // but the same shapes mean other places in another CRS
+		return conversion{}, from.CRS == "" || to.CRS == ""
 	case from.Kind == vector.KindFixedBinary && isBytes(to):
 		return exactly(spansOf(from.Size)), true
 	case from.Kind == vector.KindFloat32 && to.Kind == vector.KindFloat64:

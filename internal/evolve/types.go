@@ -13,7 +13,7 @@ const (
 )
 
 // plainType returns the type that files are compared by. As in Spark, it is never
-// unsigned, of fixed length, or marked as an enum, JSON or BSON.
+// unsigned, of fixed length, or marked as having some content.
 func plainType(t *vector.Type) vector.Type {
 	switch t.Kind {
 	case vector.KindUint8:
@@ -36,7 +36,7 @@ func plainType(t *vector.Type) vector.Type {
 // sameType compares all but the nullability and the ids of fields.
 func sameType(a, b *vector.Type) bool {
 	return a.Kind == b.Kind && a.UTC == b.UTC && a.Unit == b.Unit && a.Precision == b.Precision &&
-		a.Scale == b.Scale && a.Size == b.Size && a.Content == b.Content &&
+		a.Scale == b.Scale && a.Size == b.Size && a.Content == b.Content && a.CRS == b.CRS && a.Edges == b.Edges &&
 		slices.EqualFunc(a.Fields, b.Fields, func(x, y vector.Field) bool { return x.Name == y.Name && sameType(&x.Type, &y.Type) })
 }
 

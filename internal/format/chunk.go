@@ -22,6 +22,8 @@ type Chunk struct {
 
 	Statistics                            Statistics
 	BloomFilter, ColumnIndex, OffsetIndex Extent
+
+	Geo []byte // for [ParseGeoStatistics]; nil when absent
 }
 
 // Extent is a range of the file. It is zero when absent or impossible. Older
@@ -129,6 +131,10 @@ func (d *decoder) columnMetaData(c *Chunk) {
 			c.BloomFilter.Offset = d.i64()
 		case 15<<4 | wireI32:
 			c.BloomFilter.Length = d.i32()
+		case 17<<4 | wireStruct:
+			start := d.pos
+			d.skip(f)
+			c.Geo = d.b[start:d.pos]
 		default:
 			d.skip(f)
 			continue

@@ -43,6 +43,8 @@ type Logical struct {
 	UTC              bool     // of a time or timestamp
 	BitWidth         int8     // of an integer: 8, 16, 32 or 64
 	Signed           bool     // of an integer
+	Edges            Edges    // of a geography
+	CRS              string   // of a geometry or geography; empty for the default
 }
 
 // convertedTypes gives the meaning of each number of the ConvertedType enum.
@@ -113,6 +115,8 @@ func (d *decoder) logicalType() (logical Logical) {
 			logical = d.timeType(kind)
 		case LogicalInteger:
 			logical = d.intType()
+		case LogicalGeometry, LogicalGeography:
+			logical = d.geoType(kind)
 		default:
 			logical = Logical{Kind: kind}
 			d.skip(f)

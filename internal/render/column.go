@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/parqvec/parqvec/internal/jsonform"
+	"github.com/parqvec/parqvec/internal/varbin"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -95,6 +96,8 @@ func newEncoder(out *jsonform.Output, t vector.Type) encoder {
 	case vector.KindStruct:
 		structs := newObject(out, t.Fields)
 		return &structs
+	case vector.KindVariant:
+		return &variants{out: out}
 	default: // binary; a vector of any other kind fails to bind
 		return &byteArrays{print: out.AppendBase64}
 	}
@@ -149,3 +152,17 @@ func (e *fixedArrays) bind(v vector.Vector) (err error) {
 }
 
 func (e *fixedArrays) append(buf []byte, i int) []byte { return e.print(buf, e.values.Bytes(i)) }
+
+type variants struct {
+	out    *jsonform.Output
+	values vector.Variants
+}
+
+func (e *variants) bind(v vector.Vector) (err error) {
+	e.values, err = v.Variants()
+	return err
+}
+
+func (e *variants) append(buf []byte, i int) []byte {
+	return varbin.Variant(e.values.At(i)).AppendJSON(e.out, buf)
+}

@@ -170,6 +170,8 @@ func (b *builder) fillType(n *Node, s stored, at levels) {
 	isList := wraps && s.Logical.Kind == format.LogicalList
 	isMap := wraps && (s.Logical.Kind == format.LogicalMap || s.Logical.Kind == format.LogicalMapKeyValue)
 	switch {
+	case s.Logical.Kind == format.LogicalVariant:
+		b.fillVariant(n, s, at)
 	case isList && isOwnElement(inner, s.Name):
 		b.fillRepeated(n, inner, at)
 	case isList, isMap && len(inner.children) == 1: // a map without values is a list of its keys
@@ -179,6 +181,16 @@ func (b *builder) fillType(n *Node, s stored, at levels) {
 	default:
 		b.fillChildren(n, vector.KindStruct, s.children, at)
 	}
+}
+
+// fillVariant leaves the check of the group's shape to the scans that read it.
+func (b *builder) fillVariant(n *Node, s stored, at levels) {
+	n.Field.Type, n.Stored = vector.Type{Kind: vector.KindVariant}, &Node{Field: new(vector.Field)}
+	name(n.Stored, s, at)
+	options := b.options
+	b.options.BinaryAsString = false
+	b.fillChildren(n.Stored, vector.KindStruct, s.children, at)
+	b.options = options
 }
 
 // isOwnElement applies the specification's rules for old lists: it reports

@@ -27,6 +27,7 @@ import (
 type Node struct {
 	Field    *vector.Field
 	Children []Node // one for each of Field.Type.Fields
+	Stored   *Node  // of a variant: the struct that holds it
 
 	Rep, SlotDef, Def uint16
 
@@ -79,7 +80,7 @@ func (s *Schema) Project(paths []string) (*vector.Schema, []Node, error) {
 func (s *Schema) Descend(path []int, nullsOnly bool) *Node {
 	var top colpath.Selection
 	selection, node := &top, &Node{Children: s.Columns}
-	for depth := 0; depth < len(path) || nullsOnly && !node.IsLeaf(); depth++ {
+	for depth := 0; depth < len(path) || nullsOnly && len(node.Children) > 0; depth++ {
 		part := new(colpath.Selection)
 		if depth < len(path) {
 			part.Index = path[depth]

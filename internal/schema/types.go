@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -28,7 +29,7 @@ func leafType(e *format.SchemaElement, options Options) vector.Type {
 	case format.Double:
 		return vector.Type{Kind: vector.KindFloat64}
 	case format.ByteArray:
-		return byteArrayType(e.Logical.Kind, options)
+		return byteArrayType(&e.Logical, options)
 	default:
 		return fixedType(e.Logical.Kind, int(e.TypeLength))
 	}
@@ -58,8 +59,10 @@ func integerType(physical format.Type, l *format.Logical) vector.Type {
 	return vector.Type{Kind: signed}
 }
 
-func byteArrayType(logical format.LogicalKind, options Options) vector.Type {
-	switch {
+const defaultCRS = "OGC:CRS84"
+
+func byteArrayType(l *format.Logical, options Options) vector.Type {
+	switch logical := l.Kind; {
 	case logical == format.LogicalString, logical == format.LogicalNone && options.BinaryAsString:
 		return vector.Type{Kind: vector.KindString}
 	case logical == format.LogicalEnum:
@@ -68,6 +71,10 @@ func byteArrayType(logical format.LogicalKind, options Options) vector.Type {
 		return vector.Type{Kind: vector.KindString, Content: vector.ContentJSON}
 	case logical == format.LogicalBSON:
 		return vector.Type{Kind: vector.KindBinary, Content: vector.ContentBSON}
+	case logical == format.LogicalGeometry:
+		return vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeometry, CRS: cmp.Or(l.CRS, defaultCRS)}
+	case logical == format.LogicalGeography:
+		return vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeography, CRS: cmp.Or(l.CRS, defaultCRS), Edges: l.Edges.String()}
 	default:
 		return vector.Type{Kind: vector.KindBinary}
 	}

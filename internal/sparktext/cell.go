@@ -1,8 +1,10 @@
 package sparktext
 
 import (
+	"bytes"
 	"fmt"
 
+	"github.com/parqvec/parqvec/variant"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -30,6 +32,9 @@ func (t *text) writeValue(v vector.Vector, i int) {
 	case kind == vector.KindFixedBinary:
 		values, _ := v.Fixed()
 		t.writeBinary(values.Bytes(i))
+	case kind == vector.KindVariant:
+		values, _ := v.Variants()
+		t.writeVariant(values.At(i))
 	case kind == vector.KindList:
 		offsets, elements, _ := v.List()
 		t.writeEach("[", ", ", "]", int(offsets[i]), int(offsets[i+1]), func(j int) { t.writeValue(elements, j) })
@@ -47,6 +52,18 @@ func (t *text) writeValue(v vector.Vector, i int) {
 		})
 	default:
 		t.write(scalarText(kind, v.Value(i)))
+	}
+}
+
+// writeVariant prints JSON, but a string or a time without its quotes, as Spark's cast does.
+func (t *text) writeVariant(v variant.Value) {
+	switch content, _ := v.Bytes(); v.Kind() {
+	case variant.KindNull:
+		t.write("NULL")
+	case variant.KindString:
+		t.writeBytes(content)
+	default:
+		t.writeBytes(bytes.Trim(v.AppendJSON(nil), `"`))
 	}
 }
 

@@ -57,6 +57,8 @@ func ruleFor(t *vector.Type) rule {
 		return bindMap
 	case vector.KindStruct:
 		return bindStruct
+	case vector.KindVariant:
+		return bindVariant
 	default:
 		return func(*site) (filler, error) { return nil, nil }
 	}
@@ -159,7 +161,7 @@ func setting(s *site, set func(dst reflect.Value, src *column.Data, slot int) er
 
 // bindAny gives an empty interface the form of [vector.Vector.Value].
 func bindAny(s *site) (filler, error) {
-	if !mem.CanView[any](s.goType) || s.tag.json && (s.column.Kind == vector.KindString || s.column.Kind == vector.KindBinary) {
+	if !mem.CanView[any](s.goType) || s.tag.json && holdsJSON(s.column.Kind) {
 		return nil, nil
 	}
 	return values[any](s)

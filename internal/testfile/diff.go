@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/parqvec/parqvec/variant"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -45,6 +46,9 @@ func equal(a, b any) bool {
 	case map[string]any:
 		b, ok := b.(map[string]any)
 		return ok && maps.EqualFunc(a, b, equal)
+	case variant.Value:
+		b, ok := b.(variant.Value)
+		return ok && equal(Comparable(a), Comparable(b))
 	default:
 		return a == b
 	}

@@ -2,9 +2,11 @@ package tool
 
 import (
 	"encoding/json"
+	"iter"
 	"time"
 
 	"github.com/parqvec/parqvec/internal/crypt"
+	"github.com/parqvec/parqvec/internal/jsonform"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
@@ -27,6 +29,8 @@ type fieldJSON struct {
 	Unit      string         `json:"unit,omitzero"`
 	UTC       *bool          `json:"utc,omitzero"`
 	Content   vector.Content `json:"content,omitzero"`
+	CRS       string         `json:"crs,omitzero"`
+	Edges     string         `json:"edges,omitzero"`
 	Fields    []fieldJSON    `json:"fields,omitempty"`
 }
 
@@ -39,7 +43,8 @@ func fieldsJSON(fields []vector.Field) []fieldJSON {
 		all[i] = fieldJSON{
 			Name: f.Name, Type: t.Kind.String(), Nullable: f.Nullable, ID: only(f.HasID, f.ID),
 			Precision: t.Precision, Scale: only(t.Kind == vector.KindDecimal, t.Scale), Size: t.Size,
-			Unit: unitNames[t.Unit], UTC: only(t.Unit != 0, t.UTC), Content: t.Content, Fields: fieldsJSON(t.Fields),
+			Unit: unitNames[t.Unit], UTC: only(t.Unit != 0, t.UTC), Content: t.Content, CRS: t.CRS, Edges: t.Edges,
+			Fields: fieldsJSON(t.Fields),
 		}
 	}
 	return all
@@ -103,6 +108,9 @@ type chunkJSON struct {
 	BloomFilter      bool            `json:"bloom_filter"`
 	Key              *string         `json:"key_metadata,omitzero"`
 	Locked           bool            `json:"locked,omitzero"`
+
+	BoundingBox   map[string][2]json.RawMessage `json:"bounding_box,omitempty"`
+	GeometryTypes []int32                       `json:"geometry_types,omitempty"`
 }
 
 func newFooterJSON(path string, f *reader.File) (footer footerJSON, err error) {
@@ -139,5 +147,24 @@ func newChunkJSON(c *reader.ColumnChunk) chunkJSON {
 		Offset: c.Offset, CompressedSize: c.CompressedSize, UncompressedSize: c.UncompressedSize,
 		Values: c.NumValues, Nulls: only(stats.NullCount >= 0, stats.NullCount), Min: bound(stats.Min), Max: bound(stats.Max),
 		PageIndex: c.HasPageIndex, BloomFilter: c.HasBloomFilter, Key: only(c.Encrypted, crypt.MetadataText(c.KeyMetadata)), Locked: c.Locked,
+		BoundingBox: boxJSON(stats.BoundingBox), GeometryTypes: stats.GeometryTypes,
+	}
+}
+
+func boxJSON(box reader.BoundingBox) map[string][2]json.RawMessage {
+	axes := map[string][2]json.RawMessage{}
+	for axis, bounds := range boundedAxes(box) {
+		axes[axis] = [2]json.RawMessage{jsonform.AppendFloat(nil, bounds.Min, 64), jsonform.AppendFloat(nil, bounds.Max, 64)}
+	}
+	return axes
+}
+
+func boundedAxes(box reader.BoundingBox) iter.Seq2[string, *reader.Bounds] {
+	return func(yield func(string, *reader.Bounds) bool) {
+		for i, bounds := range []*reader.Bounds{box.X, box.Y, box.Z, box.M} {
+			if bounds != nil && !yield("xyzm"[i:i+1], bounds) {
+				return
+			}
+		}
 	}
 }

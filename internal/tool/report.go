@@ -80,7 +80,11 @@ func (r report) name(label string, stored []byte) {
 }
 
 func (r report) chunk(c *reader.ColumnChunk) {
-	fmt.Fprintf(r.out, "  %s\n", render.Printable(colpath.Path(c.Path).String()))
+	for path := render.Printable(colpath.Path(c.Path).String()); path != ""; {
+		line := head(path, lineWidth-2)
+		fmt.Fprintf(r.out, "  %s\n", line)
+		path = path[len(line):]
+	}
 	r.fact("    type", "%v, stored as %s", c.Type, c.PhysicalType)
 	if c.Locked {
 		r.name("    needs key", c.KeyMetadata)
@@ -100,6 +104,12 @@ func (r report) chunk(c *reader.ColumnChunk) {
 	}
 	r.bound("    min", c.Type, c.Statistics.Min)
 	r.bound("    max", c.Type, c.Statistics.Max)
+	for axis, bounds := range boundedAxes(c.Statistics.BoundingBox) {
+		r.fact("    bounding "+axis, "%v to %v", bounds.Min, bounds.Max)
+	}
+	if types := c.Statistics.GeometryTypes; len(types) > 0 {
+		r.fact("    WKB types", "%s", strings.Trim(fmt.Sprint(types), "[]"))
+	}
 
 	var indexes []string
 	if c.HasPageIndex {

@@ -1,0 +1,133 @@
+package variant
+
+import (
+	"math/big"
+	"strconv"
+	"time"
+
+	"github.com/parqvec/parqvec/internal/varbin"
+)
+
+// A Kind is the type of a [Value], whatever width its writer chose. Later releases may add kinds.
+type Kind uint8
+
+// The kinds. Each but the first has the accessor of its name, unless it says otherwise.
+const (
+	KindNull Kind = iota
+	KindBool
+	KindInt
+	KindFloat
+	KindDecimal
+	KindString // Text, Bytes
+	KindBinary // Bytes
+	KindUUID
+	KindDate         // Time
+	KindTimestamp    // Time
+	KindTimestampNTZ // Time: a reading of a clock in no particular zone
+	KindTimeOfDay
+	KindObject // Field, Fields
+	KindArray  // Index, Elements
+)
+
+var kindNames = [...]string{
+	"null", "bool", "int", "float", "decimal", "string", "binary", "uuid", "date", "timestamp", "timestamp_ntz", "time", "object", "array",
+}
+
+func (k Kind) String() string {
+	if int(k) >= len(kindNames) {
+		return "Kind(" + strconv.Itoa(int(k)) + ")"
+	}
+	return kindNames[k]
+}
+
+var kinds = [...]Kind{
+	varbin.True: KindBool, varbin.False: KindBool,
+	varbin.Int8: KindInt, varbin.Int16: KindInt, varbin.Int32: KindInt, varbin.Int64: KindInt,
+	varbin.Float: KindFloat, varbin.Double: KindFloat,
+	varbin.Decimal4: KindDecimal, varbin.Decimal8: KindDecimal, varbin.Decimal16: KindDecimal,
+	varbin.String: KindString, varbin.Binary: KindBinary, varbin.UUID: KindUUID, varbin.Date: KindDate, varbin.Time: KindTimeOfDay,
+	varbin.Timestamp: KindTimestamp, varbin.TimestampNanos: KindTimestamp,
+	varbin.TimestampNTZ: KindTimestampNTZ, varbin.TimestampNTZNanos: KindTimestampNTZ,
+	varbin.Object: KindObject, varbin.Array: KindArray,
+}
+
+// Kind returns the type of the value.
+func (v Value) Kind() Kind { return kinds[v.encoded().Type()] }
+
+// Bool returns a boolean.
+func (v Value) Bool() (value, ok bool) {
+	return v.encoded().Type() == varbin.True, v.Kind() == KindBool
+}
+
+// Int returns an integer.
+func (v Value) Int() (int64, bool) {
+	if v.Kind() != KindInt {
+		return 0, false
+	}
+	return v.encoded().Int(), true
+}
+
+// Float returns a float or a double.
+func (v Value) Float() (float64, bool) {
+	if v.Kind() != KindFloat {
+		return 0, false
+	}
+	x, _ := v.encoded().Float()
+	return x, true
+}
+
+// Decimal returns a decimal, which is unscaled / 10^scale.
+func (v Value) Decimal() (unscaled *big.Int, scale int, ok bool) {
+	if v.Kind() != KindDecimal {
+		return nil, 0, false
+	}
+	words, scale := v.encoded().Decimal()
+	unscaled = big.NewInt(int64(words[1]))
+	return unscaled.Lsh(unscaled, 64).Add(unscaled, new(big.Int).SetUint64(words[0])), scale, true
+}
+
+// Text returns a copy of a string.
+func (v Value) Text() (string, bool) {
+	if v.Kind() != KindString {
+		return "", false
+	}
+	return string(v.encoded().Payload()), true
+}
+
+// Bytes lends a string or binary.
+func (v Value) Bytes() ([]byte, bool) {
+	if kind := v.Kind(); kind != KindString && kind != KindBinary {
+		return nil, false
+	}
+	return v.encoded().Payload(), true
+}
+
+// UUID returns a UUID.
+func (v Value) UUID() ([16]byte, bool) {
+	if v.Kind() != KindUUID {
+		return [16]byte{}, false
+	}
+	return [16]byte(v.encoded().Payload()), true
+}
+
+// Time returns a date or a timestamp, in UTC whether or not it has a zone.
+func (v Value) Time() (time.Time, bool) {
+	switch encoded := v.encoded(); {
+	case encoded.Type() == varbin.Date:
+		return time.Unix(encoded.Int()*24*60*60, 0).UTC(), true
+	case encoded.Type().Unit() == time.Microsecond:
+		return time.UnixMicro(encoded.Int()).UTC(), true
+	case encoded.Type().Unit() == time.Nanosecond:
+		return time.Unix(0, encoded.Int()).UTC(), true
+	default:
+		return time.Time{}, false
+	}
+}
+
+// TimeOfDay returns the time since midnight.
+func (v Value) TimeOfDay() (time.Duration, bool) {
+	if v.Kind() != KindTimeOfDay {
+		return 0, false
+	}
+	return time.Duration(v.encoded().Int()) * time.Microsecond, true
+}
