@@ -88,7 +88,7 @@ func (l *layout) appendSlot(d *column.Data, s slots, i int) error {
 	case formDecimal:
 		x := fromBigEndian(s.Binary(i))
 		slot := mem.Bytes(x[:])[:l.size]
-		if unscaledOf(slot) != x {
+		if unscaledOf(slot) != x || l.isPastPrecision(&x) {
 			return l.unfit(x.Big())
 		}
 		d.AppendFixed(slot)

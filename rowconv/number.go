@@ -63,10 +63,14 @@ func shortestSize(x *vector.Int256) int {
 	return top*wordSize + bits.Len64(x[top]^sign)/8 + 1
 }
 
+func (l *layout) isPastPrecision(x *vector.Int256) bool {
+	return l.field.Type.Kind == vector.KindDecimal && !fitsDigits(x, l.field.Type.Precision)
+}
+
 // putDecimal writes a vector's slot as the shortest big-endian bytes, padded, and returns their size.
 func (l *layout) putDecimal(dst, slot []byte) (int, error) {
 	x := unscaledOf(slot)
-	if t := &l.field.Type; t.Kind == vector.KindDecimal && !fitsDigits(&x, t.Precision) {
+	if t := &l.field.Type; l.isPastPrecision(&x) {
 		return 0, errs.Limit("%v has too many digits for %v", vector.Decimal{Unscaled: x, Scale: t.Scale}, t)
 	}
 	var bigEndian [int256Size]byte
