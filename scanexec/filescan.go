@@ -177,14 +177,14 @@ func (f *Frame) Splits(ctx context.Context) ([]Split, error) {
 	if f.inner != nil || f.offset > 0 {
 		return nil, errors.New("a frame with an offset, or with a filter after a limit or on reshaped columns, has no splits")
 	}
-	columns, seen := []string{}, map[string]bool{}
+	seen := map[string]bool{}
 	for _, o := range f.outputs {
 		if len(o.path) > 0 || seen[o.field.Name] {
 			return nil, fmt.Errorf("a frame with the column %q, which is a field of a struct or stands twice, has no splits", o.field.Name)
 		}
 		seen[o.field.Name] = true
-		columns = appendLeafPaths(columns, colpath.Path{o.field.Name}, &o.field.Type)
 	}
+	columns := colpath.Leaves(f.schema.Fields)
 	s, err := files.newFileScan(ctx, f, f.session.currentSettings())
 	if err != nil {
 		return nil, err
@@ -195,17 +195,4 @@ func (f *Frame) Splits(ctx context.Context) ([]Split, error) {
 		}
 	}
 	return s.splits, nil
-}
-
-func appendLeafPaths(dst []string, path colpath.Path, t *vector.Type) []string {
-	if len(t.Fields) == 0 {
-		return append(dst, path.String())
-	}
-	if t.Kind != vector.KindStruct {
-		return appendLeafPaths(dst, path, &t.Fields[len(t.Fields)-1].Type)
-	}
-	for i := range t.Fields {
-		dst = appendLeafPaths(dst, append(slices.Clip(path), t.Fields[i].Name), &t.Fields[i].Type)
-	}
-	return dst
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/parqvec/parqvec/integrations/spark"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/internal/tool"
 )
@@ -123,4 +124,9 @@ func metaCommand() *cobra.Command {
 
 func verifyCommand() *cobra.Command {
 	return fileCommand("verify", func(cmd *cobra.Command, in tool.Input) error { return in.Verify(cmd.Context(), cmd.OutOrStdout()) })
+}
+
+// sparkWorkerCommand is hidden, as only the connector runs it.
+func sparkWorkerCommand() *cobra.Command {
+	return &cobra.Command{Use: "spark-worker", Hidden: true, Run: func(*cobra.Command, []string) { spark.Worker{}.Main() }}
 }

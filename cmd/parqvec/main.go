@@ -71,7 +71,7 @@ func rootCommand(stdout *output, stderr io.Writer) *cobra.Command {
 		Args:                       cobra.ArbitraryArgs,
 		RunE:                       refuseCommand,
 	})
-	root.AddCommand(catCommand(), showCommand(), explainCommand(), schemaCommand(), metaCommand(), countCommand(), verifyCommand(), benchCommand())
+	root.AddCommand(catCommand(), showCommand(), explainCommand(), schemaCommand(), metaCommand(), countCommand(), verifyCommand(), benchCommand(), sparkWorkerCommand())
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	// Left to itself, this command succeeds with its help, which a shell would then run.

@@ -27,6 +27,10 @@ type Options struct {
 	// Allocator gives the records their memory. Nil means memory.DefaultAllocator
 	// for a reader, and reused buffers for a stream.
 	Allocator memory.Allocator
+
+	// KeepInvalidUTF8 leaves strings unchecked, for a consumer that takes any bytes.
+	// Otherwise each invalid byte becomes U+FFFD, as Arrow's strings must be UTF-8.
+	KeepInvalidUTF8 bool
 }
 
 // NewRecordReader returns a reader of the batches, which have that schema.
@@ -36,7 +40,7 @@ type Options struct {
 // valid until the caller releases it, even after the file is closed. Releasing
 // the reader ends the loop over the batches.
 func NewRecordReader(schema *vector.Schema, batches iter.Seq2[*vector.Batch, error], opts Options) (array.RecordReader, error) {
-	c, err := newConverter(schema, cmp.Or(opts.Allocator, memory.DefaultAllocator))
+	c, err := newConverter(schema, opts, memory.DefaultAllocator)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +55,7 @@ func (r recordReader) Next() bool { return r.Err() == nil && r.RecordReader.Next
 // WriteStream writes the batches, which have that schema, in Arrow's IPC stream
 // format. After an error w has the records before it, and no end-of-stream marker.
 func WriteStream(w io.Writer, schema *vector.Schema, batches iter.Seq2[*vector.Batch, error], opts Options) error {
-	c, err := newConverter(schema, cmp.Or[memory.Allocator](opts.Allocator, pool{}))
+	c, err := newConverter(schema, opts, pool{})
 	if err != nil {
 		return err
 	}

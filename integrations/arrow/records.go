@@ -1,6 +1,7 @@
 package arrow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -27,22 +28,23 @@ var errTooLarge = errs.Limit("one row has more bytes than Arrow's 32-bit offsets
 
 // A converter copies batches of one schema into records.
 type converter struct {
-	source    *vector.Schema
-	schema    *arrow.Schema
-	columns   []mapping
-	allocator memory.Allocator
+	source  *vector.Schema
+	schema  *arrow.Schema
+	columns []mapping
+	opts    Options
 
 	// These belong to the record in the making.
 	maxBytes int
 	held     []interface{ Release() } // its parts, which it retains once it is whole
 }
 
-func newConverter(schema *vector.Schema, allocator memory.Allocator) (*converter, error) {
+func newConverter(schema *vector.Schema, opts Options, defaultAllocator memory.Allocator) (*converter, error) {
+	opts.Allocator = cmp.Or(opts.Allocator, defaultAllocator)
 	columns, err := mapFields(schema.Fields)
 	if err != nil {
 		return nil, err
 	}
-	return &converter{source: schema, schema: arrow.NewSchema(arrowFields(columns), nil), columns: columns, allocator: allocator}, nil
+	return &converter{source: schema, schema: arrow.NewSchema(arrowFields(columns), nil), columns: columns, opts: opts}, nil
 }
 
 // records yields records for the loop to release.
@@ -136,7 +138,7 @@ func (c *converter) data(t arrow.DataType, size int, buffers []*memory.Buffer, c
 
 // buffer returns memory that may hold anything, for the caller to fill.
 func (c *converter) buffer(size int) *memory.Buffer {
-	buffer := memory.NewResizableBuffer(c.allocator)
+	buffer := memory.NewResizableBuffer(c.opts.Allocator)
 	buffer.Resize(size)
 	c.held = append(c.held, buffer)
 	return buffer

@@ -135,8 +135,8 @@ func fillBinary(c *converter, _ *mapping, s slots) (contents, error) {
 // fillStrings replaces each invalid byte, as Arrow's strings must be UTF-8.
 func fillStrings(c *converter, m *mapping, s slots) (contents, error) {
 	filled, err := fillBinary(c, m, s)
-	if err != nil {
-		return contents{}, err
+	if err != nil || c.opts.KeepInvalidUTF8 {
+		return filled, err
 	}
 	offsets, bytes := mem.Cast[int32](filled.buffers[0].Bytes()), filled.buffers[1].Bytes()
 	cutsCharacter := func(offset int32) bool { return int(offset) < len(bytes) && !utf8.RuneStart(bytes[offset]) }

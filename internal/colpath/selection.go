@@ -1,6 +1,10 @@
 package colpath
 
-import "github.com/parqvec/parqvec/vector"
+import (
+	"slices"
+
+	"github.com/parqvec/parqvec/vector"
+)
 
 // A Selection picks a field, or some parts of it.
 type Selection struct {
@@ -61,4 +65,21 @@ func (s *Selection) part(i int) *Selection {
 		s.Parts = append(s.Parts, part)
 	}
 	return part
+}
+
+// Leaves returns the paths that select just these fields from a schema that may have more. It is never nil.
+func Leaves(fields []vector.Field) []string { return appendLeaves([]string{}, nil, fields) }
+
+func appendLeaves(dst []string, parent Path, fields []vector.Field) []string {
+	for i := range fields {
+		path, t := append(slices.Clip(parent), fields[i].Name), &fields[i].Type
+		for t.Kind == vector.KindList || t.Kind == vector.KindMap {
+			t = &t.Fields[len(t.Fields)-1].Type
+		}
+		if len(t.Fields) == 0 {
+			dst = append(dst, path.String())
+		}
+		dst = appendLeaves(dst, path, t.Fields)
+	}
+	return dst
 }

@@ -40,7 +40,7 @@ func changing(steps ...step) conversion { return conversion{steps: steps, change
 
 // numberConversion starts from an integer or a decimal.
 func numberConversion(from, to *vector.Type) (conversion, bool) {
-	source, target := plainType(from), plainType(to)
+	source, target := PlainType(from), PlainType(to)
 	isInt := isInteger(&source) && source.Kind != vector.KindInt64 // what Parquet holds in an INT32
 	switch {
 	case target.Kind == vector.KindDecimal:

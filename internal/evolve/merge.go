@@ -157,7 +157,7 @@ func commonType(a, b *vector.Type) (vector.Type, bool) {
 	if sameType(a, b) {
 		return *a, true
 	}
-	t, other := plainType(a), plainType(b)
+	t, other := PlainType(a), PlainType(b)
 	t.Precision, t.Unit = max(t.Precision, other.Precision), min(t.Unit, other.Unit)
 	return t, t.Kind == other.Kind && t.Scale == other.Scale && t.UTC == other.UTC
 }

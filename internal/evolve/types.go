@@ -12,9 +12,9 @@ const (
 	int64Digits = 20
 )
 
-// plainType returns the type that files are compared by. As in Spark, it is never
+// PlainType returns the type that files are compared by. As in Spark, it is never
 // unsigned, of fixed length, or marked as having some content.
-func plainType(t *vector.Type) vector.Type {
+func PlainType(t *vector.Type) vector.Type {
 	switch t.Kind {
 	case vector.KindUint8:
 		return vector.Type{Kind: vector.KindInt16}

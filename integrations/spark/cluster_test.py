@@ -1,0 +1,257 @@
+"""Test the connector on a cluster of two executors. `.ci/integration spark` builds what it needs, and runs it."""
+
+import os
+import shlex
+import threading
+import time
+import unittest
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+WORK = Path(os.environ["PARQVEC_SPARK_WORK"])
+TOOL, HOSTS = str(WORK / "parqvec"), str(WORK / "hosts")
+TESTDATA = Path(__file__).resolve().parents[2] / "testdata"
+
+FLAT = [
+    "id",
+    "cast(id % 200 - 100 AS byte) AS i8",
+    "if(id % 7 = 0, NULL, cast(id * 31 % 1000 AS int)) AS n",
+    "id % 3 = 0 AS ok",
+    "cast(id / 10 AS float) AS f",
+    "element_at(array(0D, -0D, double('NaN'), 1.5D, NULL), int(id % 5) + 1) AS d",
+    "cast(id / 8 AS decimal(12, 3)) AS price",
+    "cast(id * 1e20BD AS decimal(30, 2)) AS wide",
+    r"element_at(array('a%b', 'a_b', 'é\\', '', NULL, string(X'61ff')), int(id % 6) + 1) AS s",
+    "unhex(hex(id % 300)) AS bytes",
+    "date_add(DATE '1582-10-01', int(id % 30 + id % 2 * 150000)) AS day",
+    "timestamp_micros(id * 1000000007) AS at",
+    "cast(timestamp_micros(id * 999) AS timestamp_ntz) AS local",
+    "id % 4 AS `a.b`",
+]
+NESTED = [
+    "id",
+    "if(id % 5 = 0, NULL, named_struct('x', id % 9, 'y', named_struct('z', string(id), 'w', 1))) AS s",
+    "transform(sequence(0, id % 3), i -> named_struct('a', i, 'b', array(string(i), NULL))) AS items",
+    "if(id % 4 = 0, NULL, map('k', named_struct('p', id, 'q', 2), string(id), NULL)) AS m",
+    "array(parse_json(concat('{\"a\": [', id, ', \"x\"]}')), NULL) AS variants",
+]
+LOG = [
+    "concat('https://h', id % 13, '.example.com:8443/', id, '?q=1') AS url",
+    "if(id % 10 = 0, 404, 200) AS status",
+    "id % 1000 AS bytes",
+]
+
+
+def setUpModule():
+    global spark
+    settings = {
+        "spark.jars": str(WORK / "parqvec.jar"),
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.scheduler.minRegisteredResourcesRatio": "1",
+        "spark.scheduler.maxRegisteredResourcesWaitingTime": "120s",
+        "spark.sql.warehouse.dir": str(WORK / "warehouse"),
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    }
+    spark = SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate()
+    spark.sparkContext.setLogLevel("OFF")
+    spark.range(0, 3000, 1, 2).selectExpr(*FLAT).write.parquet(path("flat"))
+    spark.range(0, 600, 1, 2).selectExpr(*NESTED).write.parquet(path("nested"))
+    parts = ["id", "int(id % 3) AS year", "element_at(array('a b', 'c=$(d)/é', NULL), int(id % 4 % 3) + 1) AS shop"]
+    spark.range(0, 600, 1, 1).selectExpr(*parts).write.partitionBy("year", "shop").parquet(path("parts"))
+    spark.range(0, 400_000, 1, 4).selectExpr(*LOG).write.parquet(path("log"))
+
+
+def tearDownModule():
+    spark.stop()
+
+
+def path(name):
+    return str(WORK / "it's data" / name)
+
+
+def load(name, binary=TOOL, schema=None):
+    return spark.read.load(path(name), format="parqvec", schema=schema, binary=binary)
+
+
+def rows(frame):
+    """JSON tells -0.0 from 0.0, and hexadecimal keeps the invalid bytes of a string."""
+    exact = [F.hex(f"`{name}`") for name, kind in frame.dtypes if kind == "string"]
+    return sorted(map(tuple, frame.select(F.to_json(F.struct("*")), *exact).collect()), key=str)
+
+
+def plan(frame):
+    return frame._jdf.queryExecution().executedPlan().toString()
+
+
+def script(name, on_executor, binary=TOOL):
+    """Return a worker that runs some shell on the executors before it becomes the real one."""
+    file = WORK / name
+    file.write_text(f"""#!/bin/bash
+        worker={shlex.quote(binary)} here={shlex.quote(str(file))}
+        if grep -q ExecutorBackend /proc/$PPID/cmdline; then {on_executor}; fi
+        exec "$worker" "$@"
+    """)
+    return str(file)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.1)
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
+    except OSError:
+        return False
+
+
+class Answers(unittest.TestCase):
+    def same(self, name, query=lambda frame: frame, schema=None):
+        reader = spark.read.schema(schema) if schema else spark.read
+        ours, sparks = query(load(name, schema=schema)), query(reader.parquet(path(name)))
+        self.assertEqual(ours.schema, sparks.schema)
+        self.assertEqual(rows(ours), rows(sparks))
+        return plan(ours)
+
+    def test_whole_tables(self):
+        for name in "flat", "nested", "parts":
+            with self.subTest(name):
+                self.assertIn("ColumnarToRow", self.same(name))
+
+    def test_pushed_filters(self):
+        cases = {
+            "flat": [
+                "n > 500 AND NOT (i8 <= 3Y OR ok) AND `a.b` <> 1",
+                "n NOT IN (31, 62) OR n <=> NULL",
+                "d >= 0D AND f < 20.1F",
+                "d = double('NaN') OR price = 1.125 OR wide > 2.9e23BD",
+                r"startswith(s, 'a%') OR endswith(s, '\\') OR contains(s, '_') OR s = ''",
+                "s > string(X'61fe') AND bytes < X'0110'",
+                "day BETWEEN '1582-10-06' AND '1582-10-12' OR at < '1970-01-02 01:00:00.5'",
+                "local >= TIMESTAMP_NTZ '1970-01-01 00:00:01.5'",
+            ],
+            "nested": ["s.x = 3 OR s IS NULL", "s.y.z LIKE '1%' AND m IS NOT NULL"],
+            "parts": ["year = 1 AND shop = 'c=$(d)/é'", "shop IS NULL OR id < 9", "year > 7"],
+        }
+        for name, conditions in cases.items():
+            for condition in conditions:
+                with self.subTest(condition):
+                    self.assertNotIn("Filter ", self.same(name, lambda f, c=condition: f.where(c).select("id")))
+
+    def test_filters_that_stay_with_spark(self):
+        for condition in "d IN (0D, 1.5D)", "id % 2 = 0 OR n = 5", "s COLLATE UTF8_LCASE = 'A_B'":
+            with self.subTest(condition):
+                self.assertIn("Filter ", self.same("flat", lambda f, c=condition: f.where(c).select("id")))
+
+    def test_pruned_columns(self):
+        explained = self.same("nested", lambda f: f.selectExpr("s.y.z", "items.a", "m['k'].p"))
+        self.assertIn("struct<s:struct<y:struct<z:string>>,items:array<struct<a:bigint>>", explained)
+        self.same("parts", lambda f: f.select("shop"))
+
+    def test_a_filter_leaves_no_trace(self):
+        frame = load("flat")
+        self.assertEqual([frame.count(), frame.where("id >= 2993").count(), frame.count()], [3000, 7, 3000])
+
+    def test_limit_and_size(self):
+        limited = load("flat").where("id >= 1490").limit(20)
+        self.assertIn("PushedLimit: 20", plan(limited))
+        self.assertEqual(len(limited.collect()), 20)
+        size = load("parts").where("year = 1")._jdf.queryExecution().optimizedPlan().stats().sizeInBytes()
+        self.assertEqual(size, sum(f.stat().st_size for f in Path(path("parts")).glob("year=1/*/*.parquet")))
+
+    def test_user_schemas(self):
+        self.same("flat", schema="N bigint, missing array<int>, id long NOT NULL")
+        self.same("parts", schema="id long, year string")
+
+    def test_types_of_other_writers(self):
+        file = str(TESTDATA / "duckdb_types.parquet")
+        with self.assertRaisesRegex(Exception, 'column "interval": Spark has no type'):
+            load(file)
+        self.same(file, schema="uint16 int, uint64 decimal(20,0), json string, local_ms timestamp_ntz")
+
+    def test_the_example(self):
+        logged = script("logged", 'echo $PPID >> "$here.executors"; sleep 1', HOSTS)
+        ours = load("log", logged).where("requests > 0")
+        self.assertIn("PushedFilters: []", plan(ours))
+        sql = """SELECT parse_url(url, 'HOST') AS host, count(*), sum(bytes)
+            FROM {log} WHERE status = 200 GROUP BY 1"""
+        expected = spark.sql(sql, log=spark.read.parquet(path("log"))).collect()
+        self.assertCountEqual(map(tuple, ours.groupBy("host").sum().collect()), map(tuple, expected))
+        self.assertEqual(len(set(Path(logged + ".executors").read_text().split())), 2)
+
+
+class Faults(unittest.TestCase):
+    def total(self, frame):
+        return frame.selectExpr("count(*)", "sum(bytes)", "sum(crc32(binary(url)))").collect()
+
+    def fails(self, binary, message, name="log", schema=None):
+        with self.assertRaisesRegex(Exception, message):
+            self.total(load(name, binary, schema))
+
+    def survives(self, name, victim):
+        """The first task to run passes on the start of its stream, and then kills."""
+        start = 'exec "$worker" "$@" > >(head -c 600000; echo $victim > "$here.victim"; kill -KILL $victim)'
+        binary = script(name, f'if mkdir "$here.done" 2>/dev/null; then victim={victim}; {start}; fi')
+        self.assertEqual(self.total(load("log", binary)), self.total(spark.read.parquet(path("log"))))
+        self.assertFalse(is_running(int(Path(binary + ".victim").read_text())))
+
+    def test_a_killed_worker_is_retried(self):
+        self.survives("kills-worker", victim="$$")
+
+    def test_a_killed_executor_is_replaced(self):
+        self.survives("kills-executor", victim="$PPID")
+
+    def test_a_short_answer_fails_even_with_status_0(self):
+        self.fails(script("no-end", '"$worker" "$@" | head -c -8; echo farewell >&2; exit 0'), "status 0: farewell")
+        self.fails(script("cut", '"$worker" "$@" | head -c 100000; exit 0'), "cut exited with status 0")
+
+    def test_a_failure_after_a_whole_answer(self):
+        self.fails(script("late", '"$worker" "$@"; echo too late >&2; exit 3'), "status 3: too late")
+
+    def test_garbage(self):
+        self.fails(script("garbage", '"$worker" "$@" | head -c -8; yes | head -c 99; exit 0'), "wrote garbage")
+
+    def test_a_damaged_file(self):
+        data = bytearray(next(Path(path("log")).glob("*.parquet")).read_bytes())
+        data[20_000] ^= 1
+        Path(path("damaged.parquet")).write_bytes(data)
+        self.fails(TOOL, r'damaged.parquet: row group 0, column "url".*checksum', "damaged.parquet")
+
+    def test_a_cancelled_task_ends_its_worker(self):
+        stuck = script("stuck", 'echo $$ >> "$here.pids"; exec sleep 600')
+        pids, errors = Path(stuck + ".pids"), []
+
+        def run():
+            try:
+                load("log", stuck).count()
+            except Exception as error:  # noqa: BLE001
+                errors.append(str(error))
+
+        job = threading.Thread(target=run)
+        job.start()
+        wait_for(lambda: pids.exists() and pids.read_text())
+        spark.sparkContext.cancelAllJobs()
+        job.join()
+        self.assertIn("cancel", errors[0])
+        wait_for(lambda: not any(map(is_running, pids.read_text().split())))
+
+    def test_wrong_binaries_are_named_at_load(self):
+        future = WORK / "future"
+        future.write_text("#!/bin/sh\necho 'parqvec spark worker, protocol 2'\n")
+        for binary, message in {"/no/such": "/no/such does not exist", future: "future .*protocol 2"}.items():
+            with self.assertRaisesRegex(Exception, message):
+                load("flat", str(binary))
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2, warnings="ignore", durations=5)

@@ -1,0 +1,70 @@
+package io.github.parqvec.spark;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import java.util.OptionalLong;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.read.Batch;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReader;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.Statistics;
+import org.apache.spark.sql.connector.read.SupportsReportStatistics;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** A planned query. Its components bear the names of the methods that Spark calls. */
+record ParqvecScan(
+    StructType readSchema,
+    String description,
+    OptionalLong sizeInBytes,
+    InputPartition[] planInputPartitions,
+    PartitionReaderFactory createReaderFactory)
+    implements SupportsReportStatistics, Statistics, Batch {
+
+  /** The pieces of a split, as JSON that only the worker reads. */
+  record Split(String pieces) implements InputPartition {}
+
+  /** What all splits of a query share. */
+  record Readers(Binary binary, String schema, String common) implements PartitionReaderFactory {
+    @Override
+    public boolean supportColumnarReads(InputPartition split) {
+      return true;
+    }
+
+    @Override
+    public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition split) {
+      ObjectNode request = Json.object().put("do", "scan").put("threads", TaskContext.get().cpus());
+      request.putRawValue("schema", new RawValue(schema));
+      request.putRawValue("common", new RawValue(common));
+      request.putRawValue("pieces", new RawValue(((Split) split).pieces()));
+      return new SplitReader(new WorkerProcess(binary, request));
+    }
+
+    @Override
+    public PartitionReader<InternalRow> createReader(InputPartition split) {
+      throw new UnsupportedOperationException("parqvec gives only batches");
+    }
+  }
+
+  @Override
+  public Batch toBatch() {
+    return this;
+  }
+
+  @Override
+  public ColumnarSupportMode columnarSupportMode() {
+    return ColumnarSupportMode.SUPPORTED;
+  }
+
+  @Override
+  public Statistics estimateStatistics() {
+    return this;
+  }
+
+  @Override
+  public OptionalLong numRows() {
+    return OptionalLong.empty();
+  }
+}

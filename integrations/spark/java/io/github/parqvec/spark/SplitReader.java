@@ -1,0 +1,100 @@
+package io.github.parqvec.spark;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.ReadableByteChannel;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.apache.spark.sql.connector.read.PartitionReader;
+import org.apache.spark.sql.util.ArrowUtils;
+import org.apache.spark.sql.vectorized.ArrowColumnVector;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** Reads a worker's Arrow stream. */
+final class SplitReader implements PartitionReader<ColumnarBatch> {
+  private static final int CONTINUATION = -1;
+  private static final int MAX_HEADER_BYTES = 256 << 20;
+
+  private final WorkerProcess worker;
+  private final BufferAllocator allocator = ArrowUtils.rootAllocator().newChildAllocator("parqvec", 0, Long.MAX_VALUE);
+  private final ArrowStreamReader records = new ArrowStreamReader(new Pipe(), allocator);
+  private VectorSchemaRoot root;
+  private boolean ended;
+
+  SplitReader(WorkerProcess worker) {
+    this.worker = worker;
+  }
+
+  @Override
+  public boolean next() {
+    ended = ended || !worker.attempt(w -> load());
+    return !ended;
+  }
+
+  private boolean load() throws IOException {
+    if (root == null) {
+      worker.readGreeting();
+      checkMessage();
+      root = records.getVectorSchemaRoot();
+    }
+    checkMessage();
+    if (records.loadNextBatch()) {
+      return true;
+    }
+    worker.finish();
+    return false;
+  }
+
+  /** Looks at the start of the next message. Arrow would take the end of the pipe for that of the stream, and believe any length. */
+  private void checkMessage() throws IOException {
+    worker.output.mark(8);
+    ByteBuffer prefix = ByteBuffer.wrap(worker.output.readNBytes(8)).order(ByteOrder.LITTLE_ENDIAN);
+    worker.output.reset();
+    if (prefix.remaining() < 8) {
+      throw new EOFException("its answer ends early");
+    }
+    if (prefix.getInt() != CONTINUATION || Integer.compareUnsigned(prefix.getInt(), MAX_HEADER_BYTES) > 0) {
+      throw new IOException("it wrote garbage in place of an Arrow message");
+    }
+  }
+
+  @Override
+  public ColumnarBatch get() {
+    ColumnVector[] columns = root.getFieldVectors().stream().map(ArrowColumnVector::new).toArray(ColumnVector[]::new);
+    return new ColumnarBatch(columns, root.getRowCount());
+  }
+
+  @Override
+  public void close() throws IOException {
+    worker.close();
+    records.close();
+    // After a cut message Arrow has leaked its buffer, and closing would hide the cause behind that.
+    if (allocator.getAllocatedMemory() == 0) {
+      allocator.close();
+    }
+  }
+
+  /** Java's own channel would move 8 KiB at a time. */
+  private final class Pipe implements ReadableByteChannel {
+    private final byte[] buffer = new byte[64 << 10];
+
+    @Override
+    public int read(ByteBuffer dst) throws IOException {
+      int n = worker.output.read(buffer, 0, Math.min(buffer.length, dst.remaining()));
+      dst.put(buffer, 0, Math.max(n, 0));
+      return n;
+    }
+
+    @Override
+    public boolean isOpen() {
+      return true;
+    }
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package spark
+
+import "os"
+
+func widenPipe(*os.File) {}

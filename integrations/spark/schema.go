@@ -1,0 +1,155 @@
+package spark
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/evolve"
+	"github.com/parqvec/parqvec/vector"
+)
+
+const maxDigits = 38
+
+// atoms holds Spark's types that have no parameter, by their names in its JSON.
+var atoms = map[string]vector.Type{
+	"boolean": {Kind: vector.KindBool}, "byte": {Kind: vector.KindInt8}, "short": {Kind: vector.KindInt16},
+	"integer": {Kind: vector.KindInt32}, "long": {Kind: vector.KindInt64}, "float": {Kind: vector.KindFloat32},
+	"double": {Kind: vector.KindFloat64}, "string": {Kind: vector.KindString}, "binary": {Kind: vector.KindBinary},
+	"date": {Kind: vector.KindDate}, "variant": {Kind: vector.KindVariant},
+	"timestamp":     {Kind: vector.KindTimestamp, Unit: time.Microsecond, UTC: true},
+	"timestamp_ntz": {Kind: vector.KindTimestamp, Unit: time.Microsecond},
+}
+
+// nameOf returns "" for a type that is nested, or that Spark lacks.
+func nameOf(t *vector.Type) string {
+	if t.Kind == vector.KindDecimal && t.Precision <= maxDigits {
+		return t.String()
+	}
+	for name, atom := range atoms {
+		if reflect.DeepEqual(atom, *t) {
+			return name
+		}
+	}
+	return ""
+}
+
+// inSparkTypes returns the schema that Spark gives a file. It refuses the types that Spark does.
+func inSparkTypes(schema *vector.Schema) (*vector.Schema, error) {
+	converted := evolve.Nullable(schema)
+	return converted, convertFields(converted.Fields)
+}
+
+func convertFields(fields []vector.Field) error {
+	for i := range fields {
+		t := &fields[i].Type
+		err := convertFields(t.Fields)
+		if len(t.Fields) == 0 {
+			if *t = evolve.PlainType(t); t.Unit == time.Millisecond && t.Kind == vector.KindTimestamp {
+				t.Unit = time.Microsecond
+			}
+			if nameOf(t) == "" {
+				err = errs.Unsupported("Spark has no type for %v: give a schema that leaves it out, or reads it as another", t)
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("column %q: %w", fields[i].Name, err)
+		}
+	}
+	return nil
+}
+
+// A sparkSchema has the JSON form of Spark's StructType. It holds only Spark's types.
+type sparkSchema struct{ *vector.Schema }
+
+type object = map[string]any
+
+func (s sparkSchema) MarshalJSON() ([]byte, error) {
+	return json.Marshal(typeJSON(&vector.Type{Kind: vector.KindStruct, Fields: s.Fields}))
+}
+
+func typeJSON(t *vector.Type) any {
+	switch t.Kind {
+	case vector.KindList:
+		return object{"type": "array", "elementType": typeJSON(&t.Fields[0].Type), "containsNull": true}
+	case vector.KindMap:
+		return object{"type": "map", "keyType": typeJSON(&t.Fields[0].Type), "valueType": typeJSON(&t.Fields[1].Type), "valueContainsNull": true}
+	case vector.KindStruct:
+		fields := make([]object, len(t.Fields))
+		for i, f := range t.Fields {
+			fields[i] = object{"name": f.Name, "type": typeJSON(&f.Type), "nullable": true, "metadata": object{}}
+		}
+		return object{"type": "struct", "fields": fields}
+	default:
+		return nameOf(t)
+	}
+}
+
+func (s *sparkSchema) UnmarshalJSON(data []byte) error {
+	var root sparkType
+	if err := json.Unmarshal(data, &root); err != nil {
+		return err
+	}
+	s.Schema = evolve.Nullable(&vector.Schema{Fields: root.Fields})
+	_, err := vector.NewBuilder(s.Schema)
+	return err
+}
+
+type sparkType vector.Type
+
+func (t *sparkType) UnmarshalJSON(data []byte) error {
+	var name string
+	if json.Unmarshal(data, &name) == nil {
+		return t.setAtom(name)
+	}
+	var nested struct {
+		Type                            string
+		ElementType, KeyType, ValueType sparkType
+		Fields                          []struct {
+			Name     string
+			Type     sparkType
+			Metadata map[string]json.RawMessage
+		}
+	}
+	if err := json.Unmarshal(data, &nested); err != nil {
+		return err
+	}
+	add := func(name string, part sparkType) {
+		t.Fields = append(t.Fields, vector.Field{Name: name, Type: vector.Type(part)})
+	}
+	switch nested.Type {
+	case "array":
+		t.Kind = vector.KindList
+		add("element", nested.ElementType)
+	case "map":
+		t.Kind = vector.KindMap
+		add("key", nested.KeyType)
+		add("value", nested.ValueType)
+	case "struct":
+		t.Kind = vector.KindStruct
+		for _, field := range nested.Fields {
+			if field.Metadata["__COLLATIONS"] != nil {
+				return errors.New("a string with a collation is unsupported")
+			}
+			add(field.Name, field.Type)
+		}
+	default:
+		return t.setAtom(nested.Type)
+	}
+	return nil
+}
+
+func (t *sparkType) setAtom(name string) error {
+	if atom, ok := atoms[name]; ok {
+		*t = sparkType(atom)
+		return nil
+	}
+	t.Kind = vector.KindDecimal
+	if _, err := fmt.Sscanf(name, "decimal(%d,%d)", &t.Precision, &t.Scale); err != nil {
+		return fmt.Errorf("the type %s is unsupported", name)
+	}
+	return nil
+}

@@ -1,0 +1,167 @@
+package spark
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/vector"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func schemaOf(name string, kind vector.Kind) *vector.Schema {
+	return &vector.Schema{Fields: []vector.Field{{Name: name, Type: vector.Type{Kind: kind}}}}
+}
+
+// dataset has the uint8 n from 0 to 3, in two partitions.
+func dataset(t *testing.T) string {
+	root := t.TempDir()
+	for i, value := range []string{"2024-01-01 00%3A00%3A00", "2024-01-02 00%3A00%3A00"} {
+		folder := filepath.Join(root, "at="+value)
+		file := testfile.Write(schemaOf("n", vector.KindUint8), [][]any{{uint8(2 * i)}, {uint8(2*i + 1)}}, testfile.Options{})
+		check(t, errors.Join(os.Mkdir(folder, 0o755), os.WriteFile(filepath.Join(folder, "a.parquet"), file, 0o644)))
+	}
+	return root
+}
+
+func ask(t *testing.T, w Worker, fields object) (*bytes.Buffer, error) {
+	line, err := json.Marshal(fields)
+	check(t, err)
+	r, err := readRequest(bufio.NewReader(bytes.NewReader(append(line, '\n'))))
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	return &out, w.answer(t.Context(), r, &out)
+}
+
+// query plays the connector, and returns each record's first column with its type.
+func query(t *testing.T, w Worker, root string, pushed object, beforeScans func()) (columns []string, err error) {
+	out, err := ask(t, w, object{"do": "describe", "paths": []string{"file:" + root}, "isUTC": true})
+	if err != nil {
+		return nil, err
+	}
+	var head map[string]json.RawMessage
+	check(t, json.Unmarshal(out.Bytes(), &head))
+	pushed["do"], pushed["paths"], pushed["schema"] = "plan", []string{root}, head["schema"]
+	pushed["settings"] = object{"spark.sql.files.minPartitionNum": "1", "spark.sql.files.other": "x"}
+	if out, err = ask(t, w, pushed); err != nil {
+		return nil, err
+	}
+	lines := json.NewDecoder(out)
+	check(t, lines.Decode(&head))
+	for beforeScans(); lines.More(); {
+		var pieces json.RawMessage
+		check(t, lines.Decode(&pieces))
+		stream, err := ask(t, w, object{"do": "scan", "schema": head["schema"], "common": head["common"], "pieces": pieces})
+		if err != nil {
+			return nil, err
+		}
+		records, err := ipc.NewReader(stream)
+		check(t, err)
+		for records.Next() {
+			columns = append(columns, fmt.Sprint(records.Schema().Field(0).Type, records.RecordBatch().Column(0)))
+		}
+	}
+	return columns, nil
+}
+
+func wantColumns(t *testing.T, w Worker, pushed object, want string) {
+	t.Helper()
+	got, err := query(t, w, dataset(t), pushed, func() {})
+	if err != nil || strings.Join(got, ", ") != want {
+		t.Errorf("got %q, %v; want %s", got, err, want)
+	}
+}
+
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Errorf("got %v, want %q", err, text)
+	}
+}
+
+func TestPushdownInSparksTypes(t *testing.T) {
+	wantColumns(t, Worker{}, object{}, "int16 [0 1], int16 [2 3]")
+	wantColumns(t, Worker{}, object{"filter": filter.Ge("n", 1), "limit": 2}, "int16 [1], int16 [2]")
+	required := json.RawMessage(`{"type":"struct","fields":[{"name":"at","type":"timestamp"}]}`)
+	wantColumns(t, Worker{}, object{"filter": filter.Eq("n", 3), "required": required}, "timestamp[us, tz=UTC] [1704153600000000]")
+}
+
+// counter emits the rows of its split as a uint32, and drops every error.
+func counter(output *vector.Schema) Worker {
+	transform := func(_ context.Context, batches iter.Seq[*vector.Batch], emit func(*vector.Batch) error) error {
+		var n uint32
+		for batch := range batches {
+			n += uint32(batch.NumRows())
+		}
+		rows, _ := vector.NewBuilder(schemaOf("count", vector.KindUint32))
+		_, _, _ = emit(rows.Batch()), rows.Append(n), emit(rows.Batch())
+		return nil
+	}
+	return Worker{Columns: []string{}, Filter: filter.Ne("n", 1), Transform: transform, Output: output}
+}
+
+func TestNothingIsPushedThroughAFunction(t *testing.T) {
+	wantColumns(t, counter(schemaOf("count", vector.KindUint32)), object{"filter": filter.Eq("n", 3), "limit": 0}, "int64 [3]")
+}
+
+func TestAFunctionCannotHideAFailure(t *testing.T) {
+	root := dataset(t)
+	_, err := query(t, counter(schemaOf("other", vector.KindUint32)), root, object{}, func() {})
+	wantError(t, err, "but its Output is [other: uint32 not null]")
+	_, err = query(t, counter(schemaOf("count", vector.KindUint32)), root, object{}, func() {
+		check(t, os.RemoveAll(filepath.Join(root, "at=2024-01-02 00%3A00%3A00")))
+	})
+	wantError(t, err, "2024-01-02")
+}
+
+func TestRefusalsAtLoad(t *testing.T) {
+	paths := []string{dataset(t)}
+	typed := func(name string) json.RawMessage {
+		return json.RawMessage(`{"type":"struct","fields":[{"name":"n","type":` + name + `}]}`)
+	}
+	for want, c := range map[string]struct {
+		worker Worker
+		fields object
+	}{
+		`"at" would be read in UTC`:  {Worker{}, object{"paths": paths, "isUTC": false}},
+		`"hdfs" is unsupported`:      {Worker{}, object{"paths": []string{"hdfs://name/t"}}},
+		"all local or all S3":        {Worker{}, object{"paths": append(paths, "s3a://b/t")}},
+		`unknown option "mergschema`: {Worker{}, object{"paths": paths, "options": object{"mergSchema": "true"}}},
+		"interval day is unsupp":     {Worker{}, object{"paths": paths, "schema": typed(`"interval day"`)}},
+		"udt is unsupported":         {Worker{}, object{"paths": paths, "schema": typed(`{"type":"udt"}`)}},
+		"has its own schema":         {counter(noColumns), object{"paths": paths, "schema": typed(`"long"`)}},
+		"no type for uuid":           {counter(schemaOf("id", vector.KindUUID)), object{"paths": paths, "isUTC": true}},
+		"both Transform and Output":  {counter(nil), object{"paths": paths}},
+	} {
+		c.fields["do"] = "describe"
+		_, err := ask(t, c.worker, c.fields)
+		wantError(t, err, want)
+	}
+}
+
+func TestTheConnectorKnowsTheGreeting(t *testing.T) {
+	source, err := os.ReadFile("java/io/github/parqvec/spark/WorkerProcess.java")
+	if err != nil || !bytes.Contains(source, []byte(`"`+greeting+`"`)) {
+		t.Errorf("the connector does not expect %q: %v", greeting, err)
+	}
+}
