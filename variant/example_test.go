@@ -3,7 +3,6 @@ package variant_test
 import (
 	"context"
 	"fmt"
-	"log"
 
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/variant"
@@ -12,22 +11,22 @@ import (
 func Example() {
 	f, err := reader.Open("../testdata/duckdb_variants.parquet")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer f.Close()
 
 	path, err := variant.ParsePath("$.items[1].count")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	var total int64
 	for batch, err := range f.Batches(context.Background(), reader.Options{Columns: []string{"event"}}) {
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		events, err := batch.Column(0).Variants()
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		for i := range events.Len() {
 			part, _ := events.At(i).Get(path) // a null, where the path leads nowhere

@@ -93,10 +93,10 @@ func TestAccessorsOfAnotherKindReportFalse(t *testing.T) {
 func TestPaths(t *testing.T) {
 	v := parse(t, namesAB, sample)
 	for text, want := range map[string]string{
-		"$": v.String(), "$.a[1]": `"hi"`, " a[0] ": "7", `['b']`: "null", `$["a"][0]`: "7",
+		"$": v.String(), "$.a[1]": `"hi"`, "a[0]": "7", `['b']`: "null", `$["a"][0]`: "7",
 		"$.c": "", "$.a[2]": "", "$[0]": "", "$.a.a": "", "$['a.b']": "",
 	} {
-		path, err := variant.ParsePath(text)
+		path, err := variant.ParsePath(" " + text + "\n")
 		if got, ok := v.Get(path); err != nil || ok != (want != "") || ok && got.String() != want {
 			t.Errorf("%s: got %v, %v, %v; want %s", text, got, ok, err, want)
 		}

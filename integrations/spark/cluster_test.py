@@ -63,7 +63,11 @@ def setUpModule():
     spark.sparkContext.setLogLevel("OFF")
     spark.range(0, 3000, 1, 2).selectExpr(*FLAT).write.parquet(path("flat"))
     spark.range(0, 600, 1, 2).selectExpr(*NESTED).write.parquet(path("nested"))
-    parts = ["id", "int(id % 3) AS year", "element_at(array('a b', 'c=$(d)/é', NULL), int(id % 4 % 3) + 1) AS shop"]
+    parts = [
+        "id",
+        "int(id % 3) AS year",
+        "element_at(array('a b', 'c=$(d)/é', NULL), int(id % 4 % 3) + 1) AS shop",
+    ]
     spark.range(0, 600, 1, 1).selectExpr(*parts).write.partitionBy("year", "shop").parquet(path("parts"))
     spark.range(0, 400_000, 1, 4).selectExpr(*LOG).write.parquet(path("log"))
 
@@ -146,7 +150,9 @@ class Answers(unittest.TestCase):
         for name, conditions in cases.items():
             for condition in conditions:
                 with self.subTest(condition):
-                    self.assertNotIn("Filter ", self.same(name, lambda f, c=condition: f.where(c).select("id")))
+                    self.assertNotIn(
+                        "Filter ", self.same(name, lambda f, c=condition: f.where(c).select("id"))
+                    )
 
     def test_filters_that_stay_with_spark(self):
         for condition in "d IN (0D, 1.5D)", "id % 2 = 0 OR n = 5", "s COLLATE UTF8_LCASE = 'A_B'":
@@ -212,14 +218,18 @@ class Faults(unittest.TestCase):
         self.survives("kills-executor", victim="$PPID")
 
     def test_a_short_answer_fails_even_with_status_0(self):
-        self.fails(script("no-end", '"$worker" "$@" | head -c -8; echo farewell >&2; exit 0'), "status 0: farewell")
+        self.fails(
+            script("no-end", '"$worker" "$@" | head -c -8; echo farewell >&2; exit 0'), "status 0: farewell"
+        )
         self.fails(script("cut", '"$worker" "$@" | head -c 100000; exit 0'), "cut exited with status 0")
 
     def test_a_failure_after_a_whole_answer(self):
         self.fails(script("late", '"$worker" "$@"; echo too late >&2; exit 3'), "status 3: too late")
 
     def test_garbage(self):
-        self.fails(script("garbage", '"$worker" "$@" | head -c -8; yes | head -c 99; exit 0'), "wrote garbage")
+        self.fails(
+            script("garbage", '"$worker" "$@" | head -c -8; yes | head -c 99; exit 0'), "wrote garbage"
+        )
 
     def test_a_damaged_file(self):
         data = bytearray(next(Path(path("log")).glob("*.parquet")).read_bytes())

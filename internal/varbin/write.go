@@ -9,7 +9,7 @@ import (
 
 // AppendPrimitive adds a value of a type with a fixed size. A decimal's payload follows its scale.
 func AppendPrimitive(dst []byte, t Type, payload ...byte) []byte {
-	return append(append(dst, byte(t)<<2|basicPrimitive), payload...)
+	return append(append(dst, byte(t)<<2), payload...)
 }
 
 // AppendBytes adds a String or a Binary.
@@ -45,8 +45,8 @@ func Enclose(buf []byte, start int, t Type, parts []Part) []byte {
 	buf = slices.Grow(buf, headSize)[:len(buf)+headSize]
 	copy(buf[start+headSize:], buf[start:])
 
-	head := append(buf[:start], byte((flags<<2|(offsetWidth-1))<<2|basic))
-	head = appendNumber(head, len(parts), countWidth)
+	buf[start] = byte((flags<<2|(offsetWidth-1))<<2 | basic)
+	head := appendNumber(buf[:start+1], len(parts), countWidth)
 	for _, part := range parts {
 		head = appendNumber(head, part.ID, idWidth)
 	}

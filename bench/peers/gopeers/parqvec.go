@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
 	"github.com/parquet-go/parquet-go"
+
 	"github.com/parqvec/parqvec/reader"
 )
 
@@ -54,7 +56,7 @@ func compareWith[D any](path string, groups []parquet.RowGroup, unscaled func(D)
 	defer rival.Close()
 	theirs := make([]lineitem[D], structsPerCall)
 	rows, err := withOurStructs(path, func(ours []lineitem[int64]) error {
-		if n, err := rival.Read(theirs[:len(ours)]); n < len(ours) || err != nil && err != io.EOF {
+		if n, err := rival.Read(theirs[:len(ours)]); n < len(ours) || err != nil && !errors.Is(err, io.EOF) {
 			return fmt.Errorf("parquet-go gives %d rows for parqvec's %d: %w", n, len(ours), err)
 		}
 		for i, t := range theirs[:len(ours)] {
