@@ -17,6 +17,7 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/internal/testserver"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -55,7 +56,7 @@ func ask(t *testing.T, w Worker, fields object) (*bytes.Buffer, error) {
 
 // query plays the connector, and returns each record's first column with its type.
 func query(t *testing.T, w Worker, root string, pushed object, beforeScans func()) (columns []string, err error) {
-	out, err := ask(t, w, object{"do": "describe", "paths": []string{"file:" + root}, "isUTC": true})
+	out, err := ask(t, w, object{"do": "describe", "paths": []string{root}, "isUTC": true})
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +87,7 @@ func query(t *testing.T, w Worker, root string, pushed object, beforeScans func(
 
 func wantColumns(t *testing.T, w Worker, pushed object, want string) {
 	t.Helper()
-	got, err := query(t, w, dataset(t), pushed, func() {})
+	got, err := query(t, w, "file:"+dataset(t), pushed, func() {})
 	if err != nil || strings.Join(got, ", ") != want {
 		t.Errorf("got %q, %v; want %s", got, err, want)
 	}
@@ -104,6 +105,15 @@ func TestPushdownInSparksTypes(t *testing.T) {
 	wantColumns(t, Worker{}, object{"filter": filter.Ge("n", 1), "limit": 2}, "int16 [1], int16 [2]")
 	required := json.RawMessage(`{"type":"struct","fields":[{"name":"at","type":"timestamp"}]}`)
 	wantColumns(t, Worker{}, object{"filter": filter.Eq("n", 3), "required": required}, "timestamp[us, tz=UTC] [1704153600000000]")
+}
+
+func TestS3(t *testing.T) {
+	server := testserver.Start(t)
+	testserver.UseAsS3(t, server.URL)
+	server.Put("/bucket/t/k=1/a.parquet", testfile.Write(schemaOf("n", vector.KindInt64), [][]any{{int64(7)}}, testfile.Options{}))
+	if got, err := query(t, Worker{}, "s3a://bucket/t", object{}, func() {}); err != nil || strings.Join(got, ", ") != "int64 [7]" {
+		t.Errorf("got %q, %v", got, err)
+	}
 }
 
 // counter emits the rows of its split as a uint32, and drops every error.
