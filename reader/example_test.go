@@ -3,8 +3,11 @@ package reader_test
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
+	"sync"
 	"time"
 
 	"github.com/parqvec/parqvec/filter"
@@ -56,6 +59,67 @@ func Example_filterAScan() {
 		fmt.Println(vector.Values[int64](batch.Column(0)))
 	}
 	// Output: [10 12] <nil>
+}
+
+// This is the shape of TPC-H's query 1: a filter, groups and sums.
+func Example_groupBy() {
+	f := openOrders()
+	defer f.Close()
+
+	cents := map[string]int64{}
+	opts := reader.Options{Columns: []string{"customer", "price"}, Filter: filter.Le("day", "2024-02-05")}
+	for batch, err := range f.Batches(context.Background(), opts) {
+		if err != nil {
+			panic(err)
+		}
+		customers, customersErr := batch.Column(0).Strings()
+		prices, pricesErr := vector.Values[int64](batch.Column(1))
+		if err := errors.Join(customersErr, pricesErr); err != nil {
+			panic(err)
+		}
+		for i, price := range prices {
+			cents[customers.String(i)] += price
+		}
+	}
+	for customer, sum := range cents {
+		fmt.Println(customer, vector.NewDecimal(sum, 2))
+	}
+	// Unordered output:
+	// Corner Bakery 54.50
+	// Cycle Works 649.00
+	// Green Grocer 11.05
+	// Harbour Books 124.74
+	// Tea House 79.50
+}
+
+// A service opens a file once, and each request scans it on its own goroutine.
+func Example_lookUps() {
+	f := openOrders()
+	defer f.Close()
+
+	type Order struct {
+		Customer string
+		Price    vector.Decimal
+	}
+	answers := make([][]byte, 2)
+	var requests sync.WaitGroup
+	for i, id := range []int{4, 7} {
+		requests.Go(func() {
+			for order, err := range reader.Rows[Order](context.Background(), f, reader.Options{Filter: filter.Eq("id", id)}) {
+				if err == nil {
+					answers[i], err = json.Marshal(order)
+				}
+				if err != nil {
+					panic(err)
+				}
+			}
+		})
+	}
+	requests.Wait()
+	fmt.Printf("%s\n%s\n", answers[0], answers[1])
+	// Output:
+	// {"Customer":"Cycle Works","Price":649.00}
+	// {"Customer":"Harbour Books","Price":105.75}
 }
 
 func ExampleFile_ForEach() {

@@ -24,7 +24,7 @@ func (f *File) Batches(ctx context.Context, opts Options) iter.Seq2[*vector.Batc
 			return
 		}
 		defer s.Close()
-		s.All()(yield)
+		s.Batches()(yield)
 	}
 }
 
@@ -129,8 +129,8 @@ func (s *Scanner) decodeNext() (*vector.Batch, error) {
 	}
 }
 
-// All yields what Next returns, up to the end or the first error.
-func (s *Scanner) All() iter.Seq2[*vector.Batch, error] {
+// Batches yields what Next returns, up to the end or the first error.
+func (s *Scanner) Batches() iter.Seq2[*vector.Batch, error] {
 	return func(yield func(*vector.Batch, error) bool) {
 		for {
 			batch, err := s.Next()

@@ -57,6 +57,31 @@ func ExampleRows() {
 	// {Harbour Books 1250}
 }
 
+// The files of 2024 have a column that those of 2023 lack.
+func ExampleRows_evolvingDataset() {
+	ctx := context.Background()
+	opts := scanexec.LoadOptions{Options: map[string]string{"mergeSchema": "true"}}
+	sales, err := scanexec.NewSession().Load(ctx, opts, "../testdata/sales")
+	if err != nil {
+		panic(err)
+	}
+	type Sale struct {
+		Year   int // from the name of the directory
+		ID     int64
+		Coupon string `parquet:",optional"`
+	}
+	for sale, err := range scanexec.Rows[Sale](ctx, sales) {
+		if err != nil {
+			panic(err)
+		}
+		fmt.Printf("%+v\n", sale)
+	}
+	// Output:
+	// {Year:2023 ID:1 Coupon:}
+	// {Year:2023 ID:2 Coupon:}
+	// {Year:2024 ID:3 Coupon:SPRING}
+}
+
 // The same query takes the file scan's row path, and then its columnar path.
 func Example_variance() {
 	ctx, session := context.Background(), scanexec.NewSession()

@@ -82,7 +82,7 @@ func (r *parquetRelation) inferSchema(ctx context.Context, merge bool) (*vector.
 		if schema == nil {
 			schema, firstPath = found, file.Path
 		} else if schema, err = evolve.Merge(schema, found); err != nil {
-			return nil, fmt.Errorf("cannot merge the schema of %s into that of %s and the files between: %w", file.Path, firstPath, err)
+			return nil, fmt.Errorf("cannot merge the schema of %s into that of %s and the files between: %w; give a schema that both can be read as", file.Path, firstPath, err)
 		}
 	}
 	if schema == nil {

@@ -166,7 +166,7 @@ func (s *Split) scanPiece(ctx context.Context, f *reader.File, rowGroups []int, 
 		}
 	}()
 	adapter := plan.NewAdapter()
-	for batch, err := range scanner.All() {
+	for batch, err := range scanner.Batches() {
 		if err != nil {
 			return err
 		}

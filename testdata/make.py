@@ -196,7 +196,15 @@ def expected_rows(path: Path) -> bytes:
     return "".join(json_lines(data)).encode()
 
 
+def write_sales() -> None:
+    for year, columns in {2023: {"id": [1, 2]}, 2024: {"id": [3], "coupon": ["SPRING"]}}.items():
+        folder = HERE / "sales" / f"year={year}"
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "part-0.parquet").write_bytes(by_pyarrow(pa.table(columns), store_schema=False))
+
+
 def main() -> None:
+    write_sales()
     total = 0
     for name, data, wanted in cases():
         missing = set(wanted) - features(data)

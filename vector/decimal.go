@@ -56,6 +56,9 @@ type Decimal struct {
 	Scale    int
 }
 
+// NewDecimal returns unscaled / 10^scale, as for a sum of the values of a decimal vector.
+func NewDecimal(unscaled int64, scale int) Decimal { return Decimal{int128Of(unscaled).widen(), scale} }
+
 // ParseDecimal reads a number of up to 76 digits, such as "-12.30". Its scale
 // is the number of digits after the point.
 func ParseDecimal(text string) (Decimal, error) {
@@ -67,7 +70,7 @@ func ParseDecimal(text string) (Decimal, error) {
 	return Decimal{int256Of(n), len(fraction)}, nil
 }
 
-// Rat returns the number as a new big.Rat, whose Float64 gives the nearest float.
+// Rat returns the number as a new big.Rat.
 func (d Decimal) Rat() *big.Rat {
 	n := d.Unscaled.Big()
 	return new(big.Rat).SetFrac(n.Mul(n, pow10(max(0, -d.Scale))), pow10(max(0, d.Scale)))
@@ -75,6 +78,23 @@ func (d Decimal) Rat() *big.Rat {
 
 // String prints the number with Scale digits after the point.
 func (d Decimal) String() string { return d.Rat().FloatString(max(0, d.Scale)) }
+
+// Float64 returns the nearest float.
+func (d Decimal) Float64() float64 {
+	x, _ := d.Rat().Float64()
+	return x
+}
+
+// MarshalJSON writes an exact number.
+func (d Decimal) MarshalJSON() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalJSON takes what [ParseDecimal] does, as a number or a string. A null changes nothing.
+func (d *Decimal) UnmarshalJSON(data []byte) (err error) {
+	if text := string(data); text != "null" {
+		*d, err = ParseDecimal(strings.Trim(text, `"`))
+	}
+	return err
+}
 
 // unscaledAs returns d in units of t's last digit, if t holds it exactly.
 func (d Decimal) unscaledAs(t *Type) (Int256, bool) {

@@ -1,6 +1,10 @@
 package vector
 
-import "math"
+import (
+	"encoding/json"
+	"math"
+	"strconv"
+)
 
 // Float16 is an IEEE 754 half-precision number, as its bits.
 type Float16 uint16
@@ -15,6 +19,12 @@ func (h Float16) Float32() float32 {
 	}
 	return math.Float32frombits(sign|magnitude) * 0x1p112
 }
+
+// String prints the number, and not its bits.
+func (h Float16) String() string { return strconv.FormatFloat(float64(h.Float32()), 'g', -1, 32) }
+
+// MarshalJSON writes the number as that of a float32.
+func (h Float16) MarshalJSON() ([]byte, error) { return json.Marshal(h.Float32()) }
 
 // An Interval is a length of time in three independent parts.
 type Interval struct {

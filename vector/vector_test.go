@@ -1,6 +1,7 @@
 package vector_test
 
 import (
+	"encoding/json"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -170,5 +171,17 @@ func TestEveryFloat16(t *testing.T) {
 		if math.Float64bits(got) != math.Float64bits(want) && (!math.IsNaN(got) || !math.IsNaN(want)) {
 			t.Fatalf("%04x is %v, want %v", bits, got, want)
 		}
+	}
+}
+
+func TestNumbersInJSON(t *testing.T) {
+	const want = `[-12.30,1.5]`
+	text, err := json.Marshal([]any{vector.NewDecimal(-1230, 2), vector.Float16(0x3e00)})
+	if err != nil || string(text) != want {
+		t.Errorf("got %s, %v; want %s", text, err, want)
+	}
+	var back []vector.Decimal
+	if err := json.Unmarshal([]byte(`[-12.30,"0.1",null]`), &back); err != nil || back[0] != vector.NewDecimal(-1230, 2) || back[1].Float64() != 0.1 {
+		t.Errorf("got %v, %v", back, err)
 	}
 }

@@ -3,7 +3,7 @@
 // Its functions take a schema and batches, so they serve a scan of one file and
 // a frame alike:
 //
-//	arrow.NewRecordReader(scanner.Schema(), scanner.All(), arrow.Options{})
+//	arrow.NewRecordReader(scanner.Schema(), scanner.Batches(), arrow.Options{})
 //	arrow.NewRecordReader(frame.Schema(), frame.Batches(ctx), arrow.Options{})
 //
 // docs/arrow.md lists the Arrow type of each column.

@@ -64,14 +64,14 @@ func TestRandomFiles(t *testing.T) {
 		opts := reader.Options{BatchSize: 1 + rng.IntN(150), KeepDictionaries: seed%2 == 0}
 
 		scanner := scan(t, file, opts)
-		records, err := arrow.NewRecordReader(scanner.Schema(), scanner.All(), counting(t))
+		records, err := arrow.NewRecordReader(scanner.Schema(), scanner.Batches(), counting(t))
 		check(t, err)
 		kept := retainAll(t, records)
 		scanner.Close()
 
 		var stream bytes.Buffer
 		scanner = scan(t, file, opts)
-		check(t, arrow.WriteStream(&stream, scanner.Schema(), scanner.All(), arrow.Options{}))
+		check(t, arrow.WriteStream(&stream, scanner.Schema(), scanner.Batches(), arrow.Options{}))
 		streamed, err := ipc.NewReader(&stream)
 		check(t, err)
 
@@ -137,7 +137,7 @@ func TestLargeBatchIsSplit(t *testing.T) {
 	rows := slices.Repeat([][]any{{[]any{long, nil}}, {nil}, {[]any{"short"}}}, 67)
 	file := testfile.Write(schema, rows, testfile.Options{Default: testfile.ColumnOptions{Encoding: testfile.RLEDictionary}})
 	scanner := scan(t, file, reader.Options{})
-	records, err := arrow.NewRecordReader(scanner.Schema(), scanner.All(), counting(t))
+	records, err := arrow.NewRecordReader(scanner.Schema(), scanner.Batches(), counting(t))
 	check(t, err)
 	kept := retainAll(t, records)
 	if diff := testfile.Diff(rows, rowsOf(t, kept)); diff != "" || len(kept) != 2 {
@@ -148,7 +148,7 @@ func TestLargeBatchIsSplit(t *testing.T) {
 func TestNoColumn(t *testing.T) {
 	scanner := scan(t, readOrders(t), reader.Options{Columns: []string{}})
 	var stream bytes.Buffer
-	check(t, arrow.WriteStream(&stream, scanner.Schema(), scanner.All(), counting(t)))
+	check(t, arrow.WriteStream(&stream, scanner.Schema(), scanner.Batches(), counting(t)))
 	records, err := ipc.NewReader(&stream)
 	check(t, err)
 	if rows := rowsOf(t, retainAll(t, records)); len(rows) != 12 {
@@ -201,7 +201,7 @@ func TestWrongSchema(t *testing.T) {
 func TestReleaseEndsTheLoop(t *testing.T) {
 	scanner, ended := scan(t, readOrders(t), reader.Options{BatchSize: 1}), false
 	records, err := arrow.NewRecordReader(scanner.Schema(), func(yield func(*vector.Batch, error) bool) {
-		scanner.All()(yield)
+		scanner.Batches()(yield)
 		ended = true
 	}, counting(t))
 	check(t, err)

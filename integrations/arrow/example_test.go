@@ -22,7 +22,7 @@ func ExampleNewRecordReader() {
 	}
 	defer scanner.Close()
 
-	records, err := arrow.NewRecordReader(scanner.Schema(), scanner.All(), arrow.Options{})
+	records, err := arrow.NewRecordReader(scanner.Schema(), scanner.Batches(), arrow.Options{})
 	if err != nil {
 		log.Panic(err)
 	}

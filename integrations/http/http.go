@@ -47,10 +47,10 @@ func Open(ctx context.Context, url string, opts Options) (*reader.File, error) {
 	return reader.OpenSource(ctx, source, reader.OpenOptions{Name: source.Name()})
 }
 
-// A Source is the version of a file that its first read finds. It serves [reader.OpenSource].
+// A Source is the version of a file that its first read finds. It is a [reader.ParallelSource].
 type Source struct {
-	reader.ParallelSource
-	name string
+	object reader.ParallelSource
+	name   string
 }
 
 // NewSource checks the URL and the options. It makes no request.
@@ -78,6 +78,19 @@ func NewSource(rawURL string, opts Options) (*Source, error) {
 
 // Name returns the URL without its user, password and query, so that it can be shown.
 func (s *Source) Name() string { return s.name }
+
+// ReadTail implements [reader.Source].
+func (s *Source) ReadTail(ctx context.Context, p []byte) (n int, size int64, err error) {
+	return s.object.ReadTail(ctx, p)
+}
+
+// ReadAt implements [reader.Source].
+func (s *Source) ReadAt(ctx context.Context, p []byte, offset int64) (int, error) {
+	return s.object.ReadAt(ctx, p, offset)
+}
+
+// ParallelReads implements [reader.ParallelSource].
+func (s *Source) ParallelReads() int { return s.object.ParallelReads() }
 
 type server struct {
 	client   *http.Client

@@ -123,6 +123,9 @@ func (m *matcher) bindColumn(s *site, fieldName string) (filler, error) {
 	if isMissing && s.tag.allowMissing {
 		return fillZeros, nil
 	}
+	if isMissing {
+		return nil, fmt.Errorf(`field %s: %w (the tag option "allowmissing" gives the zero value)`, s.goName, err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("field %s: %w", s.goName, err)
 	}

@@ -32,7 +32,7 @@ func (s Scan) withBatches(ctx context.Context, use func(*vector.Schema, batches)
 			return err
 		}
 		defer scanner.Close()
-		return use(scanner.Schema(), scanner.All())
+		return use(scanner.Schema(), scanner.Batches())
 	})
 }
 
