@@ -15,9 +15,9 @@ TOOL, HOSTS, LOG, HUGE = (str(WORK / name) for name in ("parqvec", "hosts", "log
 NUM_ROWS, ROUNDS = 16_000_000, 5
 COLUMNS = [
     "id",
-    "concat('https://h', abs(hash(id)) % 100, '.example.com/', abs(hash(id, 1)), '?q=1') AS url",
+    "concat('https://h', pmod(hash(id), 100), '.example.com/', hash(id, 1), '?q=1') AS url",
     "if(hash(id, 2) % 10 = 0, 404, 200) AS status",
-    "long(abs(hash(id, 3)) % 100000) AS bytes",
+    "pmod(xxhash64(id), 100000) AS bytes",
 ]
 LOG_SCHEMA = "id long, url string, status int, bytes long"
 
@@ -98,7 +98,6 @@ def sizing(spark: SparkSession) -> None:
 
 
 if __name__ == "__main__":
-    session = start()
-    queries(session)
-    sizing(session)
-    session.stop()
+    with start() as session:
+        queries(session)
+        sizing(session)
