@@ -25,7 +25,7 @@ func TestAnnotations(t *testing.T) {
 		{logical(8, object{1: true, 2: object{3: empty}}), Logical{Kind: LogicalTimestamp, Unit: Nanos, UTC: true}},
 		{logical(10, object{1: int8(16), 2: true}), Logical{Kind: LogicalInteger, BitWidth: 16, Signed: true}},
 		{logical(10, object{1: int8(64), 2: false}), Logical{Kind: LogicalInteger, BitWidth: 64}},
-		{logical(17, object{1: "OGC:CRS84"}), Logical{Kind: LogicalGeometry}},
+		{logical(17, object{1: "OGC:CRS84"}), Logical{Kind: LogicalGeometry, CRS: "OGC:CRS84"}},
 
 		{object{6: int32(5), 7: int32(3), 8: int32(9)}, Logical{Kind: LogicalDecimal, Precision: 9, Scale: 3}},
 		{object{6: int32(5), 8: int32(9)}, Logical{Kind: LogicalDecimal, Precision: 9}},

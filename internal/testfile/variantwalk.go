@@ -3,6 +3,7 @@ package testfile
 import (
 	"bytes"
 	"math/big"
+	"slices"
 
 	"github.com/parqvec/parqvec/variant"
 	"github.com/parqvec/parqvec/vector"
@@ -97,4 +98,14 @@ func sure[T any](value T, ok bool) T {
 		panic("testfile: a variant lacks what its kind promises")
 	}
 	return value
+}
+
+// IsSorted reports whether each object in v has its fields in the order of their names.
+func IsSorted(v variant.Value) bool {
+	var names []string
+	parts := slices.Collect(v.Elements())
+	for name, field := range v.Fields() {
+		names, parts = append(names, name), append(parts, field)
+	}
+	return slices.IsSorted(names) && !slices.ContainsFunc(parts, func(part variant.Value) bool { return !IsSorted(part) })
 }

@@ -67,6 +67,12 @@ func readAll(t *testing.T, f *reader.File, opts reader.Options) (rows [][]any, e
 		if diff := testfile.Diff(plainRows(batch.Clone()), plainRows(batcher.Batch())); diff != "" {
 			t.Fatalf("by way of UnsafeRows: %s", diff)
 		}
+		variants := must(batch.Column(f.Schema().Index("variant")).Variants())
+		for i := range variants.Len() {
+			if !testfile.IsSorted(variants.At(i)) {
+				t.Fatalf("%v is not sorted", variants.At(i))
+			}
+		}
 		rows = append(rows, plainRows(batch)...)
 	}
 	return rows, nil
@@ -282,8 +288,8 @@ func FuzzShredded(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if _, err := variant.New(rows[1].Variant.Encoded()); err != nil {
-			t.Fatal(err)
+		if _, err := variant.New(rows[1].Variant.Encoded()); err != nil || !testfile.IsSorted(rows[1].Variant) {
+			t.Fatal(rows[1].Variant, err)
 		}
 	})
 }

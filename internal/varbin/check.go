@@ -23,10 +23,11 @@ func Check(metadata, value []byte) (err error) {
 	return c.Check(value, 0)
 }
 
-// A Checker checks values against one dictionary. It does not check UTF-8, nor the
-// order of fields: Spark sorts their names as UTF-16, and DuckDB not at all.
+// A Checker checks values against one dictionary. It does not check UTF-8.
 type Checker struct {
 	Names Names
+	// Unsorted is set once an object has its fields out of order, which is no error: DuckDB writes them so.
+	Unsorted bool
 
 	sorted [][]byte
 }
@@ -104,6 +105,7 @@ func (c *Checker) checkNames(fields *Container) error {
 	if ascends {
 		return nil
 	}
+	c.Unsorted = true
 	slices.SortFunc(c.sorted, bytes.Compare)
 	for i, name := range c.sorted[1:] {
 		if bytes.Equal(name, c.sorted[i]) {

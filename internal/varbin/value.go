@@ -143,7 +143,7 @@ func (v Value) container() (c Container, headSize int64) {
 // Len returns the number of fields or elements.
 func (c *Container) Len() int { return c.count }
 
-// ID returns the id of the name of an object's field i.
+// ID returns the id of the name of an object's field i, and 0 for an array's element.
 func (c *Container) ID(i int) int { return int(c.ids.at(i)) }
 
 // At lends part i.
