@@ -23,9 +23,10 @@ type CSVOptions struct {
 func NewCSV(w io.Writer, schema *vector.Schema, opts CSVOptions) *Lines {
 	l := &Lines{out: jsonform.Output{W: w}, columns: make([]*column, len(schema.Fields))}
 	row := &csvRow{CSVOptions: opts, out: &l.out, cells: make([]cell, len(schema.Fields))}
-	row.values.W = &row.spilled
+	row.values.W, row.nested.W = &row.spilled, &row.stream
+	row.stream.out = &l.out
 	for i, field := range schema.Fields {
-		row.cells[i] = newCell(&row.values, field.Type)
+		row.cells[i] = row.newCell(field.Type)
 		l.columns[i] = &row.cells[i].column
 		if i > 0 {
 			l.buf = append(l.buf, ',')
@@ -50,8 +51,8 @@ type cell struct {
 	form cellForm
 }
 
-func newCell(out *jsonform.Output, t vector.Type) cell {
-	switch {
+func (r *csvRow) newCell(t vector.Type) cell {
+	switch out := &r.values; {
 	case t.Kind == vector.KindString:
 		return cell{column{values: &byteArrays{print: func(buf, text []byte) []byte { return append(buf, text...) }}}, stringCell}
 	case t.Kind == vector.KindBinary || t.Kind == vector.KindFixedBinary:
@@ -59,7 +60,7 @@ func newCell(out *jsonform.Output, t vector.Type) cell {
 	case t.Kind == vector.KindBool || t.Width() > 0 && t.Kind != vector.KindInterval:
 		return cell{newColumn(out, t), plainCell}
 	default:
-		return cell{newColumn(out, t), jsonCell}
+		return cell{newColumn(&r.nested, t), jsonCell}
 	}
 }
 
@@ -72,6 +73,25 @@ type csvRow struct {
 	values  jsonform.Output
 	spilled bytes.Buffer
 	value   []byte
+
+	// But a nested value can be far larger than its batch, so a long one is quoted and written as it comes.
+	nested jsonform.Output
+	stream quotedStream
+}
+
+// A quotedStream appends what it is given to a line, as one quoted field.
+type quotedStream struct {
+	out    *jsonform.Output
+	line   []byte
+	isOpen bool
+}
+
+func (s *quotedStream) Write(text []byte) (int, error) {
+	if !s.isOpen {
+		s.line, s.isOpen = append(s.line, '"'), true
+	}
+	s.line = s.out.Spill(appendDoublingQuotes(s.line, text))
+	return len(text), s.out.Err
 }
 
 func (r *csvRow) append(buf []byte, i int) []byte {
@@ -90,7 +110,10 @@ func (r *csvRow) append(buf []byte, i int) []byte {
 
 func (r *csvRow) appendCell(buf []byte, c *cell, i int) []byte {
 	r.spilled.Reset()
-	r.value = c.append(r.value[:0], i)
+	r.stream.line, r.stream.isOpen = buf, false
+	if r.value = c.append(r.value[:0], i); r.stream.isOpen {
+		return append(appendDoublingQuotes(r.stream.line, r.value), '"')
+	}
 	value := r.value
 	if r.spilled.Len() > 0 {
 		r.spilled.Write(value)
@@ -130,10 +153,14 @@ func (r *csvRow) appendText(buf, text []byte, guard bool) []byte {
 	if !quoted {
 		return append(buf, text...)
 	}
+	return append(appendDoublingQuotes(buf, text), '"')
+}
+
+func appendDoublingQuotes(buf, text []byte) []byte {
 	for {
 		end := bytes.IndexByte(text, '"') + 1
 		if end == 0 {
-			return append(append(buf, text...), '"')
+			return append(buf, text...)
 		}
 		buf, text = append(append(buf, text[:end]...), '"'), text[end:]
 	}

@@ -1,8 +1,10 @@
 package render_test
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/csv"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -121,5 +123,33 @@ func TestCSVReadsBack(t *testing.T) {
 		if got, err := csv.NewReader(strings.NewReader(text)).ReadAll(); err != nil || !slices.EqualFunc(got, want, slices.Equal) {
 			t.Fatalf("%q reads as %q, %v; want %q", text, got, err, want)
 		}
+	}
+}
+
+// A longestWrite counts on the writer's buffer being written whole.
+type longestWrite struct {
+	bytes.Buffer
+	longest int
+}
+
+func (w *longestWrite) Write(p []byte) (int, error) {
+	w.longest = max(w.longest, len(p))
+	return w.Buffer.Write(p)
+}
+
+func TestALongNestedValueIsStreamed(t *testing.T) {
+	text := vector.Field{Name: "s", Type: vector.Type{Kind: vector.KindString}}
+	schema := &vector.Schema{Fields: []vector.Field{text, {Name: "l", Type: vector.Type{Kind: vector.KindList, Fields: []vector.Field{text}}}, text}}
+	rows, err := vector.NewBuilder(schema)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const n = 300_000
+	var out longestWrite
+	lines := render.NewCSV(&out, schema, render.CSVOptions{})
+	err = errors.Join(rows.Append("a", slices.Repeat([]any{"x"}, n), "b"), rows.Append("c", []any{}, "d"), lines.Write(rows.Batch()), lines.Flush())
+	want := "s,l,s\na,\"[" + strings.Repeat(`""x"",`, n-1) + `""x""]",b` + "\nc,[],d\n"
+	if err != nil || out.String() != want || out.longest > 256<<10 {
+		t.Errorf("got %.60q, %v, in writes of up to %d bytes", out.String(), err, out.longest)
 	}
 }

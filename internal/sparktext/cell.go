@@ -3,7 +3,10 @@ package sparktext
 import (
 	"bytes"
 	"fmt"
+	"io"
 
+	"github.com/parqvec/parqvec/internal/jsonform"
+	"github.com/parqvec/parqvec/internal/varbin"
 	"github.com/parqvec/parqvec/variant"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -62,9 +65,22 @@ func (t *text) writeVariant(v variant.Value) {
 		t.write("NULL")
 	case variant.KindString:
 		t.writeBytes(content)
+	case variant.KindObject, variant.KindArray:
+		out := jsonform.Output{W: cutWriter{t}}
+		out.Flush(varbin.Variant(v).AppendJSON(&out, nil))
 	default:
 		t.writeBytes(bytes.Trim(v.AppendJSON(nil), `"`))
 	}
+}
+
+// A cutWriter stops the printing of a variant, which can be far larger than its bytes, once the text is full.
+type cutWriter struct{ *text }
+
+func (w cutWriter) Write(json []byte) (int, error) {
+	if w.writeBytes(json); w.isFull() {
+		return 0, io.ErrShortWrite
+	}
+	return len(json), nil
 }
 
 func (t *text) writeBinary(b []byte) {
