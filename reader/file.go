@@ -125,6 +125,7 @@ func (f *File) readFooter(ctx context.Context, opts OpenOptions) error {
 	f.writer = writer.HabitsOf(f.footer.CreatedBy)
 	reading := schema.Options{
 		BinaryAsString: opts.BinaryAsString,
+		KeyValues:      f.footer.KeyValues,
 		Limits:         f.limits,
 		Calendar:       calendar.Choose(f.footer.KeyValues, calendar.Mode(opts.DateTimeRebase), calendar.Mode(opts.Int96Rebase)),
 	}

@@ -92,3 +92,19 @@ func TestDecimalWiderThanItsInteger(t *testing.T) {
 	want, _ := vector.ParseDecimal("-12.34")
 	wantRows(t, open(t, file), reader.Options{}, [][]any{{want}})
 }
+
+func TestACRSMayLieInTheFooter(t *testing.T) {
+	shape := func(name string, logical testfile.Struct) testfile.Node {
+		return testfile.Leaf(testfile.Required, name, vector.Type{Kind: vector.KindBinary}).With(testfile.Struct{10: logical})
+	}
+	nodes := []testfile.Node{
+		shape("a", testfile.Struct{17: testfile.Struct{1: "projjson:mine"}}),
+		shape("b", testfile.Struct{18: testfile.Struct{1: "projjson:absent", 2: int32(4)}}),
+		shape("c", testfile.Struct{18: testfile.Struct{2: int32(99)}}),
+	}
+	file := testfile.WriteColumns(nodes, make([]testfile.Column, 3), testfile.Options{Metadata: map[string]string{"mine": "{}"}})
+	want := "a: geometry({}) not null\nb: geography(projjson:absent, karney) not null\nc: geography(OGC:CRS84, unknown) not null"
+	if got := open(t, file).Schema().String(); got != want {
+		t.Errorf("got %s", got)
+	}
+}

@@ -92,6 +92,7 @@ type Type struct {
 	Content Content
 
 	// CRS is the coordinate reference system of a geometry or geography: "OGC:CRS84", unless its file names another.
+	// For "projjson:KEY" it is the PROJJSON that the footer has under that key.
 	CRS string
 	// Edges is how a geography joins its points: "spherical", "vincenty", "thomas", "andoyer", "karney" or "unknown".
 	Edges string

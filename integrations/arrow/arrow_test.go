@@ -242,11 +242,11 @@ func TestVariantsAndShapesNameTheirExtensions(t *testing.T) {
 		{vector.Type{Kind: vector.KindVariant}, seven, "arrow.parquet.variant", "", `[{"metadata":"AQAA","value":"DAc="},null]`},
 		{
 			vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeometry, CRS: `{"id":1}`},
-			[]byte("x"), "geoarrow.wkb", `{"crs":{"id":1}}`, `["eA==",null]`,
+			[]byte("x"), "geoarrow.wkb", `{"crs":{"id":1},"crs_type":"projjson"}`, `["eA==",null]`,
 		},
 		{
-			vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeography, CRS: "OGC:CRS84", Edges: "karney"},
-			[]byte("x"), "geoarrow.wkb", `{"crs":"OGC:CRS84","edges":"karney"}`, `["eA==",null]`,
+			vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeography, CRS: "srid:4326", Edges: "karney"},
+			[]byte("x"), "geoarrow.wkb", `{"crs":"4326","crs_type":"srid","edges":"karney"}`, `["eA==",null]`,
 		},
 	} {
 		schema := schemaOf(c.typ)

@@ -148,18 +148,21 @@ func extensionOf(t *vector.Type) (name, details string) {
 	case t.Content == vector.ContentJSON:
 		return "arrow.json", ""
 	case t.Content == vector.ContentGeometry:
-		return "geoarrow.wkb", fmt.Sprintf(`{"crs":%s}`, crsJSON(t.CRS))
+		return "geoarrow.wkb", fmt.Sprintf(`{%s}`, crsJSON(t.CRS))
 	case t.Content == vector.ContentGeography:
-		return "geoarrow.wkb", fmt.Sprintf(`{"crs":%s,"edges":%s}`, crsJSON(t.CRS), jsonform.Quote(t.Edges))
+		return "geoarrow.wkb", fmt.Sprintf(`{%s,"edges":%s}`, crsJSON(t.CRS), jsonform.Quote(t.Edges))
 	default:
 		return "", ""
 	}
 }
 
-// crsJSON gives PROJJSON as the object that it is, and any other CRS as a string.
+// crsJSON gives the members by which GeoArrow states a CRS.
 func crsJSON(crs string) string {
-	if strings.HasPrefix(crs, "{") && json.Valid([]byte(crs)) {
-		return crs
+	if id, ok := strings.CutPrefix(crs, "srid:"); ok {
+		return `"crs":` + jsonform.Quote(id) + `,"crs_type":"srid"`
 	}
-	return jsonform.Quote(crs)
+	if strings.HasPrefix(crs, "{") && json.Valid([]byte(crs)) {
+		return `"crs":` + crs + `,"crs_type":"projjson"`
+	}
+	return `"crs":` + jsonform.Quote(crs)
 }

@@ -12,7 +12,8 @@ import (
 type Options struct {
 	BinaryAsString bool
 	Calendar       calendar.Choice
-	Limits         limit.Limits // SchemaDepth bounds all recursion over the schema
+	KeyValues      []format.KeyValue // of the footer, which may hold a CRS
+	Limits         limit.Limits      // SchemaDepth bounds all recursion over the schema
 }
 
 // A stored is an element of the footer with its children.

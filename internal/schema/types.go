@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/parqvec/parqvec/internal/format"
@@ -59,7 +60,16 @@ func integerType(physical format.Type, l *format.Logical) vector.Type {
 	return vector.Type{Kind: signed}
 }
 
-const defaultCRS = "OGC:CRS84"
+// crsOf follows a reference into the footer, which would mean nothing once a type has left its file.
+func crsOf(l *format.Logical, pairs []format.KeyValue) string {
+	key, isReference := strings.CutPrefix(l.CRS, "projjson:")
+	for i := 0; isReference && i < len(pairs); i++ {
+		if pairs[i].Key == key && pairs[i].Value != "" {
+			return pairs[i].Value
+		}
+	}
+	return cmp.Or(l.CRS, "OGC:CRS84")
+}
 
 func byteArrayType(l *format.Logical, options Options) vector.Type {
 	switch logical := l.Kind; {
@@ -72,9 +82,9 @@ func byteArrayType(l *format.Logical, options Options) vector.Type {
 	case logical == format.LogicalBSON:
 		return vector.Type{Kind: vector.KindBinary, Content: vector.ContentBSON}
 	case logical == format.LogicalGeometry:
-		return vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeometry, CRS: cmp.Or(l.CRS, defaultCRS)}
+		return vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeometry, CRS: crsOf(l, options.KeyValues)}
 	case logical == format.LogicalGeography:
-		return vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeography, CRS: cmp.Or(l.CRS, defaultCRS), Edges: l.Edges.String()}
+		return vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeography, CRS: crsOf(l, options.KeyValues), Edges: l.Edges.String()}
 	default:
 		return vector.Type{Kind: vector.KindBinary}
 	}
