@@ -74,6 +74,14 @@ func (f *Frame) nameable() []output {
 // Schema returns the frame's columns.
 func (f *Frame) Schema() *vector.Schema { return f.schema }
 
+// PartitionSchema returns the columns of the frame's table whose values come from the names of directories.
+func (f *Frame) PartitionSchema() *vector.Schema {
+	if files, ok := f.table.Relation.(*parquetRelation); ok {
+		return &vector.Schema{Fields: slices.Clone(files.partitions)}
+	}
+	return new(vector.Schema)
+}
+
 // Select picks columns as Spark does: "*" is all of them, and "a.b" is a column
 // b that holds that field of a, or a list of them if a is a list. A table of
 // files also has the hidden struct _metadata.

@@ -116,14 +116,13 @@ func (*FS) URI(path string) string {
 
 type place struct{ bucket, key string }
 
-// parsePath also takes s3a, which is Hadoop's name for the same.
 func parsePath(path string) (place, error) {
-	scheme, rest, _ := strings.Cut(path, "://")
+	_, rest, _ := strings.Cut(path, "://")
 	bucket, key, _ := strings.Cut(rest, "/")
 	switch {
 	case strings.ContainsAny(bucket, ":@?"):
 		return place{}, errors.New("an S3 path is like s3://bucket/key: credentials, ports and queries have no place in it")
-	case !strings.EqualFold(scheme, "s3") && !strings.EqualFold(scheme, "s3a") || bucket == "":
+	case !remote.IsS3(path) || bucket == "":
 		return place{}, fmt.Errorf("%s is no path like s3://bucket/key", path)
 	}
 	return place{bucket, key}, nil

@@ -185,6 +185,19 @@ class Answers(unittest.TestCase):
             load(file)
         self.same(file, schema="uint16 int, uint64 decimal(20,0), json string, local_ms timestamp_ntz")
 
+    def test_sql_and_other_sessions(self):
+        binary = script("for-sql", "true")
+        for session in spark.newSession(), spark.newSession():
+            options = f'OPTIONS (binary "{binary}", path "{path("parts")}")'
+            session.sql(f"CREATE TEMP VIEW t USING parqvec {options}")
+            self.assertEqual(session.sql("SELECT count(*) FROM t WHERE year = 1").first()[0], 200)
+        self.assertEqual(load("parts", binary).count(), 600)
+
+    def test_variants_from_duckdb(self):
+        query = "variant_get(event, '$.more.a[1][0]', 'double')", "to_json(event)", "to_json(number)"
+        frame = load(str(TESTDATA / "duckdb_variants.parquet")).where("id = 2").selectExpr(*query)
+        self.assertEqual(tuple(frame.first()), (0.5, '{"more":{"a":[[],[0.5]],"z":true},"user":"éé"}', "2"))
+
     def test_the_example(self):
         logged = script("logged", 'echo $PPID >> "$here.executors"; sleep 1', HOSTS)
         ours = load("log", logged).where("requests > 0")

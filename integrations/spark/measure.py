@@ -88,7 +88,7 @@ def sizing(spark: SparkSession) -> None:
         seconds, grown = time.monotonic() - began, heap_bytes(spark) - before
         print(f"{condition}: {splits} splits, {seconds:.1f} s, {grown / 1e6:.0f} MB of the driver's heap")
 
-    request = {"do": "plan", "paths": [HUGE], "schema": frame.schema.jsonValue()}
+    request = {"do": "plan", "paths": [HUGE], "isUTC": True, "schema": frame.schema.jsonValue()}
     with subprocess.Popen([TOOL, "spark-worker"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as worker:
         assert worker.stdin
         worker.stdin.write(json.dumps(request).encode() + b"\n")

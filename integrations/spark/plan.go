@@ -8,14 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/parqvec/parqvec/integrations/s3"
 	"github.com/parqvec/parqvec/internal/colpath"
 	"github.com/parqvec/parqvec/scanexec"
-	"github.com/parqvec/parqvec/scanexec/storage"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -27,9 +22,6 @@ func (w *Worker) describe(ctx context.Context, r *request, out *json.Encoder) er
 	}
 	frame, err := w.load(ctx, r)
 	if err != nil {
-		return err
-	}
-	if err := checkZone(ctx, r, frame); err != nil {
 		return err
 	}
 	schema, err := w.outputOf(frame)
@@ -125,6 +117,9 @@ func (w *Worker) load(ctx context.Context, r *request) (*scanexec.Frame, error) 
 		return nil, err
 	}
 	frame, err := session.Load(ctx, opts, paths...)
+	if err == nil && !r.IsUTC {
+		err = checkZoneless(frame.PartitionSchema())
+	}
 	if err == nil && w.Filter != nil {
 		frame, err = frame.Where(w.Filter)
 	}
@@ -147,65 +142,13 @@ func pushDown(frame *scanexec.Frame, r *request) (_ *scanexec.Frame, err error) 
 	return frame, err
 }
 
-// checkZone refuses the one value that depends on the session's time zone: a timestamp in a directory's name.
-func checkZone(ctx context.Context, r *request, frame *scanexec.Frame) error {
-	if r.IsUTC {
-		return nil
-	}
-	splits, err := frame.Splits(ctx)
-	if err != nil || len(splits) == 0 {
-		return err
-	}
-	for _, field := range splits[0].Schema.Fields {
-		if field.Type.Kind == vector.KindTimestamp && field.Type.UTC && slices.Contains(splits[0].PartitionColumns, field.Name) {
+// checkZoneless refuses the one value that depends on the session's time zone: a timestamp in a directory's name.
+func checkZoneless(partitions *vector.Schema) error {
+	for _, field := range partitions.Fields {
+		if field.Type.Kind == vector.KindTimestamp && field.Type.UTC {
 			return fmt.Errorf("the partition column %q would be read in UTC: set spark.sql.session.timeZone to that, "+
 				"or give a schema in which it is timestamp_ntz", field.Name)
 		}
 	}
 	return nil
-}
-
-func isS3(path string) bool {
-	return strings.HasPrefix(path, "s3://") || strings.HasPrefix(path, "s3a://")
-}
-
-func storageOf(ctx context.Context, path string) (storage.FS, error) {
-	if isS3(path) {
-		return s3.New(ctx, s3.Options{})
-	}
-	return storage.Local(), nil
-}
-
-// resolvePaths makes local paths absolute, since an executor has another working directory.
-func (r *request) resolvePaths() (paths []string, err error) {
-	if len(r.Paths) == 0 {
-		return nil, errors.New("no path was given")
-	}
-	for _, path := range r.Paths {
-		if isS3(path) != isS3(r.Paths[0]) {
-			return nil, errors.New("the paths must be all local or all S3")
-		}
-		if path, err = resolve(path); err != nil {
-			return nil, err
-		}
-		paths = append(paths, path)
-	}
-	for key, path := range r.Options {
-		if strings.EqualFold(key, "basePath") {
-			r.Options[key], err = resolve(path)
-		}
-	}
-	return paths, err
-}
-
-func resolve(path string) (string, error) {
-	if isS3(path) {
-		return path, nil
-	}
-	if strings.HasPrefix(path, "file:///") || strings.HasPrefix(path, "file:/") && !strings.HasPrefix(path, "file://") {
-		path = strings.TrimPrefix(path, "file:") // as in Hadoop, the rest has no escapes
-	} else if scheme, _, isURL := strings.Cut(path, "://"); isURL {
-		return "", fmt.Errorf("the scheme %q is unsupported: a worker reads S3, or paths that all executors see", scheme)
-	}
-	return filepath.Abs(path)
 }

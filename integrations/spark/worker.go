@@ -26,7 +26,7 @@ import (
 
 // A Worker says what becomes of a dataset on its way to Spark. The zero value hands it on as it is.
 type Worker struct {
-	// Columns and Filter say what Transform reads, as in [reader.Options].
+	// Columns and Filter say what Transform reads, as in [reader.Options]. Without Transform they are an error.
 	Columns []string
 	Filter  *filter.Predicate
 
@@ -50,24 +50,30 @@ func (w Worker) Main() {
 		fmt.Fprintln(os.Stderr, `This program is run by Spark: name it in the option "binary" of the format parqvec.`)
 		os.Exit(2)
 	}
-	in, out := bufio.NewReader(os.Stdin), os.Stdout
-	os.Stdout = os.Stderr
-	fmt.Fprintln(out, greeting)
-	r, err := readRequest(in)
-	if err == nil {
-		// The connector holds standard input open, so its end means that nobody waits for the answer.
-		go func() {
-			_, _ = in.WriteTo(io.Discard)
-			os.Exit(1)
-		}()
-		widenPipe(out)
-		err = w.answer(context.Background(), r, out)
-	}
-	if err != nil {
+	if err := w.serve(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 	os.Exit(0)
+}
+
+func (w *Worker) serve() error {
+	out, err := claimStdout()
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(out, greeting)
+	in := bufio.NewReader(os.Stdin)
+	r, err := readRequest(in)
+	if err != nil {
+		return err
+	}
+	// The connector holds standard input open, so its end means that nobody waits for the answer.
+	go func() {
+		_, _ = in.WriteTo(io.Discard)
+		os.Exit(1)
+	}()
+	return w.answer(context.Background(), r, out)
 }
 
 func (w *Worker) answer(ctx context.Context, r *request, out io.Writer) error {

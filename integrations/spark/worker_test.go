@@ -63,6 +63,7 @@ func query(t *testing.T, w Worker, root string, pushed object, beforeScans func(
 	var head map[string]json.RawMessage
 	check(t, json.Unmarshal(out.Bytes(), &head))
 	pushed["do"], pushed["paths"], pushed["schema"] = "plan", []string{root}, head["schema"]
+	pushed["isUTC"] = true
 	pushed["settings"] = object{"spark.sql.files.minPartitionNum": "1", "spark.sql.files.other": "x"}
 	if out, err = ask(t, w, pushed); err != nil {
 		return nil, err

@@ -29,14 +29,16 @@ const (
 )
 
 func realmOf(path string) realm {
-	if path == StdinPath {
+	switch lower := strings.ToLower(path); {
+	case path == StdinPath:
 		return onStdin
-	}
-	scheme, _, isURL := strings.Cut(strings.ToLower(path), "://")
-	if !isURL {
+	case remote.IsS3(path):
+		return inS3
+	case strings.HasPrefix(lower, "http://") || strings.HasPrefix(lower, "https://"):
+		return onTheWeb
+	default:
 		return onDisk
 	}
-	return map[string]realm{"s3": inS3, "s3a": inS3, "http": onTheWeb, "https": onTheWeb}[scheme]
 }
 
 // buckets is shared, so that credentials are sought once, and only if a path needs them.

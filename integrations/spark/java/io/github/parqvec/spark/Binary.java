@@ -6,13 +6,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.HashMap;
 import java.util.HexFormat;
-import org.apache.spark.SparkContext;
+import java.util.Map;
 import org.apache.spark.SparkFiles;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.SparkSession;
 
-/** A worker's program: the path that the user gave, and the name under which Spark ships it. */
-record Binary(String path, String shippedName) implements Serializable {
+/** A worker's program: the path that the user gave, the name under which Spark ships it, and the copy that it ships. */
+record Binary(String path, String shippedName, String driversCopy) implements Serializable {
+  // Spark refuses one name from two places.
+  private static final Map<String, Path> COPIES = new HashMap<>();
 
   /** Ships a copy that is named after its content, so that two builds of one name cannot be confused. */
   static synchronized Binary ship(String path) {
@@ -25,22 +29,34 @@ record Binary(String path, String shippedName) implements Serializable {
     try {
       byte[] program = Files.readAllBytes(Path.of(path));
       String name = "parqvec-worker-" + HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(program), 0, 16);
-      SparkContext context = SparkSession.active().sparkContext();
-      if (!context.listFiles().exists(uri -> uri.endsWith(name))) {
-        Path folder = Files.createTempDirectory("parqvec");
-        Path copy = Files.write(folder.resolve(name), program);
-        folder.toFile().deleteOnExit();
-        copy.toFile().deleteOnExit();
-        context.addFile(copy.toString());
+      if (!COPIES.containsKey(name)) {
+        COPIES.put(name, writeCopy(name, program));
       }
-      return new Binary(path, name);
+      Binary binary = new Binary(path, name, COPIES.get(name).toString());
+      // Each session may have files of its own, so this one must see the file itself.
+      if (!Files.exists(Path.of(SparkFiles.get(name)))) {
+        SparkSession.active().sparkContext().addFile(binary.driversCopy);
+      }
+      return binary;
     } catch (IOException | NoSuchAlgorithmException e) {
       throw new IllegalArgumentException("cannot ship the parqvec worker " + path + ": " + e, e);
     }
   }
 
+  private static Path writeCopy(String name, byte[] program) throws IOException {
+    Path folder = Files.createTempDirectory("parqvec");
+    Path copy = Files.write(folder.resolve(name), program);
+    folder.toFile().deleteOnExit();
+    copy.toFile().deleteOnExit();
+    copy.toFile().setExecutable(true);
+    return copy;
+  }
+
   /** Returns where the program is on this machine, whether that is the driver or an executor. */
   String localPath() {
+    if (TaskContext.get() == null) {
+      return driversCopy;
+    }
     String own = SparkFiles.get(shippedName);
     // A session may have a folder of its own, while the files of its context lie in the root.
     return Files.exists(Path.of(own)) ? own : Path.of(SparkFiles.getRootDirectory(), shippedName).toString();

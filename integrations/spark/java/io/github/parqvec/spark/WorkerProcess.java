@@ -11,6 +11,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.concurrent.TimeUnit;
 import org.apache.spark.TaskContext;
+import org.apache.spark.util.TaskCompletionListener;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,6 +50,7 @@ final class WorkerProcess implements AutoCloseable {
       input.flush();
     });
     if (task != null) {
+      task.addTaskCompletionListener((TaskCompletionListener) done -> close());
       daemon(() -> endWith(task));
     }
   }
@@ -115,9 +117,6 @@ final class WorkerProcess implements AutoCloseable {
       throw new IOException("it did not end well");
     }
     kill();
-    if (!messages.isEmpty()) {
-      LOG.warn("the parqvec worker {} said: {}", binary.path(), messages.toString().strip());
-    }
   }
 
   @Override
@@ -157,6 +156,7 @@ final class WorkerProcess implements AutoCloseable {
     char[] buffer = new char[MESSAGE_PART_CHARS];
     var errors = process.errorReader(UTF_8);
     for (int n = errors.read(buffer); n >= 0; n = errors.read(buffer)) {
+      LOG.warn("the parqvec worker {} says: {}", binary.path(), new String(buffer, 0, n).stripTrailing());
       if (messages.append(buffer, 0, n).length() > 2 * MESSAGE_PART_CHARS) {
         messages.replace(MESSAGE_PART_CHARS - 3, messages.length() - MESSAGE_PART_CHARS, "...");
       }

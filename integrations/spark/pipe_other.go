@@ -1,7 +1,0 @@
-//go:build !linux
-
-package spark
-
-import "os"
-
-func widenPipe(*os.File) {}

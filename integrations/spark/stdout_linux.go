@@ -1,0 +1,20 @@
+package spark
+
+import (
+	"os"
+	"syscall"
+)
+
+// claimStdout returns the pipe to the connector. It points descriptor 1 at standard
+// error, so that not even a logger made earlier or a child process can write into the answer.
+func claimStdout() (*os.File, error) {
+	const setPipeSize = 1031 // F_SETPIPE_SZ
+	pipe, err := syscall.Dup(syscall.Stdout)
+	if err != nil {
+		return nil, err
+	}
+	syscall.CloseOnExec(pipe)
+	// A wider pipe lets the worker decode a batch while Spark is busy with the one before. A refusal costs only speed.
+	_, _, _ = syscall.Syscall(syscall.SYS_FCNTL, uintptr(pipe), setPipeSize, 1<<20)
+	return os.NewFile(uintptr(pipe), "the pipe to Spark"), syscall.Dup3(syscall.Stderr, syscall.Stdout, 0)
+}
