@@ -3,10 +3,11 @@
 //
 // A decoder's zero value is ready for Reset, and goroutines must not share one.
 // It borrows the bytes given to Reset until the next Reset. A read fills its
-// whole destination or fails with an error that matches [ErrCorrupt]; after that
-// the destination holds nothing of use, and the decoder needs a Reset.
+// whole destination or fails with an error that matches [ErrCorrupt],
+// [ErrUnsupported] or [ErrLimit]; after that the destination holds nothing of
+// use, and the decoder needs a Reset.
 //
-// Any slice is safe to pass. Nothing is written past the length of a
+// Any bytes are safe to pass. Nothing is written past the length of a
 // destination. The spare capacity of a source may be read, though it never
 // changes a result: with 64 bytes of it, the vector kernels run to the very end
 // of the data.

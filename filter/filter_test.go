@@ -17,6 +17,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
+const maxDepth = 1000 // as docs/limits.md says
+
 func wantText(t *testing.T, p *filter.Predicate, want string) {
 	t.Helper()
 	if p.String() != want {
@@ -106,19 +108,19 @@ func TestSyntaxErrorsGiveTheirPosition(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	deep := filter.IsNull("a")
-	for range filter.MaxDepth {
+	for range maxDepth {
 		deep = filter.Not(deep)
 	}
 	wantText(t, deep, deep.String())
 	_, brackets := filter.Parse(strings.Repeat("(", 1_000_000))
-	_, nots := filter.Parse(strings.Repeat("NOT ", filter.MaxDepth+1) + "a")
+	_, nots := filter.Parse(strings.Repeat("NOT ", maxDepth+1) + "a")
 	_, exponent := filter.Parse("a = 1e999999999")
 	for _, err := range []error{filter.Not(deep).Err(), brackets, nots, exponent} {
 		if !errors.Is(err, errs.ErrLimit) {
 			t.Errorf("got %.100v, want ErrLimit", err)
 		}
 	}
-	if _, err := filter.Parse(strings.Repeat("a OR ", 10*filter.MaxDepth) + "a"); err != nil {
+	if _, err := filter.Parse(strings.Repeat("a OR ", 10*maxDepth) + "a"); err != nil {
 		t.Errorf("a long flat list was refused: %v", err)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/parqvec/parqvec/internal/errs"
 )
 
-var errTooDeep = errs.Limit("the filter nests deeper than the limit of %d", MaxDepth)
+var errTooDeep = errs.Limit("the filter nests deeper than the limit of %d", maxDepth)
 
 // Parse reads a predicate in SQL's syntax, with keywords in any case:
 //
@@ -18,7 +18,7 @@ var errTooDeep = errs.Limit("the filter nests deeper than the limit of %d", MaxD
 //	           | column [NOT] IN "(" value "," … ")"
 //	           | column [NOT] LIKE value
 //	           | column IS [NOT] NULL
-//	comparison = "=" | "!=" | "<>" | "<" | "<=" | ">" | ">=" | "<=>"
+//	comparison = "=" | "==" | "!=" | "<>" | "<" | "<=" | ">" | ">=" | "<=>"
 //	value      = 12 | -1.5e3 | 'it''s' | TRUE | FALSE | NULL | X'00ff' | "?"
 //	           | DATE '2024-01-31' | TIMESTAMP '2024-01-31 12:30:05.25' | TIME '12:30:05'
 //	           | DOUBLE 'NaN' | FLOAT '0.1'
@@ -89,7 +89,7 @@ func (p *parser) list(op Op, keyword string, operand func() *Predicate) *Predica
 
 func (p *parser) unary() *Predicate {
 	// A printed NOT takes two levels: the word and its brackets.
-	if p.depth++; p.depth > 2*MaxDepth+1 {
+	if p.depth++; p.depth > 2*maxDepth+1 {
 		p.fail(p.start, errTooDeep)
 	}
 	defer func() { p.depth-- }()

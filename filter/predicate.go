@@ -10,8 +10,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// MaxDepth bounds the nesting of a predicate. Past it, the error matches reader.ErrLimit.
-const MaxDepth = 1000
+// maxDepth bounds the nesting of a predicate. Past it, the error matches reader.ErrLimit.
+const maxDepth = 1000
 
 // An Op is a kind of node. Later releases may add kinds, so code that walks a
 // predicate must expect one that it does not know.
@@ -140,7 +140,7 @@ func connect(op Op, children []*Predicate) *Predicate {
 		if err := child.Err(); err != nil {
 			return &Predicate{op: op, err: err}
 		}
-		if p.depth = max(p.depth, child.depth+1); p.depth > MaxDepth {
+		if p.depth = max(p.depth, child.depth+1); p.depth > maxDepth {
 			return &Predicate{op: op, err: errTooDeep}
 		}
 	}

@@ -123,7 +123,7 @@ func TestFiltersPruneEncryptedColumns(t *testing.T) {
 	eachFooter(t, func(t *testing.T, e testfile.Encryption) {
 		file, rows := secretTable(e)
 		f := openWith(t, file, reader.OpenOptions{Decryption: having(allKeys...)})
-		if s := wantRows(t, f, where(t, "n = 50"), rows[25:26]); s.RowGroupsSkippedByStatistics != 1 || s.PagesSkippedByIndex != 9 || s.PagesRead != 3 {
+		if s := wantRows(t, f, where(t, "n = 50"), rows[25:26]); s.RowGroupsSkippedByStatistics != 1 || s.PagesSkippedByPageIndex != 9 || s.PagesRead != 3 {
 			t.Errorf("a look-up: %+v", s)
 		}
 		if s := wantRows(t, f, where(t, "n = 51"), nil); s.RowGroupsSkippedByBloomFilters != 1 || s.PagesRead != 0 {

@@ -53,13 +53,13 @@ func TestFiltersAgreeWithAPlainEvaluator(t *testing.T) {
 			pruned.RowGroupsSkippedByStatistics += stats.RowGroupsSkippedByStatistics
 			pruned.RowGroupsSkippedByBloomFilters += stats.RowGroupsSkippedByBloomFilters
 			pruned.RowGroupsSkippedByDictionaries += stats.RowGroupsSkippedByDictionaries
-			pruned.PagesSkippedByIndex += stats.PagesSkippedByIndex
+			pruned.PagesSkippedByPageIndex += stats.PagesSkippedByPageIndex
 			for _, opts.DisablePruning = range []reader.Pruning{reader.PruneAll, reader.Pruning(rng.IntN(16))} {
 				wantChosen(t, f, opts, output, indexes)
 			}
 		}
 	})
-	if !testing.Short() && min(pruned.RowGroupsSkippedByStatistics, pruned.RowGroupsSkippedByBloomFilters, pruned.RowGroupsSkippedByDictionaries, pruned.PagesSkippedByIndex) == 0 {
+	if !testing.Short() && min(pruned.RowGroupsSkippedByStatistics, pruned.RowGroupsSkippedByBloomFilters, pruned.RowGroupsSkippedByDictionaries, pruned.PagesSkippedByPageIndex) == 0 {
 		t.Errorf("a step of pruning was never exercised: %+v", pruned)
 	}
 }

@@ -46,7 +46,8 @@ type Options struct {
 	BatchSize int
 
 	// Threads is the most goroutines that decode. 0 means GOMAXPROCS, and 1 starts
-	// none. Nor does a small scan, or a filter with an offset or a limit.
+	// none. Nor does a small scan, or a filter with an offset or a limit. The reads
+	// of a [ParallelSource] have goroutines of their own.
 	Threads int
 
 	// ReadAhead is about the most bytes of batches that workers decode ahead of

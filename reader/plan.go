@@ -127,7 +127,7 @@ func (g *groupReader) planReads(numBeforePruning int64) error {
 		if index != nil {
 			r.UseIndex(index)
 			if numChosen < numBeforePruning {
-				g.counts.PagesSkippedByIndex += pagesOutside(ranges, index, g.numRows())
+				g.counts.PagesSkippedByPageIndex += pagesOutside(ranges, index, g.numRows())
 			}
 		}
 		if few := numChosen <= g.numRows()/2 || isLookup && i >= numEarly; index == nil || !few {

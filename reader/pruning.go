@@ -65,7 +65,7 @@ func (f *rowFilter) prune() (err error) {
 		var candidates []int64
 		candidates, err = f.pruner.ByPageIndex(g.chunks[:f.numChunks])
 		if g.rows.ranges = intersect(nil, g.rows.ranges, candidates...); g.done() || err != nil {
-			return drop(&g.counts.RowGroupsSkippedByIndex)
+			return drop(&g.counts.RowGroupsSkippedByPageIndex)
 		}
 	}
 	return nil

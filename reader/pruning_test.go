@@ -65,7 +65,7 @@ func TestLookupBySortedKeyReadsTwoPagesOfEachColumnAtMost(t *testing.T) {
 				t.Errorf("row %d: read %d pages of %s", i, touched[column], column)
 			}
 		}
-		if stats.RowGroupsSkippedByStatistics != 3 || stats.PagesRead > 5 || stats.PagesSkippedByIndex < 100 || stats.RowsDecoded != 2500 {
+		if stats.RowGroupsSkippedByStatistics != 3 || stats.PagesRead > 5 || stats.PagesSkippedByPageIndex < 100 || stats.RowsDecoded != 2500 {
 			t.Errorf("row %d: got %+v", i, stats)
 		}
 	}
@@ -78,7 +78,7 @@ func TestAbsentValuesReadNoDataPage(t *testing.T) {
 		"kind = 'k3'":                  {RowGroupsSkippedByDictionaries: 4},
 		"kind LIKE '%3'":               {RowGroupsSkippedByDictionaries: 4},
 		"key < 0 OR token = 40001":     {RowGroupsSkippedByBloomFilters: 4},
-		"key = 4999":                   {RowGroupsSkippedByStatistics: 3, RowGroupsSkippedByIndex: 1},
+		"key = 4999":                   {RowGroupsSkippedByStatistics: 3, RowGroupsSkippedByPageIndex: 1},
 		"key IS NULL OR kind IS NULL":  {RowGroupsSkippedByStatistics: 4},
 		"kind LIKE 'j%x' OR key = 1.5": {RowGroupsSkippedByStatistics: 4},
 	} {
@@ -222,7 +222,7 @@ func TestPageIndexStandsInForBadChunkBounds(t *testing.T) {
 	file := testfile.Write(schemaOf(field("c", vector.Type{Kind: vector.KindFloat64})), rows, testfile.Options{
 		CreatedBy: "Polars", RowGroupRows: 25, Default: testfile.ColumnOptions{Statistics: true, PageIndex: true},
 	})
-	if stats := wantRows(t, open(t, file), where(t, "c = 30"), rows[30:31]); stats.RowGroupsSkippedByIndex != 3 {
+	if stats := wantRows(t, open(t, file), where(t, "c = 30"), rows[30:31]); stats.RowGroupsSkippedByPageIndex != 3 {
 		t.Errorf("got %+v", stats)
 	}
 }

@@ -9,12 +9,12 @@ type Stats struct {
 	RowGroupsSkippedByStatistics   int64
 	RowGroupsSkippedByBloomFilters int64
 	RowGroupsSkippedByDictionaries int64
-	RowGroupsSkippedByIndex        int64
+	RowGroupsSkippedByPageIndex    int64
 
 	// PagesRead counts the data pages that were decoded.
 	PagesRead int64
-	// PagesSkippedByIndex counts those that the page index ruled out, in the row groups that were read.
-	PagesSkippedByIndex int64
+	// PagesSkippedByPageIndex counts those that the page index ruled out, in the row groups that were read.
+	PagesSkippedByPageIndex int64
 	// PagesSkipped counts the others that were passed over, as no chosen row or no survivor lay in them.
 	PagesSkipped int64
 
@@ -40,6 +40,6 @@ func (s *Stats) add(other Stats) {
 	s.RowGroupsSkippedByStatistics += other.RowGroupsSkippedByStatistics
 	s.RowGroupsSkippedByBloomFilters += other.RowGroupsSkippedByBloomFilters
 	s.RowGroupsSkippedByDictionaries += other.RowGroupsSkippedByDictionaries
-	s.RowGroupsSkippedByIndex += other.RowGroupsSkippedByIndex
-	s.PagesSkippedByIndex += other.PagesSkippedByIndex
+	s.RowGroupsSkippedByPageIndex += other.RowGroupsSkippedByPageIndex
+	s.PagesSkippedByPageIndex += other.PagesSkippedByPageIndex
 }

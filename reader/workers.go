@@ -41,7 +41,7 @@ func (c *crew) stats() (total Stats) {
 	for _, stats := range c.published {
 		total.add(stats)
 	}
-	total.PagesSkipped = max(0, total.PagesSkipped-total.PagesSkippedByIndex)
+	total.PagesSkipped = max(0, total.PagesSkipped-total.PagesSkippedByPageIndex)
 	return total
 }
 

@@ -22,7 +22,7 @@ func Example_rowsOfADataset() {
 	if orders, err = orders.Select("id", "address.city"); err != nil {
 		panic(err)
 	}
-	for row, err := range orders.Rows(ctx) {
+	for row, err := range orders.UnsafeRows(ctx) {
 		if err != nil {
 			panic(err)
 		}

@@ -104,7 +104,9 @@ func loop[T any](seq iter.Seq2[T, error], use func() error) error {
 
 var waysToRun = map[string]runFunc{
 	"Batches": func(ctx context.Context, f *scanexec.Frame, use func() error) error { return loop(f.Batches(ctx), use) },
-	"Rows":    func(ctx context.Context, f *scanexec.Frame, use func() error) error { return loop(f.Rows(ctx), use) },
+	"Rows": func(ctx context.Context, f *scanexec.Frame, use func() error) error {
+		return loop(f.UnsafeRows(ctx), use)
+	},
 	"ForEach": func(ctx context.Context, f *scanexec.Frame, use func() error) error {
 		return f.ForEach(ctx, func(*vector.Batch, scanexec.Origin) error { return use() })
 	},

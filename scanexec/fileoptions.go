@@ -77,10 +77,3 @@ func (r *optionReader) list(ctx context.Context, partitioned bool, schema *vecto
 	}
 	return listing.New(ctx, r.request.FS, r.request.Paths, opts)
 }
-
-func totalSize(files []listing.File) (size int64) {
-	for _, file := range files {
-		size += file.Size
-	}
-	return size
-}

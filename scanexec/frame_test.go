@@ -162,7 +162,7 @@ func TestFilesAreOpenedAsTheyAreReached(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var last error
-	for _, last = range frame.Rows(ctx) {
+	for _, last = range frame.UnsafeRows(ctx) {
 		cancel()
 	}
 	if must(frame.Count(t.Context())); files.open != 0 || files.mostOpen != 1 || !errors.Is(last, context.Canceled) {

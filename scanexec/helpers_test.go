@@ -127,7 +127,7 @@ func wantRows(t *testing.T, frame *scanexec.Frame, want [][]any) {
 	if diff := testfile.Diff(want, must(collect(frame.Batches(t.Context())))); diff != "" {
 		t.Errorf("batches: %s", diff)
 	}
-	if diff := testfile.Diff(want, must(collectRows(frame.Schema(), frame.Rows(t.Context())))); diff != "" {
+	if diff := testfile.Diff(want, must(collectRows(frame.Schema(), frame.UnsafeRows(t.Context())))); diff != "" {
 		t.Errorf("rows: %s", diff)
 	}
 	if n := must(frame.Count(t.Context())); n != int64(len(want)) {

@@ -190,7 +190,7 @@ func TestTextSource(t *testing.T) {
 func unsafeRowFiles(t *testing.T, frame *scanexec.Frame) fstest.MapFS {
 	var stream bytes.Buffer
 	w := rowconv.NewWriter(&stream)
-	for row, err := range frame.Rows(t.Context()) {
+	for row, err := range frame.UnsafeRows(t.Context()) {
 		if err := errors.Join(err, w.Write(row), w.Flush()); err != nil {
 			t.Fatal(err)
 		}

@@ -150,4 +150,6 @@ type FileOptions struct {
 	DateTimeRebase, Int96Rebase   reader.Rebase
 	BatchSize                     int
 	Limits                        reader.Limits // for each file on its own
+
+	_ [0]func() // not comparable, so that it can gain any field
 }

@@ -24,8 +24,8 @@ func (f *Frame) Batches(ctx context.Context) iter.Seq2[*vector.Batch, error] {
 	})
 }
 
-// Rows is like Batches, but yields UnsafeRows. Each is lent until the next.
-func (f *Frame) Rows(ctx context.Context) iter.Seq2[rowconv.UnsafeRow, error] {
+// UnsafeRows is like Batches, but yields rows. Each is lent until the next.
+func (f *Frame) UnsafeRows(ctx context.Context) iter.Seq2[rowconv.UnsafeRow, error] {
 	return deferred(func() (rows, error) {
 		plan, err := f.PlanRows(ctx)
 		if err != nil {

@@ -82,6 +82,8 @@ type Query struct {
 	Schema *vector.Schema
 	// Filter is nil if there is none. Its names are spelt as in Schema.
 	Filter *filter.Predicate
+
+	_ [0]func() // not comparable, so that it can gain any field
 }
 
 // A Scan is a relation's answer to a [Query]. It has Batches, Rows or both.

@@ -65,3 +65,10 @@ func pack(files []listing.File, maxBytes, openCost, parallelism int64) (splits [
 	}
 	return splits
 }
+
+func totalSize(files []listing.File) (size int64) {
+	for _, file := range files {
+		size += file.Size
+	}
+	return size
+}

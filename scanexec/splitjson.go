@@ -1,6 +1,7 @@
 package scanexec
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -109,8 +110,10 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 		return fmt.Errorf("the split has version %d, and this release reads version %d", header.Version, splitVersion)
 	}
 	var stored splitJSON
-	if err := json.Unmarshal(data, &stored); err != nil {
-		return err
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields() // one from a later release might change the rows
+	if err := decoder.Decode(&stored); err != nil {
+		return fmt.Errorf("the split: %w", err)
 	}
 	dateTimeRebase, dateTimeErr := parseRebase(stored.DateTimeRebase)
 	int96Rebase, int96Err := parseRebase(stored.Int96Rebase)

@@ -65,3 +65,59 @@ func withTransitions(op *Operator, wantBatches bool) (*Operator, error) {
 		return op, nil
 	}
 }
+
+// toRows converts batches with a projection of its own.
+func toRows(schema *vector.Schema, input batches) rows {
+	return generate(func(emit func(rowconv.UnsafeRow) bool) error {
+		projection, err := rowconv.NewProjection(schema)
+		if err != nil {
+			return err
+		}
+		for batch, err := range input {
+			if err != nil {
+				return err
+			}
+			for row, err := range projection.Rows(batch) {
+				if err != nil || !emit(row) {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// The size of a batch made from rows: Spark's, unless the rows are very large.
+const (
+	rowsPerBatch  = 10_000
+	bytesPerBatch = 64 << 20
+)
+
+func toBatches(schema *vector.Schema, input rows) batches {
+	return generate(func(emit func(*vector.Batch) bool) error {
+		batcher, err := rowconv.NewBatcher(schema)
+		if err != nil {
+			return err
+		}
+		size := 0
+		for row, err := range input {
+			if err == nil {
+				err = batcher.Append(row)
+			}
+			if err != nil {
+				return err
+			}
+			if size += len(row.Bytes()); batcher.Len() == rowsPerBatch || size >= bytesPerBatch {
+				if !emit(batcher.Batch()) {
+					return nil
+				}
+				batcher.Reset()
+				size = 0
+			}
+		}
+		if batcher.Len() > 0 {
+			emit(batcher.Batch())
+		}
+		return nil
+	})
+}

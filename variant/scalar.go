@@ -76,7 +76,7 @@ func (v Value) Float() (float64, bool) {
 	return x, true
 }
 
-// Decimal returns a decimal, which is unscaled / 10^scale.
+// Decimal returns a decimal, which is unscaled / 10^scale. It cannot give a vector.Decimal, as that package imports this one.
 func (v Value) Decimal() (unscaled *big.Int, scale int, ok bool) {
 	if v.Kind() != KindDecimal {
 		return nil, 0, false

@@ -129,3 +129,8 @@ func TestUnknownKernelSet(t *testing.T) {
 	t.Setenv("PARQVEC_KERNELS", "sse9")
 	wantAll(t, fail(t, "count", orders).stderr, "PARQVEC_KERNELS", "sse9")
 }
+
+func TestANamedEmptyFileIsNotDroppedInSilence(t *testing.T) {
+	empty := tempFile(t, nil)
+	wantAll(t, parqvec("count", testdata+"/orders.parquet", empty).stderr, empty, "is empty")
+}

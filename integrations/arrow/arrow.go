@@ -31,6 +31,8 @@ type Options struct {
 	// KeepInvalidUTF8 leaves strings unchecked, for a consumer that takes any bytes.
 	// Otherwise each invalid byte becomes U+FFFD, as Arrow's strings must be UTF-8.
 	KeepInvalidUTF8 bool
+
+	_ [0]func() // not comparable, so that it can gain any field
 }
 
 // NewRecordReader returns a reader of the batches, which have that schema.

@@ -38,13 +38,14 @@ var defaultClient = &http.Client{Transport: &http.Transport{
 	Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: remote.ParallelReads, IdleConnTimeout: time.Minute,
 }}
 
-// Open reads the footer of the file at an http or https URL.
-func Open(ctx context.Context, url string, opts Options) (*reader.File, error) {
+// OpenFile reads the footer of the file at an http or https URL. An empty open.Name means [Source.Name].
+func OpenFile(ctx context.Context, url string, opts Options, open reader.OpenOptions) (*reader.File, error) {
 	source, err := NewSource(url, opts)
 	if err != nil {
 		return nil, err
 	}
-	return reader.OpenSource(ctx, source, reader.OpenOptions{Name: source.Name()})
+	open.Name = cmp.Or(open.Name, source.Name())
+	return reader.OpenSource(ctx, source, open)
 }
 
 // A Source is the version of a file that its first read finds. It is a [reader.ParallelSource].

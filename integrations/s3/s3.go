@@ -39,6 +39,8 @@ type Options struct {
 
 	// StallTimeout ends an attempt that has waited so long for an answer, or for its next 16 KiB. 0 means 10 s.
 	StallTimeout time.Duration
+
+	_ [0]func() // not comparable, so that it can gain any field
 }
 
 // An FS is all the buckets that a client can reach, as a [storage.FS]. Goroutines may share it.

@@ -7,7 +7,6 @@ package batchop
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/kernel"
@@ -26,7 +25,7 @@ type picker struct {
 
 // mark makes the mask that of the rows from one position up to another, out of numRows.
 func (p *picker) mark(numRows, from, to int) {
-	p.mask = resized(p.mask, kernel.Words(numRows))
+	p.mask = mem.Resized(p.mask, kernel.Words(numRows))
 	clear(p.mask)
 	if from < to {
 		kernel.Fill(p.mask, from, to-from)
@@ -51,7 +50,7 @@ func (p *picker) pick(batch *vector.Batch) (*vector.Batch, error) {
 		p.data.Columns = append(p.data.Columns, &g.Data)
 	}
 	if p.data.RowIndexes = nil; src.RowIndexes != nil {
-		p.rowIndexes = resized(p.rowIndexes, src.Rows)
+		p.rowIndexes = mem.Resized(p.rowIndexes, src.Rows)
 		kernel.Compact(mem.Bytes(p.rowIndexes), mem.Bytes(src.RowIndexes), mem.SizeOf[int64](), p.mask)
 		p.data.RowIndexes = p.rowIndexes[:p.data.Rows]
 	}
@@ -60,8 +59,6 @@ func (p *picker) pick(batch *vector.Batch) (*vector.Batch, error) {
 	}
 	return p.view, nil
 }
-
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // A Slicer cuts runs of rows out of batches, whose schemas may differ. Its zero
 // value is ready, and serves one goroutine at a time.

@@ -119,7 +119,7 @@ func (a *Adapter) produce(o *output, scanned []*column.Data, n int) (*column.Dat
 func (o *output) convert(src *column.Data) error {
 	if src.Indexed {
 		// The dictionary may be far longer than the batch, and an entry that no row uses must not fail it.
-		o.all = resized(o.all, kernel.Words(src.Len))
+		o.all = mem.Resized(o.all, kernel.Words(src.Len))
 		kernel.Fill(o.all, 0, src.Len)
 		o.plain.Reset()
 		if err := o.plain.Add(src, o.all); err != nil {
@@ -130,7 +130,7 @@ func (o *output) convert(src *column.Data) error {
 	d := &o.data
 	d.Layout, d.Len, d.Nulls, d.Valid, d.Values = column.Fixed, src.Len, src.Nulls, src.Valid, src.Values
 	for i, step := range o.conversion.steps {
-		o.buffers[i] = resized(o.buffers[i], d.Len*step.width)
+		o.buffers[i] = mem.Resized(o.buffers[i], d.Len*step.width)
 		if slot := step.apply(o.buffers[i], d.Values); slot != allFit {
 			return o.unfit(src, slot)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/kernel"
+	"github.com/parqvec/parqvec/internal/mem"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -113,7 +114,7 @@ func repeat(dst, src *column.Data, times int) error {
 func roomFor(n int) int { return n + n/4 }
 
 func repeatBits(dst, src []uint64, n, times int) []uint64 {
-	dst = resized(dst, kernel.Words(n*times))
+	dst = mem.Resized(dst, kernel.Words(n*times))
 	switch kernel.Count(src) {
 	case 0:
 		clear(dst)
@@ -126,5 +127,3 @@ func repeatBits(dst, src []uint64, n, times int) []uint64 {
 	}
 	return dst
 }
-
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

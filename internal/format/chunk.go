@@ -39,12 +39,12 @@ type Statistics struct {
 	// legacy pair was chosen by signed comparison, whatever the type.
 	Min, Max, LegacyMin, LegacyMax []byte
 	// The counts are -1 when absent or negative.
-	NullCount, NaNCount, DistinctCount int64
+	NullCount, NaNCount int64
 	// These say that the writer marked a bound as not being one of the values.
 	MinInexact, MaxInexact bool
 }
 
-var blankChunk = Chunk{Type: NoType, Statistics: Statistics{NullCount: -1, NaNCount: -1, DistinctCount: -1}}
+var blankChunk = Chunk{Type: NoType, Statistics: Statistics{NullCount: -1, NaNCount: -1}}
 
 var columnMetaDataNeeds = []requirement{
 	{1, "type"}, {4, "codec"}, {5, "num_values"}, {7, "total_compressed_size"}, {9, "data_page_offset"},
@@ -180,8 +180,6 @@ func (d *decoder) statistics(s *Statistics) {
 			s.LegacyMin = d.binary()
 		case 3<<4 | wireI64:
 			s.NullCount = max(d.i64(), -1)
-		case 4<<4 | wireI64:
-			s.DistinctCount = max(d.i64(), -1)
 		case 5<<4 | wireBinary:
 			s.Max = d.binary()
 		case 6<<4 | wireBinary:

@@ -9,7 +9,7 @@ import (
 	"github.com/parqvec/parqvec/internal/limit"
 )
 
-var noStatistics = Statistics{NullCount: -1, NaNCount: -1, DistinctCount: -1}
+var noStatistics = Statistics{NullCount: -1, NaNCount: -1}
 
 func randomStatistics(rng *rand.Rand) (object, Statistics) {
 	o := object{}
@@ -39,7 +39,7 @@ func randomStatistics(rng *rand.Rand) (object, Statistics) {
 		return o[id] == false
 	}
 	return o, Statistics{
-		LegacyMax: bound(1), LegacyMin: bound(2), NullCount: count(3), DistinctCount: count(4),
+		LegacyMax: bound(1), LegacyMin: bound(2), NullCount: count(3),
 		Max: bound(5), Min: bound(6), MaxInexact: inexact(7), MinInexact: inexact(8), NaNCount: count(9),
 	}
 }

@@ -85,9 +85,6 @@ type EncodingSet uint64
 
 func (e Encoding) bit() EncodingSet { return 1 << min(uint32(e), 63) }
 
-// Has reports whether e is in the set.
-func (s EncodingSet) Has(e Encoding) bool { return s&e.bit() != 0 }
-
 // All yields the members in ascending order.
 func (s EncodingSet) All() iter.Seq[Encoding] {
 	return func(yield func(Encoding) bool) {

@@ -41,8 +41,7 @@ type KeyValue struct{ Key, Value string }
 
 // RowGroup is a row group whose column chunks are located but not yet decoded.
 type RowGroup struct {
-	NumRows       int64 // not negative
-	TotalByteSize int64
+	NumRows int64 // not negative
 
 	footer      []byte
 	chunkStarts []uint32 // in footer
@@ -234,8 +233,6 @@ func (d *footerDecoder) rowGroup(g *RowGroup, groupsLeft int) {
 				g.chunkStarts = d.locateChunks(count, groupsLeft)
 				seen.add(f)
 			}
-		case 2<<4 | wireI64:
-			g.TotalByteSize = d.i64()
 		case 3<<4 | wireI64:
 			g.NumRows = d.i64()
 			seen.add(f)

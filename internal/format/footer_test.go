@@ -54,8 +54,8 @@ func randomFooter(rng *rand.Rand) (o object, f Footer, chunks []Chunk) {
 			column, want := randomChunk(rng)
 			columns, chunks = append(columns, column), append(chunks, want)
 		}
-		g := RowGroup{NumRows: size64(rng), TotalByteSize: size64(rng)}
-		groups = append(groups, object{1: columns, 2: g.TotalByteSize, 3: g.NumRows, 7: int16(1)})
+		g := RowGroup{NumRows: size64(rng)}
+		groups = append(groups, object{1: columns, 2: size64(rng), 3: g.NumRows, 7: int16(1)})
 		f.RowGroups = append(f.RowGroups, g)
 	}
 	for range rng.IntN(3) {

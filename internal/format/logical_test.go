@@ -98,7 +98,4 @@ func TestEncodingSet(t *testing.T) {
 	if got := slices.Collect(s.All()); !slices.Equal(got, []Encoding{Plain, RLE, RLEDictionary}) {
 		t.Errorf("members are %v", got)
 	}
-	if !s.Has(RLE) || s.Has(BitPacked) || s.Has(64) || s.Has(-64) {
-		t.Error("Has disagrees with the members")
-	}
 }

@@ -3,7 +3,7 @@ package format
 // ParsePageStatistics returns the statistics in the data page header b, whose
 // bounds are views of b. A scan has no use for them, so ParsePageHeader leaves them out.
 func ParsePageStatistics(b []byte) (Statistics, error) {
-	s := Statistics{NullCount: -1, NaNCount: -1, DistinctCount: -1}
+	s := Statistics{NullCount: -1, NaNCount: -1}
 	d := decoder{b: b}
 	for f := d.next(noField); f != noField; f = d.next(f) {
 		if f != 5<<4|wireStruct && f != 8<<4|wireStruct {

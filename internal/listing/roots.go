@@ -70,6 +70,9 @@ func (x *Index) addRoot(name string, entry storage.Entry, literal, reportHidden 
 	d := &directory{path: parent, base: parent, filled: true}
 	x.roots = append(x.roots, d)
 	entry.Name = path.Base(name)
+	if entry.Size == 0 && literal {
+		x.report(name, "the file is empty")
+	}
 	if literal {
 		d.files = append(d.files, entry)
 		return

@@ -2,6 +2,7 @@ package mem
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 	"unsafe"
 )
@@ -79,6 +80,9 @@ func Extend[T any](s *[]T, n int) []T {
 	*s = (*s)[:old+n]
 	return (*s)[old:]
 }
+
+// Resized returns s with the length n and arbitrary contents. It leaves the pools alone, and adds no Slack.
+func Resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 func fits[T any](s []T, n int) bool {
 	return (cap(s)-n)*SizeOf[T]() >= Slack

@@ -12,6 +12,7 @@ import (
 
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/kernel"
+	"github.com/parqvec/parqvec/internal/mem"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -87,7 +88,7 @@ func (p *Predicate) evaluate(n *node, depth int, alive []uint64, columns Columns
 	if depth == len(p.results) {
 		p.results = append(p.results, nil)
 	}
-	p.results[depth] = resized(p.results[depth], len(alive))
+	p.results[depth] = mem.Resized(p.results[depth], len(alive))
 	result := p.results[depth]
 	if n.test != nil {
 		data, slots, err := columns.Load(n.test.Input, alive)
@@ -117,8 +118,6 @@ func (p *Predicate) evaluate(n *node, depth int, alive []uint64, columns Columns
 	}
 	return result, nil
 }
-
-func resized(words []uint64, n int) []uint64 { return slices.Grow(words[:0], n)[:n] }
 
 // ForgetDictionaries must be called whenever the inputs' dictionaries may have changed.
 func (p *Predicate) ForgetDictionaries() {

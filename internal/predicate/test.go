@@ -123,7 +123,7 @@ func (t *Test) learn(dictionary *column.Data) error {
 		return nil
 	}
 	t.knowsDictionary = true
-	t.dictionary = resized(t.dictionary, kernel.Words(dictionary.Len))
+	t.dictionary = mem.Resized(t.dictionary, kernel.Words(dictionary.Len))
 	return t.matchValues(t.dictionary, dictionary)
 }
 

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/parqvec/parqvec/internal/testfile"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/rowconv"
@@ -68,5 +70,18 @@ func TestStoredSplit(t *testing.T) {
 	want := [][]any{{int64(4), object{"city": "Utrecht"}, "a"}, {int64(5), object{"city": "Kyoto"}, "a"}, {int64(4), object{"city": "Utrecht"}, nil}}
 	if diff := testfile.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// The split has every key, kind, op and literal of its version, and none may be lost on the way.
+func TestEveryPartOfAStoredSplit(t *testing.T) {
+	stored := must(os.ReadFile("testdata/everything.v1.split.json"))
+	var split scanexec.Split
+	var want, got any
+	if err := errors.Join(json.Unmarshal(stored, &split), json.Unmarshal(stored, &want)); err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal(must(json.Marshal(split)), &got); err != nil || !cmp.Equal(want, got) {
+		t.Error(err, cmp.Diff(want, got))
 	}
 }

@@ -67,7 +67,7 @@ func openers(tb testing.TB, endpoint string, attempts int, stall time.Duration) 
 	url := strings.Replace(endpoint, "//", "//user:hush@", 1) + objectPath + "?Signature=hush"
 	return map[string]opener{
 		"http": func(ctx context.Context) (*reader.File, error) {
-			return web.Open(ctx, url, web.Options{Attempts: attempts, StallTimeout: stall})
+			return web.OpenFile(ctx, url, web.Options{Attempts: attempts, StallTimeout: stall}, reader.OpenOptions{})
 		},
 		"s3": func(ctx context.Context) (*reader.File, error) {
 			return buckets.OpenFile(ctx, "s3:/"+objectPath, reader.OpenOptions{})

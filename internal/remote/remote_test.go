@@ -247,11 +247,11 @@ func TestHTTPOptions(t *testing.T) {
 	if n, err := source.ReadAt(t.Context(), p, int64(len(file)-4)); string(p[:n]) != "PAR1" || !errors.Is(err, io.EOF) {
 		t.Errorf("a read past the end gave %q and %v", p[:n], err)
 	}
-	_, err = web.Open(t.Context(), server.URL+objectPath, web.Options{})
+	_, err = web.OpenFile(t.Context(), server.URL+objectPath, web.Options{}, reader.OpenOptions{})
 	wantError(t, err, fs.ErrPermission, "401 Unauthorized")
 
 	server.SetFault(withHeader("Content-Encoding", "gzip"))
-	_, err = web.Open(t.Context(), server.URL+objectPath, opts)
+	_, err = web.OpenFile(t.Context(), server.URL+objectPath, opts, reader.OpenOptions{})
 	wantError(t, err, nil, `Content-Encoding "gzip"`)
 
 	for _, url := range []string{"", "ftp://host/f?hush", "http://user:hush/@host/f", "http://host/%zz?hush"} {
