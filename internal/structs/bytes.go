@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/jsonform"
 	"github.com/parqvec/parqvec/internal/mem"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -57,8 +58,8 @@ func setByteArray(dst reflect.Value, src *column.Data, slot int) error {
 }
 
 func uuidText(src *column.Data, slot int) string {
-	b := src.Slot(slot)
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+	quoted := jsonform.AppendUUID(nil, src.Slot(slot))
+	return string(quoted[1 : len(quoted)-1])
 }
 
 // fromText fills strings and types that parse themselves, or returns nil for any other.
