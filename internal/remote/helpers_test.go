@@ -57,6 +57,8 @@ func (open opener) sum(ctx context.Context) (int64, error) {
 	return sumOf(ctx, f)
 }
 
+var ways = []string{"http", "s3"}
+
 // openers reach the object at objectPath in each way. All their secrets have "hush" in them.
 func openers(tb testing.TB, endpoint string, attempts int, stall time.Duration) map[string]opener {
 	testserver.UseAsS3(tb, endpoint)

@@ -22,12 +22,14 @@ import (
 var file, fileSum = numbers(0, 60_000, 3)
 
 // eachWay runs a test over HTTP and over S3, with two attempts, on a server that holds file.
+// Each has a server of its own, as the requests that a failed scan abandons may still arrive after it.
 func eachWay(t *testing.T, name string, stall time.Duration, test func(*testing.T, *testserver.Server, opener)) {
-	server := testserver.Start(t)
-	for way, open := range openers(t, server.URL, 2, stall) {
-		server.Put(objectPath, file)
-		server.SetFault(nil)
-		t.Run(name+"/"+way, func(t *testing.T) { test(t, server, open) })
+	for _, way := range ways {
+		t.Run(name+"/"+way, func(t *testing.T) {
+			server := testserver.Start(t)
+			server.Put(objectPath, file)
+			test(t, server, openers(t, server.URL, 2, stall)[way])
+		})
 	}
 }
 
@@ -280,12 +282,12 @@ func BenchmarkRoundTrips(b *testing.B) {
 		mu.Unlock()
 		serve(w, r)
 	})
-	ways := openers(b, server.URL, 0, 0)
-	for _, way := range []string{"http", "s3"} {
+	open := openers(b, server.URL, 0, 0)
+	for _, way := range ways {
 		b.Run(way, func(b *testing.B) {
 			requests, links := server.Requests(), chain
 			for b.Loop() {
-				if sum, err := ways[way].sum(b.Context()); err != nil || sum != want {
+				if sum, err := open[way].sum(b.Context()); err != nil || sum != want {
 					b.Fatalf("got %d and %v, want %d", sum, err, want)
 				}
 			}
