@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/memo"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -47,9 +48,12 @@ type Predicate struct {
 	values   []any
 	children []*Predicate
 	match    MatchFunc
+	derived  *memo.Table // nil but for a long list
 	depth    int
 	err      error
 }
+
+func init() { memo.Of = func(p any) *memo.Table { return p.(*Predicate).derived } }
 
 // A MatchFunc sets the bit in matches, which starts as zeros, of each slot of
 // values that passes. Both are lent for the call. A null is unknown whatever its bit.
@@ -83,6 +87,7 @@ func EqNullSafe(column string, value any) *Predicate { return test(OpEqNullSafe,
 func Between(column string, low, high any) *Predicate { return test(OpBetween, column, low, high) }
 
 // In tests whether column equals one of the values. With none it is false.
+// A long list is compiled on first use, and kept for all scans that share the predicate.
 func In[T any](column string, values ...T) *Predicate {
 	boxed := make([]any, len(values))
 	for i, value := range values {
@@ -127,6 +132,9 @@ func test(op Op, column string, values ...any) *Predicate {
 		if p.values[i], err = literalOf(values[i]); err != nil {
 			p.err = fmt.Errorf("the test of %v: %w", path, err)
 		}
+	}
+	if len(values) >= memo.LongList {
+		p.derived = new(memo.Table)
 	}
 	return p
 }

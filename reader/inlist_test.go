@@ -45,7 +45,7 @@ func TestLongListsOfByteArrays(t *testing.T) {
 }
 
 // BenchmarkInList counts the rows of a PLAIN column that are in a list. One
-// in 128 is, whatever its length. Binding is reported apart, as a scan pays for it once.
+// in 128 is, whatever its length. Binding is reported apart, as a list pays for it once.
 func BenchmarkInList(b *testing.B) {
 	benchmarkInList(b, "int64", testfile.Leaf(testfile.Required, "key", int64Type), func(n int64) int64 { return n })
 	benchmarkInList(b, "string", testfile.Leaf(testfile.Required, "key", stringType), func(n int64) []byte { return fmt.Appendf(nil, "key-%016x", n) })
@@ -66,11 +66,14 @@ func benchmarkInList[T any](b *testing.B, name string, leaf testfile.Node, keyOf
 				}
 			}
 			file := testfile.WriteColumns([]testfile.Node{leaf}, []testfile.Column{{Values: keys}}, testfile.Options{})
-			f, opts := open(b, file), reader.Options{Columns: []string{}, Filter: filter.In("key", list...)}
+			f := open(b, file)
 			b.SetBytes(int64(len(file)))
 			b.ReportAllocs()
 			var binding time.Duration
 			for b.Loop() {
+				b.StopTimer()
+				opts := reader.Options{Columns: []string{}, Filter: filter.In("key", list...)} // anew, as it keeps what binding makes
+				b.StartTimer()
 				start := time.Now()
 				s, err := f.Scan(b.Context(), opts)
 				binding += time.Since(start)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/memo"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -212,7 +213,7 @@ func (m conditionMaker) test(t target) condition {
 	case 4:
 		return on(filter.Between(t.name, a, b), func(v any) truth { return min(compared(v, a, 0, 1), compared(v, b, -1, 0)) })
 	case 5, 6:
-		list := make([]any, []int{0, 1, 3, 40}[m.rng.IntN(4)])
+		list := make([]any, []int{0, 1, 3, 40, memo.LongList}[m.rng.IntN(5)])
 		for i := range list {
 			list[i] = m.literal(t)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/parqvec/parqvec/internal/batchop"
 	"github.com/parqvec/parqvec/internal/colpath"
 	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/memo"
 	"github.com/parqvec/parqvec/internal/predicate"
 	"github.com/parqvec/parqvec/internal/rewrite"
 	"github.com/parqvec/parqvec/vector"
@@ -114,11 +115,16 @@ func (n *node) keepsMeaning(test *filter.Predicate) bool {
 		return n.isAsStored()
 	case op == filter.OpLike:
 		return isBytes(from)
-	case (from.Kind == vector.KindDecimal) != (to.Kind == vector.KindDecimal) && slices.ContainsFunc(test.Values(), isFloat):
+	case (from.Kind == vector.KindDecimal) != (to.Kind == vector.KindDecimal) && hasFloat(test):
 		return false // a float is its exact value to an integer, but its shortest text to a decimal
 	default:
 		return !n.conversion.changesValues
 	}
+}
+
+func hasFloat(test *filter.Predicate) bool {
+	type anyFloat struct{}
+	return memo.Get(memo.Of(test), anyFloat{}, func() bool { return slices.ContainsFunc(test.Values(), isFloat) })
 }
 
 func isFloat(literal any) bool {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/memo"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -89,8 +90,11 @@ func (b *binder) bind(p *filter.Predicate, negated bool) (*node, error) {
 	if p.Op() != filter.OpIsNull {
 		b.inputs[input].NullsOnly = false
 	}
-	field := b.inputs[input].Field
-	n, err := bindTest(p, negated, Test{Input: input, domain: domainOf(field)})
+	field, bind := b.inputs[input].Field, bindTest
+	if memo.Of(p) != nil {
+		bind = bindLongList
+	}
+	n, err := bind(p, negated, Test{Input: input, domain: domainOf(field)})
 	if err != nil {
 		return nil, fmt.Errorf("column %s is %v: %w", p.Column(), field.Type, err)
 	}
@@ -123,6 +127,7 @@ func (b *binder) resolve(name string) (input int, err error) {
 }
 
 // connect makes an AND or an OR, in which the comparisons on each column have become one test.
+// A long list stays apart, as merging would compile it anew.
 func connect(operands []*node, isOr bool) *node {
 	var flat []*node
 	for _, operand := range operands {
@@ -134,7 +139,7 @@ func connect(operands []*node, isOr bool) *node {
 	}
 	alike := map[int][]*Test{}
 	children := slices.DeleteFunc(flat, func(n *node) bool {
-		if n.test == nil || n.test.opaque != nil {
+		if n.test == nil || n.test.opaque != nil || n.test.isCompiled() {
 			return false
 		}
 		alike[n.test.Input] = append(alike[n.test.Input], n.test)

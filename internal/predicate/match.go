@@ -125,8 +125,9 @@ func textMatcher(d domain, cuts []string, members [][]byte) matcher {
 		return newTextSet(members).match
 	}
 	if d.class == wideDecimal {
-		var key []byte
 		return func(dst []uint64, data *column.Data) error {
+			key := mem.Get[byte](d.width)
+			defer mem.Put(&key)
 			for i := range data.Len {
 				dst[i>>6] |= bit(passes(d.textKey(&key, data.Slot(i)))) << (i & 63)
 			}

@@ -34,10 +34,14 @@ type Test struct {
 }
 
 // A matcher sets bits in dst, which starts as zeros, for the values of a column without a dictionary.
+// That of a set of keys has no state, so goroutines may share it.
 type matcher func(dst []uint64, d *column.Data) error
+
+func (t *Test) isCompiled() bool { return t.matcher != nil }
 
 func (t *Test) compile() {
 	switch {
+	case t.isCompiled():
 	case t.opaque != nil:
 		t.matcher = t.opaque
 	case t.domain.hasTextKeys():

@@ -29,10 +29,17 @@ const (
 	bytesPerRemoteProbe = 1 << 20
 )
 
+// maxProbes is the longest list that is tried on a chunk of fewer values. A longer one costs
+// more than decoding the chunk, and is all but sure to pass by chance.
+const maxProbes = 1024
+
 // ByBloomFilters reports whether the Bloom filters rule the row group out.
 func (p *Pruner) ByBloomFilters() (bool, error) {
 	return p.rulesOut(func(t *predicate.Test, in *input) {
 		if p.byNull[t.ID] || t.Points() == nil || in.chunk.BloomFilter.Offset == 0 || p.habits.BadBloomFilters {
+			return
+		}
+		if int64(len(t.Points())) > max(maxProbes, in.chunk.NumValues) {
 			return
 		}
 		hashes, known := p.hashes[t.ID]

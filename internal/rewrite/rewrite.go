@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/memo"
 )
 
 // MapTests rebuilds p's tree of AND, OR and NOT, with each test of a column
@@ -41,6 +42,14 @@ var comparisons = map[filter.Op]func(column string, value any) *filter.Predicate
 
 // WithColumn returns the same test of another column. test is one that [MapTests] hands out.
 func WithColumn(test *filter.Predicate, column string) *filter.Predicate {
+	if test.Column() == column {
+		return test
+	}
+	type renamed string
+	return memo.Get(memo.Of(test), renamed(column), func() *filter.Predicate { return rebuild(test, column) })
+}
+
+func rebuild(test *filter.Predicate, column string) *filter.Predicate {
 	switch values := test.Values(); test.Op() {
 	case filter.OpBetween:
 		return filter.Between(column, values[0], values[1])
