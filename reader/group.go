@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/bits"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/colread"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/fetch"
@@ -83,7 +84,7 @@ func newGroupReader(ctx context.Context, f *File, opts *Options, q *quota, budge
 		c.Init(&nodes[i], &g.pages, opts.KeepDictionaries)
 		g.data.Columns[i], g.chunks = c.Data, c.AppendPages(g.chunks)
 	}
-	g.batch = vector.View(output, &g.data)
+	g.batch = batchdata.View(output, &g.data)
 	return g, nil
 }
 

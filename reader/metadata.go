@@ -3,6 +3,7 @@ package reader
 import (
 	"math"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/colread"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/fetch"
@@ -141,7 +142,7 @@ func (f *File) describeChunk(leaf *schema.Node, chunk *format.Chunk) ColumnChunk
 	if least, most := chunk.Statistics.Min, chunk.Statistics.Max; least != nil && most != nil {
 		low, high := colread.DecodeBounds(leaf, [][]byte{least}, [][]byte{most})
 		data := &column.Batch{Rows: 1, Columns: []*column.Data{low, high}}
-		bounds := vector.View(&vector.Schema{Fields: []vector.Field{*leaf.Field, *leaf.Field}}, data)
+		bounds := batchdata.View(&vector.Schema{Fields: []vector.Field{*leaf.Field, *leaf.Field}}, data)
 		described.Statistics.Min, described.Statistics.Max = bounds.Column(0).Value(0), bounds.Column(1).Value(0)
 	}
 	if chunk.Geo != nil {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/parallel"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -108,7 +109,7 @@ func (s *Scanner) runTask(ctx context.Context, worker int, t task, emit func(*ve
 		}
 		g.ahead = s.ahead
 		// All batches of a scan have the very same schema.
-		g.batch, s.crew.readers[worker] = vector.View(s.schema, &g.data), g
+		g.batch, s.crew.readers[worker] = batchdata.View(s.schema, &g.data), g
 	}
 	defer s.crew.publish(worker)
 	if err := g.begin(ctx, t); err != nil {

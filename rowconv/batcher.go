@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/mem"
@@ -28,7 +29,7 @@ func NewBatcher(schema *vector.Schema) (*Batcher, error) {
 	if err != nil {
 		return nil, inColumn(err)
 	}
-	return &Batcher{layouts, builder, column.Behind(builder.Batch())}, nil
+	return &Batcher{layouts, builder, batchdata.Of(builder.Batch())}, nil
 }
 
 // Append adds a copy of row. A row of another shape, a value that its type cannot

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/mem"
@@ -100,7 +101,7 @@ func (p *Projection) load(batch *vector.Batch) error {
 	}
 	mem.Reuse(&p.sizes, batch.NumRows())
 	clear(p.sizes)
-	columns := column.Behind(batch).Columns
+	columns := batchdata.Of(batch).Columns
 	for i := range p.inputs {
 		in := &p.inputs[i]
 		if err := in.load(columns[in.index]); err != nil {

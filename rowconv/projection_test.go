@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/decode"
-	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/testfile"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/rowconv"
@@ -121,7 +121,7 @@ func TestOverflow(t *testing.T) {
 		for _, sign := range []string{"", "-"} {
 			// The builder checks digits, so it gets a type with one more.
 			batch := build(t, schemaOf(decimal(precision+1)), []any{must(vector.ParseDecimal(sign + "1" + strings.Repeat("0", precision)))})
-			_, err := rowsOf(vector.View(schemaOf(decimal(precision)), column.Behind(batch)))
+			_, err := rowsOf(batchdata.View(schemaOf(decimal(precision)), batchdata.Of(batch)))
 			wantError(t, err, reader.ErrLimit, `column "c0": `+sign+"1000")
 		}
 	}
@@ -131,7 +131,7 @@ func TestRowTooLarge(t *testing.T) {
 	const size = 1 << 20
 	batch := build(t, schemaOf(stringType, typeOf(vector.KindList, stringType)),
 		[]any{"small", append(slices.Repeat([]any{""}, 2048), strings.Repeat("x", size))})
-	spans := column.Behind(batch).Columns[1].Children[0].Spans()
+	spans := batchdata.Of(batch).Columns[1].Children[0].Spans()
 	for i := range spans {
 		spans[i] = decode.Span{Length: size}
 	}

@@ -3,6 +3,7 @@ package scanexec
 import (
 	"strings"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/colpath"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/sparktext"
@@ -42,9 +43,9 @@ func projecting(schema *vector.Schema, outputs []output, inputs []sparktext.Colu
 		shapers[i] = newShaper(finders, &inputs[sources[i]].Field.Type, o.path, &o.field.Type)
 	}
 	data := &column.Batch{Columns: make([]*column.Data, len(outputs))}
-	projected := vector.View(schema, data)
+	projected := batchdata.View(schema, data)
 	return func(batch *vector.Batch) (*vector.Batch, error) {
-		input := column.Behind(batch)
+		input := batchdata.Of(batch)
 		data.Rows = input.Rows
 		for i, shape := range shapers {
 			data.Columns[i] = shape(input.Columns[sources[i]])

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/vector"
@@ -42,7 +43,7 @@ func (r textRelation) batches(ctx context.Context, partition int) batches {
 func (r textRelation) readLines(file io.Reader, emit func(*vector.Batch) bool) error {
 	values := column.New(column.Spans, column.SpanWidth)
 	data := &column.Batch{Columns: []*column.Data{values}}
-	batch := vector.View(r.schema, data)
+	batch := batchdata.View(r.schema, data)
 	flush := func() bool {
 		defer values.Truncate(0)
 		data.Rows = values.Len

@@ -16,13 +16,8 @@ type Batch struct {
 	data   *column.Batch
 }
 
-// View returns the batch that shows data. It serves this module's readers:
-// other programs cannot name its argument's type, and use a [Builder].
-func View(schema *Schema, data *column.Batch) *Batch {
-	return &Batch{schema, data}
-}
-
 func init() {
+	column.View = func(schema any, data *column.Batch) any { return &Batch{schema.(*Schema), data} }
 	column.Behind = func(batch any) *column.Batch { return batch.(*Batch).data }
 }
 

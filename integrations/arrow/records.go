@@ -14,6 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/mem"
@@ -58,7 +59,7 @@ func (c *converter) records(batches iter.Seq2[*vector.Batch, error]) iter.Seq2[a
 				yield(nil, err)
 				return
 			}
-			if !c.split(column.Behind(batch), 0, batch.NumRows(), yield) {
+			if !c.split(batchdata.Of(batch), 0, batch.NumRows(), yield) {
 				return
 			}
 		}

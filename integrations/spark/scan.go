@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/integrations/arrow"
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/evolve"
 	"github.com/parqvec/parqvec/scanexec"
@@ -94,8 +95,8 @@ func viewed(input batches, from, to *vector.Schema) batches {
 	return func(yield func(*vector.Batch, error) bool) {
 		for batch, err := range input {
 			if err == nil {
-				data := column.Behind(batch)
-				batch = vector.View(to, &column.Batch{Rows: data.Rows, Columns: swapVariants(from.Fields, data.Columns)})
+				data := batchdata.Of(batch)
+				batch = batchdata.View(to, &column.Batch{Rows: data.Rows, Columns: swapVariants(from.Fields, data.Columns)})
 			}
 			if !yield(batch, err) {
 				return

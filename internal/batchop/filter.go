@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/predicate"
 	"github.com/parqvec/parqvec/vector"
@@ -28,7 +29,7 @@ func NewFilter(where *filter.Predicate, schema *vector.Schema) (*Filter, error) 
 
 // Apply lends the rows that pass, which may be none. The batch has the types of the filter's schema.
 func (f *Filter) Apply(batch *vector.Batch) (*vector.Batch, error) {
-	src := column.Behind(batch)
+	src := batchdata.Of(batch)
 	if len(src.Columns) != len(f.schema.Fields) {
 		return nil, fmt.Errorf("a batch of %d columns for a filter over %d", len(src.Columns), len(f.schema.Fields))
 	}

@@ -8,6 +8,7 @@ package batchop
 import (
 	"fmt"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/kernel"
 	"github.com/parqvec/parqvec/internal/mem"
@@ -33,7 +34,7 @@ func (p *picker) mark(numRows, from, to int) {
 }
 
 func (p *picker) pick(batch *vector.Batch) (*vector.Batch, error) {
-	src := column.Behind(batch)
+	src := batchdata.Of(batch)
 	if p.data.Rows = kernel.Count(p.mask); p.data.Rows == src.Rows {
 		return batch, nil
 	}
@@ -55,7 +56,7 @@ func (p *picker) pick(batch *vector.Batch) (*vector.Batch, error) {
 		p.data.RowIndexes = p.rowIndexes[:p.data.Rows]
 	}
 	if p.view == nil || p.view.Schema() != batch.Schema() {
-		p.view = vector.View(batch.Schema(), &p.data)
+		p.view = batchdata.View(batch.Schema(), &p.data)
 	}
 	return p.view, nil
 }

@@ -68,9 +68,11 @@ type Batch struct {
 	RowIndexes []int64 // nil unless they were asked for
 }
 
-// Behind returns the storage of a *vector.Batch. Package vector sets it, so that
-// this module can compose batches while the public API offers no way in.
-var Behind func(batch any) *Batch
+// Package vector sets these, and package batchdata gives them their types.
+var (
+	Behind func(batch any) *Batch
+	View   func(schema any, data *Batch) (batch any)
+)
 
 // IsNull reports whether slot i is null.
 func (d *Data) IsNull(i int) bool { return d.Nulls > 0 && !Bit(d.Valid, i) }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/batchop"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/kernel"
@@ -36,7 +37,7 @@ type output struct {
 func (p *Plan) NewAdapter() *Adapter {
 	a := &Adapter{plan: p, outputs: newOutputs(p.nodes)}
 	a.data.Columns = make([]*column.Data, len(p.nodes))
-	a.view = vector.View(p.schema, &a.data)
+	a.view = batchdata.View(p.schema, &a.data)
 	if p.residual != nil {
 		a.residual, a.err = batchop.NewFilter(p.residual, p.schema)
 	}
@@ -57,7 +58,7 @@ func newOutputs(nodes []node) []output {
 // with the request's schema. The result shares what needs no change with the
 // batch. It is lent until the next call, and for no longer than the batch.
 func (a *Adapter) Adapt(batch *vector.Batch) (*vector.Batch, error) {
-	src := column.Behind(batch)
+	src := batchdata.Of(batch)
 	switch {
 	case a.err != nil:
 		return nil, a.err
@@ -148,6 +149,6 @@ func (o *output) convert(src *column.Data) error {
 }
 
 func (o *output) unfit(src *column.Data, slot int) error {
-	stored := vector.View(&vector.Schema{Fields: []vector.Field{*o.stored}}, &column.Batch{Rows: src.Len, Columns: []*column.Data{src}})
+	stored := batchdata.View(&vector.Schema{Fields: []vector.Field{*o.stored}}, &column.Batch{Rows: src.Len, Columns: []*column.Data{src}})
 	return fmt.Errorf("the file's %v value %v does not fit %v", o.stored.Type, stored.Column(0).Value(slot), o.field.Type)
 }

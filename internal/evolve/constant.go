@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/kernel"
 	"github.com/parqvec/parqvec/internal/mem"
@@ -51,7 +52,7 @@ func slotOf(field *vector.Field, value any) (*column.Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	return column.Behind(b.Batch()).Columns[0], nil
+	return batchdata.Of(b.Batch()).Columns[0], nil
 }
 
 // cutDown leaves out the fields of a struct's value that t lacks.

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/evolve"
 	"github.com/parqvec/parqvec/reader"
@@ -83,7 +84,7 @@ func read(t *testing.T, f *reader.File, r evolve.Request, opts reader.Options) (
 		if batch.Schema() != r.Schema {
 			t.Fatal("the batch has a schema of its own")
 		}
-		for _, d := range column.Behind(batch).Columns {
+		for _, d := range batchdata.Of(batch).Columns {
 			checkStorage(t, d, batch.NumRows())
 		}
 		for row := range batch.Rows() {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/evolve"
 	"github.com/parqvec/parqvec/internal/testfile"
@@ -226,7 +227,7 @@ func TestWarmAdapterSharesAndDoesNotAllocate(t *testing.T) {
 			t.Errorf("%v allocations", n)
 		}
 		path := []int{3, 0}
-		isShared := column.Descend(column.Behind(must(adapter.Adapt(batch))).Columns, path) == column.Descend(column.Behind(batch).Columns, path)
+		isShared := column.Descend(batchdata.Of(must(adapter.Adapt(batch))).Columns, path) == column.Descend(batchdata.Of(batch).Columns, path)
 		if where == nil && !isShared {
 			t.Error("s.a was copied")
 		}

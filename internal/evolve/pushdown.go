@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/batchop"
 	"github.com/parqvec/parqvec/internal/colpath"
 	"github.com/parqvec/parqvec/internal/column"
@@ -87,7 +88,7 @@ func (p *Plan) translateTest(test *filter.Predicate, input predicate.Input) (*fi
 
 // fold returns TRUE, FALSE or NULL: what the test makes of the one slot of value.
 func fold(test *filter.Predicate, field *vector.Field, value *column.Data) (*filter.Predicate, error) {
-	row := vector.View(&vector.Schema{Fields: []vector.Field{*field}}, &column.Batch{Rows: 1, Columns: []*column.Data{value}})
+	row := batchdata.View(&vector.Schema{Fields: []vector.Field{*field}}, &column.Batch{Rows: 1, Columns: []*column.Data{value}})
 	test = rewrite.WithColumn(test, colpath.Path{field.Name}.String())
 	for _, c := range []struct{ question, answer *filter.Predicate }{{test, filter.And()}, {filter.Not(test), filter.Or()}} {
 		f, err := batchop.NewFilter(c.question, row.Schema())

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/predicate"
 	"github.com/parqvec/parqvec/vector"
@@ -93,7 +94,7 @@ func (p *pruner) admits(ctx context.Context, d *directory) (bool, error) {
 		return false, fmt.Errorf("%s: %w", d.path, err)
 	}
 	test, alive := p.byDepth[len(known)], []uint64{1}
-	err := test.Select(alive, rowColumns{test.Inputs, column.Behind(p.row.Batch())})
+	err := test.Select(alive, rowColumns{test.Inputs, batchdata.Of(p.row.Batch())})
 	return alive[0] != 0, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -96,9 +97,9 @@ func (q *Queue) put(out *output, batch *vector.Batch, dictionaries column.Dictio
 	if c == nil {
 		return context.Canceled
 	}
-	c.data.CopyFrom(column.Behind(batch), dictionaries)
+	c.data.CopyFrom(batchdata.Of(batch), dictionaries)
 	if c.size = c.data.Size(); c.view == nil || c.view.Schema() != batch.Schema() {
-		c.view = vector.View(batch.Schema(), &c.data)
+		c.view = batchdata.View(batch.Schema(), &c.data)
 	}
 
 	q.mu.Lock()

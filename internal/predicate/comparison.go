@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/mem"
 	"github.com/parqvec/parqvec/vector"
@@ -115,7 +116,7 @@ func (e *FuncError) Unwrap() error { return e.Err }
 
 func callerTest(match filter.MatchFunc, field *vector.Field) func([]uint64, *column.Data) error {
 	data := &column.Batch{Columns: make([]*column.Data, 1)}
-	batch := vector.View(&vector.Schema{Fields: []vector.Field{*field}}, data)
+	batch := batchdata.View(&vector.Schema{Fields: []vector.Field{*field}}, data)
 	return func(dst []uint64, d *column.Data) error {
 		data.Rows, data.Columns[0] = d.Len, d
 		if err := match(batch.Column(0), dst[:len(dst):len(dst)]); err != nil {

@@ -23,6 +23,9 @@ func TestAPI(t *testing.T) {
 			}
 		}
 		for _, line := range s.lines {
+			if strings.Contains(line, "internal/") {
+				t.Errorf("%s: %s would freeze an internal type", folder, line)
+			}
 			features = append(features, folder+": "+line)
 		}
 	}

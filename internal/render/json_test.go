@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/vector"
@@ -207,7 +208,7 @@ func TestKeptDictionary(t *testing.T) {
 		Indexed: true, Dictionary: dictionary, Values: []byte{1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0},
 	}
 	schema := schemaOf(stringType)
-	kept := vector.View(schema, &column.Batch{Rows: 3, Columns: []*column.Data{data}})
+	kept := batchdata.View(schema, &column.Batch{Rows: 3, Columns: []*column.Data{data}})
 	got := lines(t, kept, build(t, schema, []any{"plain"}))
 	if want := "{\"a\":\"yes\"}\n{\"a\":null}\n{\"a\":\"no\"}\n{\"a\":\"plain\"}\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/colpath"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/mem"
@@ -118,7 +119,7 @@ func (s *site) fault(src *column.Data, slot int, cause error) *fault {
 // viewer returns a function that shows the column's storage as a vector.
 func (s *site) viewer() func(*column.Data) vector.Vector {
 	data := &column.Batch{Columns: make([]*column.Data, 1)}
-	batch := vector.View(&vector.Schema{Fields: []vector.Field{{Type: *s.column}}}, data)
+	batch := batchdata.View(&vector.Schema{Fields: []vector.Field{{Type: *s.column}}}, data)
 	return func(d *column.Data) vector.Vector {
 		data.Columns[0] = d
 		return batch.Column(0)

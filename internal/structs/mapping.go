@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/kernel"
 	"github.com/parqvec/parqvec/internal/mem"
@@ -44,7 +45,7 @@ func newMapping(t reflect.Type, schema *vector.Schema) (*mapping, error) {
 
 // load makes the batch the one to fill from.
 func (m *mapping) load(batch *vector.Batch) error {
-	data := column.Behind(batch)
+	data := batchdata.Of(batch)
 	m.rows.Len, m.rows.Children = data.Rows, append(m.rows.Children[:0], data.Columns...)
 	for i, d := range data.Columns {
 		if !keepsDictionary(d) {

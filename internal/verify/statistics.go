@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/colread"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/format"
@@ -123,7 +124,7 @@ func (c *chunk) miscountsNulls(stated int64, found tally) bool {
 
 // show returns the text of a value, or its start if it is long.
 func show(field *vector.Field, values *column.Data, slot int) string {
-	batch := vector.View(&vector.Schema{Fields: []vector.Field{*field}}, &column.Batch{Rows: values.Len, Columns: []*column.Data{values}})
+	batch := batchdata.View(&vector.Schema{Fields: []vector.Field{*field}}, &column.Batch{Rows: values.Len, Columns: []*column.Data{values}})
 	text := render.Scalar(field.Type, batch.Column(0).Value(slot))
 	if start := fmt.Sprintf("%.100s", text); len(start) < len(text) {
 		return start + "..."
