@@ -111,7 +111,7 @@ func (s server) get(ctx context.Context, r remote.Request) (*http.Response, erro
 	}
 	switch encoding := response.Header.Get("Content-Encoding"); {
 	case response.StatusCode >= http.StatusMultipleChoices:
-		err = &remote.Refusal{Status: response.StatusCode, ContentRange: response.Header.Get("Content-Range")}
+		err = remote.NewRefusal(response)
 	case encoding != "" && !strings.EqualFold(encoding, "identity"):
 		err = fmt.Errorf("the server sends the file with the Content-Encoding %q, so its parts cannot be read", encoding)
 	default:

@@ -97,7 +97,7 @@ func explain(err error) error {
 	case response.StatusCode < http.StatusMultipleChoices:
 		return remote.Transient(errors.New("the response was cut, or is not S3's"))
 	default:
-		refusal := &remote.Refusal{Status: response.StatusCode, ContentRange: response.Header.Get("Content-Range")}
+		refusal := remote.NewRefusal(response)
 		if api, ok := errors.AsType[smithy.APIError](err); ok && codeSyntax.MatchString(api.ErrorCode()) {
 			refusal.Code = api.ErrorCode()
 		}

@@ -1,14 +1,10 @@
 package remote
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
-
-	"github.com/parqvec/parqvec/internal/errs"
 )
 
 var errIgnoresRange = errors.New("the server ignores Range and sends the whole file, but Parquet is read in parts")
@@ -27,7 +23,7 @@ func sentPart(response *http.Response) (p part, err error) {
 	case text == "bytes 0--1/0": // how Go's own server gives the suffix of an empty file
 		return part{}, nil
 	case status != http.StatusOK && status != http.StatusPartialContent:
-		return p, &Refusal{Status: status}
+		return p, NewRefusal(response)
 	}
 	var last int64
 	if _, err := fmt.Sscanf(text, "bytes %d-%d/%d", &p.start, &last, &p.size); err != nil || p.start < 0 || last < p.start || last >= p.size {
@@ -64,42 +60,4 @@ func readBody(body io.Reader, p []byte, progress func()) (done int, err error) {
 		return 0, errors.New("the response is longer than its Content-Range says")
 	}
 	return done, nil
-}
-
-// A Refusal is an answer whose status is no success. It holds none of the
-// server's own sentences, which may repeat a request with its signature.
-type Refusal struct {
-	Status       int
-	Code         string // S3's, such as NoSuchKey
-	ContentRange string
-}
-
-func (r *Refusal) Error() string {
-	answer := fmt.Sprintf("the server answered %d %s", r.Status, cmp.Or(r.Code, http.StatusText(r.Status)))
-	if kind := r.Unwrap(); kind != nil {
-		return fmt.Sprintf("%v: %s", kind, answer)
-	}
-	return answer
-}
-
-// Unwrap returns what the status means, if callers can test for that.
-func (r *Refusal) Unwrap() error {
-	switch r.Status {
-	case http.StatusNotFound, http.StatusGone:
-		return fs.ErrNotExist
-	case http.StatusUnauthorized, http.StatusForbidden:
-		return fs.ErrPermission
-	case http.StatusPreconditionFailed:
-		return errs.ErrChanged
-	}
-	return nil
-}
-
-func (r *Refusal) isTransient() bool {
-	switch r.Status {
-	case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
-		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		return true
-	}
-	return r.Code == "RequestTimeout" // which S3 sends as a 400
 }

@@ -56,8 +56,12 @@ func (p Policy) Do(ctx context.Context, attempt Attempt) error {
 		case n == cmp.Or(p.Attempts, defaultAttempts):
 			return failure{fmt.Errorf("%w (attempt %d of %d)", err, n, n)}
 		}
+		wait := pause/2 + rand.N(pause/2)
+		if refusal, ok := errors.AsType[*Refusal](err); ok {
+			wait = max(wait, refusal.retryAfter)
+		}
 		select {
-		case <-time.After(min(pause/2+rand.N(pause/2), timeout)):
+		case <-time.After(min(wait, timeout)):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
