@@ -26,7 +26,7 @@ type dataset struct {
 
 	numRows, numPassing int64
 	names               []string
-	filter              *filter.Predicate
+	filter              func() *filter.Predicate // anew for each run, as a long list keeps what it compiles to
 }
 
 var shapes = []struct {
@@ -77,7 +77,7 @@ func manyLeaves(folder string, n int, inStruct bool) dataset {
 	if inStruct {
 		nodes = []testfile.Node{testfile.Group(testfile.Required, "s", nodes...)}
 	}
-	d.filter = filter.And(tests...)
+	d.filter = func() *filter.Predicate { return filter.And(tests...) }
 	d.path = save(filepath.Join(folder, "wide.parquet"), testfile.WriteColumns(nodes, columns, indexed))
 	return d
 }
@@ -97,7 +97,8 @@ func manyRowGroups(folder string, n int) dataset {
 	}
 	return dataset{
 		fs: storage.Local(), path: save(filepath.Join(folder, "long.parquet"), pairs(n*smallRows, indexed)),
-		numRows: int64(n) * smallRows, numPassing: int64(len(keys)), names: []string{"b"}, filter: filter.In("a", keys...),
+		numRows: int64(n) * smallRows, numPassing: int64(len(keys)), names: []string{"b"},
+		filter: func() *filter.Predicate { return filter.In("a", keys...) },
 	}
 }
 
@@ -113,7 +114,7 @@ func manyFiles(folder string, n int) dataset {
 	return dataset{
 		fs: storage.Local(), path: folder, isTree: true, options: map[string]string{"mergeSchema": "true"},
 		numRows: int64(n) * smallRows, numPassing: 2 * int64(len(keys)),
-		names: []string{"k", "b"}, filter: filter.And(filter.In("k", keys...), filter.Eq("a", 1)),
+		names: []string{"k", "b"}, filter: func() *filter.Predicate { return filter.And(filter.In("k", keys...), filter.Eq("a", 1)) },
 	}
 }
 
@@ -121,7 +122,8 @@ func oneRowGroup(_ string, megabytes int) dataset {
 	numPages := int64(megabytes / 2)
 	return dataset{
 		fs: newHugeFile(numPages), path: "huge",
-		numRows: numPages * hugePageRows, numPassing: numPages, names: []string{"b"}, filter: filter.Lt("b", 0),
+		numRows: numPages * hugePageRows, numPassing: numPages, names: []string{"b"},
+		filter: func() *filter.Predicate { return filter.Lt("b", 0) },
 	}
 }
 
@@ -145,7 +147,7 @@ func (j job) options(d dataset) (opts reader.Options, wantRows int64) {
 		opts.Columns = d.names
 	}
 	if j.filtered {
-		opts.Filter = d.filter
+		opts.Filter = d.filter()
 		return opts, d.numPassing
 	}
 	return opts, d.numRows * int64(min(j.threads, 1))
