@@ -106,6 +106,7 @@ func TestBadKeyFilesShowNoKey(t *testing.T) {
 		`["KEY"]`:                            "want a JSON object",
 		`{"footer": "KEY"`:                   "want a JSON object",
 		`{"footer": "KEY"} {}`:               "want a JSON object",
+		"{\"footer\": \"KEY\"}\v":            "want a JSON object",
 		`{"footer": {"key": "KEY"}}`:         "want a JSON object",
 		"{\n\"footer\": KEY}":                "line 2",
 		`{"KEY": "footer"}`:                  "key 1 has 4 bytes",

@@ -86,7 +86,10 @@ func parseKeys(text []byte) (Keys, error) {
 		}
 		keys[name] = key
 	}
-	if token, _ := in.Token(); token != json.Delim('}') || len(bytes.TrimSpace(text[in.InputOffset():])) > 0 {
+	if token, _ := in.Token(); token != json.Delim('}') {
+		return nil, fault(malformed)
+	}
+	if _, err := in.Token(); !errors.Is(err, io.EOF) {
 		return nil, fault(malformed)
 	}
 	return keys, nil

@@ -9,7 +9,7 @@ import (
 // FuzzKeys checks that whatever is accepted is JSON, with those very names.
 func FuzzKeys(f *testing.F) {
 	key := strings.Repeat("A", 22) + "=="
-	for _, text := range []string{`{}`, `{"a": "` + key + `", "": "` + key + `"}`, "\xff\xfe{\x00}\x00"} {
+	for _, text := range []string{`{}`, "{}\v", `{"a": "` + key + `", "": "` + key + `"}`, "\xff\xfe{\x00}\x00"} {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, saved []byte) {
