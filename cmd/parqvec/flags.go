@@ -130,7 +130,7 @@ func completeColumns(cmd *cobra.Command, paths []string, list string) (lists []s
 		return nil, directive
 	}
 	// A shell has no place for an error: the command itself will give it.
-	names, _ := tool.Scan{Input: tool.Input{Paths: paths}}.ColumnNames(cmd.Context())
+	names, _ := tool.Scan{Input: tool.NewInput(paths)}.ColumnNames(cmd.Context())
 	before := list[:strings.LastIndex(list, ",")+1]
 	for _, name := range names {
 		// A name in backquotes is left out, since a shell would run it.

@@ -121,7 +121,9 @@ func fileCommand(name string, act func(*cobra.Command, tool.Input) error) *cobra
 		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			err := keys.around(func(decryption reader.Decryption) error {
-				return work(cmd, tool.Input{Paths: paths, Limits: limits, Decryption: decryption}, act)
+				in := tool.NewInput(paths)
+				in.Limits, in.Decryption = limits, decryption
+				return work(cmd, in, act)
 			})
 			if err != nil {
 				return failure{err}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"sync"
 
+	"github.com/parqvec/parqvec/integrations/s3"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/listing"
@@ -21,11 +23,18 @@ type Input struct {
 	// Warn is told of the data that a dataset leaves out.
 	Warn func(scanexec.Skipped)
 
-	stdin borrowedFile // if the one path is StdinPath
+	stdin   borrowedFile // if the one path is StdinPath
+	buckets func() (*s3.FS, error)
+}
+
+// NewInput returns an Input that seeks S3's credentials once, and only if a path needs them.
+func NewInput(paths []string) Input {
+	connect := func() (*s3.FS, error) { return s3.New(context.Background(), s3.Options{}) }
+	return Input{Paths: paths, buckets: sync.OnceValues(connect)}
 }
 
 func (in Input) isOneFile(ctx context.Context) bool {
-	return len(in.Paths) == 1 && isFile(ctx, in.Paths[0])
+	return len(in.Paths) == 1 && in.isFile(ctx, in.Paths[0])
 }
 
 // withSource lends the bytes of one file to use.
@@ -62,7 +71,7 @@ func (in Input) withFile(ctx context.Context, path string, use func(*reader.File
 func (in Input) files(ctx context.Context) (files []string, err error) {
 	opts := listing.Options{Report: func(path, reason string) { in.Warn(scanexec.Skipped{Path: path, Reason: reason}) }}
 	for _, path := range in.Paths {
-		if isFile(ctx, path) {
+		if in.isFile(ctx, path) {
 			files = append(files, path)
 			continue
 		}

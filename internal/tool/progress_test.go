@@ -52,7 +52,7 @@ func TestScansAdvanceTheMeter(t *testing.T) {
 		var meter progress.Meter
 		var got []int
 		c.opts.Threads = 1
-		scan := Scan{Input: Input{Paths: slices.Repeat([]string{path}, c.numFiles)}, Options: c.opts}
+		scan := Scan{Input: NewInput(slices.Repeat([]string{path}, c.numFiles)), Options: c.opts}
 		err := scan.withBatches(progress.With(t.Context(), &meter), func(_ *vector.Schema, seq batches) error {
 			return each(seq, func(*vector.Batch) error {
 				got = append(got, percentOf(&meter))

@@ -9,10 +9,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/parqvec/parqvec/integrations/http"
-	"github.com/parqvec/parqvec/integrations/s3"
 	"github.com/parqvec/parqvec/internal/remote"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
@@ -41,9 +39,6 @@ func realmOf(path string) realm {
 	}
 }
 
-// buckets is shared, so that credentials are sought once, and only if a path needs them.
-var buckets = sync.OnceValues(func() (*s3.FS, error) { return s3.New(context.Background(), s3.Options{}) })
-
 // storageOf returns the file system of the paths, and their names in it, which hold no secret.
 func (in Input) storageOf(paths ...string) (storage.FS, []string, error) {
 	for _, path := range paths {
@@ -53,7 +48,7 @@ func (in Input) storageOf(paths ...string) (storage.FS, []string, error) {
 	}
 	switch realmOf(paths[0]) {
 	case inS3:
-		files, err := buckets()
+		files, err := in.buckets()
 		return files, paths, err
 	case onTheWeb:
 		return newWebFiles(paths)
@@ -65,10 +60,10 @@ func (in Input) storageOf(paths ...string) (storage.FS, []string, error) {
 }
 
 // isFile takes a URL that cannot be looked at for a file, so that opening it tells why.
-func isFile(ctx context.Context, path string) bool {
+func (in Input) isFile(ctx context.Context, path string) bool {
 	switch realmOf(path) {
 	case inS3:
-		files, err := buckets()
+		files, err := in.buckets()
 		if err != nil {
 			return true
 		}
