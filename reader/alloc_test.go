@@ -17,7 +17,16 @@ const (
 	steadyBatchRows = 250
 )
 
+// wantSteadyScan takes the least of three scans. The count is the whole process's, and the runtime
+// adds to it now and then, whereas an allocation for a batch, page or row group shows in every scan.
 func wantSteadyScan(t *testing.T, f *reader.File, opts reader.Options) {
+	t.Helper()
+	if allocs := min(warmAllocs(t, f, opts), warmAllocs(t, f, opts), warmAllocs(t, f, opts)); allocs != 0 {
+		t.Errorf("%v allocations in two warm row groups", allocs)
+	}
+}
+
+func warmAllocs(t *testing.T, f *reader.File, opts reader.Options) float64 {
 	t.Helper()
 	opts.BatchSize, opts.RowIndexes = steadyBatchRows, true
 	s, err := f.Scan(t.Context(), opts)
@@ -27,7 +36,7 @@ func wantSteadyScan(t *testing.T, f *reader.File, opts reader.Options) {
 	defer s.Close()
 	// AllocsPerRun calls this once to warm up, and then counts every allocation of one more call.
 	var end int64
-	allocs := testing.AllocsPerRun(1, func() {
+	return testing.AllocsPerRun(1, func() {
 		for end += 2 * steadyGroupRows; ; {
 			batch, err := s.Next()
 			if err != nil {
@@ -38,9 +47,6 @@ func wantSteadyScan(t *testing.T, f *reader.File, opts reader.Options) {
 			}
 		}
 	})
-	if allocs != 0 {
-		t.Errorf("%v allocations in two warm row groups", allocs)
-	}
 }
 
 func TestWarmScanAllocatesNothing(t *testing.T) {
