@@ -121,8 +121,8 @@ func (v Vector) appendValue(value any) error {
 	case time.Time:
 		return v.appendInstant(value)
 	case time.Duration:
-		if t.Kind == KindTime && value%t.Unit == 0 {
-			return appendAs(v, KindTime, int64(value/t.Unit))
+		if (t.Kind == KindTime || t.Kind == KindDuration) && value%t.Unit == 0 {
+			return appendAs(v, t.Kind, int64(value/t.Unit))
 		}
 	case string:
 		if t.Kind == KindString {

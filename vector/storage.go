@@ -2,6 +2,7 @@ package vector
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/parqvec/parqvec/internal/column"
 )
@@ -48,7 +49,8 @@ var kindElements = [256]element{
 	KindInt8: int8Element, KindInt16: int16Element, KindInt32: int32Element, KindInt64: int64Element,
 	KindUint8: uint8Element, KindUint16: uint16Element, KindUint32: uint32Element, KindUint64: uint64Element,
 	KindFloat16: float16Element, KindFloat32: float32Element, KindFloat64: float64Element,
-	KindDate: int32Element, KindTime: int64Element, KindTimestamp: int64Element, KindInterval: intervalElement,
+	KindDate: int32Element, KindTime: int64Element, KindTimestamp: int64Element, KindDuration: int64Element,
+	KindInterval: intervalElement,
 }
 
 func (t *Type) element() element {
@@ -143,7 +145,7 @@ func newStorage(t *Type) (*column.Data, error) {
 func (t *Type) wellFormed() bool {
 	switch t.Kind {
 	case KindList:
-		return len(t.Fields) == 1
+		return len(t.Fields) == 1 && t.Size >= 0
 	case KindMap:
 		return len(t.Fields) == 2
 	case KindStruct:
@@ -158,6 +160,9 @@ func (t *Type) wellFormed() bool {
 	case KindFixedBinary:
 		return t.Size > 0
 	case KindTime, KindTimestamp:
+		return unitNames[t.Unit] != "" && t.Unit < time.Second &&
+			(t.Zone == "" || t.UTC) && (!t.HasNanos || t.Kind == KindTimestamp && t.Unit == time.Microsecond)
+	case KindDuration:
 		return unitNames[t.Unit] != ""
 	default:
 		return t.Kind.known()

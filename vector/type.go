@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -37,6 +38,7 @@ const (
 	KindMap
 	KindStruct
 	KindVariant
+	KindDuration
 )
 
 var kindNames = [...]string{
@@ -46,7 +48,7 @@ var kindNames = [...]string{
 	KindFloat16: "float16", KindFloat32: "float32", KindFloat64: "float64", KindDecimal: "decimal",
 	KindString: "string", KindBinary: "binary", KindFixedBinary: "fixed_binary", KindUUID: "uuid",
 	KindDate: "date", KindTime: "time", KindTimestamp: "timestamp", KindInterval: "interval",
-	KindList: "list", KindMap: "map", KindStruct: "struct", KindVariant: "variant",
+	KindList: "list", KindMap: "map", KindStruct: "struct", KindVariant: "variant", KindDuration: "duration",
 }
 
 func (k Kind) String() string {
@@ -58,8 +60,8 @@ func (k Kind) String() string {
 
 func (k Kind) known() bool { return k >= KindBool && int(k) < len(kindNames) }
 
-// Content says what the bytes of a string or binary column are, where the
-// writer said so. It is empty otherwise. Later releases may add values.
+// Content says what a column holds, where the writer said more than its kind
+// does. It is empty otherwise. Later releases may add values.
 type Content string
 
 // The known contents.
@@ -71,6 +73,9 @@ const (
 	// These are binaries in WKB.
 	ContentGeometry  Content = "geometry"
 	ContentGeography Content = "geography"
+
+	// ContentNull marks a column that holds only nulls. Its kind is that of its storage, and means nothing.
+	ContentNull Content = "null"
 )
 
 // A Type is a logical type. Fields that do not apply to its Kind are zero.
@@ -80,13 +85,23 @@ type Type struct {
 	// UTC marks a time or timestamp as adjusted to UTC. Without it the value
 	// is a reading of a clock in no particular zone.
 	UTC bool
-	// Unit is the tick of a time or timestamp: a millisecond, a microsecond or a nanosecond.
+	// HasNanos marks a timestamp in microseconds that has further nanoseconds beside it, as INT96 does.
+	HasNanos bool
+	// Categorical marks values that the writer drew from a set of categories, and
+	// Ordered that it ranked them. Neither changes how values are read or compared.
+	Categorical, Ordered bool
+
+	// Unit is the tick of a time, timestamp or duration: a millisecond, a
+	// microsecond or a nanosecond. That of a duration may also be a second.
 	Unit time.Duration
+	// Zone is the time zone in which the writer showed a timestamp that is adjusted
+	// to UTC, such as "Europe/Paris" or "+05:30". It is empty for UTC itself.
+	Zone string
 
 	// Precision and Scale count a decimal's digits: in all, and after the point.
 	Precision, Scale int
 
-	// Size is the length of a fixed binary in bytes.
+	// Size is the length of a fixed binary in bytes, or of a fixed-size list in elements.
 	Size int
 
 	Content Content
@@ -152,6 +167,12 @@ func (f *Field) typeText() string {
 // String prints the type with its parameters, as in "list<timestamp(us, UTC)>".
 func (t Type) String() string {
 	switch {
+	case t.Categorical:
+		t.Categorical = false
+		if t.Ordered {
+			return "categorical<" + t.String() + ", ordered>"
+		}
+		return "categorical<" + t.String() + ">"
 	case t.Content == ContentGeometry:
 		return fmt.Sprintf("geometry(%s)", printable(t.CRS))
 	case t.Content == ContentGeography:
@@ -162,11 +183,10 @@ func (t Type) String() string {
 		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
 	case t.Kind == KindFixedBinary:
 		return fmt.Sprintf("fixed_binary(%d)", t.Size)
-	case t.Kind == KindTime || t.Kind == KindTimestamp:
-		if t.UTC {
-			return fmt.Sprintf("%v(%s, UTC)", t.Kind, unitNames[t.Unit])
-		}
-		return fmt.Sprintf("%v(%s)", t.Kind, unitNames[t.Unit])
+	case t.Kind == KindTime || t.Kind == KindTimestamp || t.Kind == KindDuration:
+		return fmt.Sprintf("%v(%s)", t.Kind, t.unitAndZone())
+	case t.Kind == KindList && len(t.Fields) == 1 && t.Size > 0:
+		return fmt.Sprintf("list<%s, %d>", t.Fields[0].typeText(), t.Size)
 	case t.Kind == KindList && len(t.Fields) == 1:
 		return "list<" + t.Fields[0].typeText() + ">"
 	case t.Kind == KindMap && len(t.Fields) == 2:
@@ -178,7 +198,18 @@ func (t Type) String() string {
 	}
 }
 
-var unitNames = map[time.Duration]string{time.Millisecond: "ms", time.Microsecond: "us", time.Nanosecond: "ns"}
+func (t *Type) unitAndZone() string {
+	text := unitNames[t.Unit]
+	if t.HasNanos {
+		text += "+ns"
+	}
+	if t.UTC {
+		text += ", " + printable(cmp.Or(t.Zone, "UTC"))
+	}
+	return text
+}
+
+var unitNames = map[time.Duration]string{time.Second: "s", time.Millisecond: "ms", time.Microsecond: "us", time.Nanosecond: "ns"}
 
 func joinFields(fields []Field, separator string) string {
 	texts := make([]string, len(fields))

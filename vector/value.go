@@ -91,7 +91,7 @@ func scalarValue(t *Type, slot []byte) any {
 		return [uuidSize]byte(slot)
 	case KindDate:
 		return time.Unix(int64(load[int32](slot))*secondsPerDay, 0).UTC()
-	case KindTime:
+	case KindTime, KindDuration:
 		return time.Duration(load[int64](slot)) * t.Unit
 	case KindTimestamp:
 		return timeOf(load[int64](slot), t.Unit)
