@@ -10,6 +10,7 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/pasted"
 )
 
 const (
@@ -28,8 +29,10 @@ var sqlSyntax = sync.OnceValue(func() *regexp.Regexp {
 
 // SQL answers SELECT columns FROM table [WHERE condition] [LIMIT n] from the
 // catalog. Columns are as for [Frame.Select], and the condition and its
-// parameters as for filter.Parse. Any other SQL is an error.
+// parameters as for filter.Parse. Any other SQL is an error. Outside quotes, a
+// no-break space, a byte order mark and their like count as spaces.
 func (s *Session) SQL(text string, params ...any) (*Frame, error) {
+	text = pasted.PlainSpaces(text)
 	m := sqlSyntax().FindStringSubmatchIndex(text)
 	if m == nil {
 		return nil, fmt.Errorf("unsupported SQL %.80q: the only form is %s, with plain names for columns", text, sqlForm)

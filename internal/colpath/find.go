@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/parqvec/parqvec/vector"
 )
@@ -35,14 +34,10 @@ func (f Finders) Among(fields []vector.Field) *Finder {
 const linearLookups = 16
 
 // Find returns the position of the field that path[depth] names. An exact name
-// wins; otherwise case is ignored, if that leaves one match.
+// wins; otherwise its Unicode normal form is ignored, and then its case, if that leaves one match.
 func (f *Finder) Find(path Path, depth int) (int, error) {
 	name := path[depth]
-	matches := f.ignoringCase(name)
-	inexact := func(i int) bool { return f.Fields[i].Name != name }
-	if exact := slices.DeleteFunc(slices.Clone(matches), inexact); len(exact) > 0 {
-		matches = exact
-	}
+	matches := Closest(name, f.Fields, f.ignoringCase(name))
 	switch len(matches) {
 	case 1:
 		return matches[0], nil
@@ -67,7 +62,7 @@ func (f *Finder) First(name string) int {
 func (f *Finder) ignoringCase(name string) (matches []int) {
 	if f.numLookups++; f.numLookups <= linearLookups {
 		for i := range f.Fields {
-			if strings.EqualFold(f.Fields[i].Name, name) {
+			if EqualFold(f.Fields[i].Name, name) {
 				matches = append(matches, i)
 			}
 		}
@@ -81,17 +76,6 @@ func (f *Finder) ignoringCase(name string) (matches []int) {
 		}
 	}
 	return f.byFolded[Fold(name)]
-}
-
-// Fold returns the same key for exactly the names that strings.EqualFold takes as equal.
-func Fold(name string) string {
-	return strings.Map(func(c rune) rune {
-		least := c
-		for other := unicode.SimpleFold(c); other != c; other = unicode.SimpleFold(other) {
-			least = min(least, other)
-		}
-		return least
-	}, name)
 }
 
 func (f *Finder) notFound(path Path, depth int) error {

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/parqvec/parqvec/internal/pasted"
 )
 
 // A Path is the names from a top-level column down to one of its fields.
@@ -66,11 +68,11 @@ func SplitList(text string) []string {
 			quoted = !quoted
 		}
 		if c == ',' && !quoted {
-			paths = append(paths, strings.TrimSpace(text[start:i]))
+			paths = append(paths, pasted.Trim(text[start:i]))
 			start = i + 1
 		}
 	}
-	return append(paths, strings.TrimSpace(text[start:]))
+	return append(paths, pasted.Trim(text[start:]))
 }
 
 // String prints the path so that it parses back. Only plain words go without backquotes.
@@ -86,7 +88,7 @@ func (p Path) String() string {
 
 func isWord(name string) bool {
 	for i, c := range name {
-		if c != '_' && !unicode.IsLetter(c) && (i == 0 || !unicode.IsDigit(c)) {
+		if c != '_' && !unicode.IsLetter(c) && (i == 0 || !unicode.IsDigit(c) && !unicode.IsMark(c)) {
 			return false
 		}
 	}

@@ -149,7 +149,7 @@ func (m *matcher) find(tagName, fieldName string) (i int, isMissing bool, err er
 		name = fieldName
 	}
 	loose := m.byLooseName[looseName(name)]
-	hasCloser := slices.ContainsFunc(loose, func(i int) bool { return strings.EqualFold(columns[i].Name, name) })
+	hasCloser := slices.ContainsFunc(loose, func(i int) bool { return colpath.EqualFold(columns[i].Name, name) })
 	switch {
 	case !hasCloser && strings.Contains(name, "."):
 		return 0, true, fmt.Errorf("no column is named %q: a tag is not a path, so reach a nested column by a nested struct", name)
