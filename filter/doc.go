@@ -10,12 +10,13 @@
 //
 // # Meaning
 //
-// The meaning is Spark's. A test of a null is unknown, and so is its negation;
+// The meaning is SQL's. A test of a null is unknown, and so is its negation;
 // a row passes only where the whole predicate is true. NaN equals itself and is
 // above every number, and -0.0 equals 0.0. Strings compare by unsigned bytes.
 // The time zone is UTC. Integers, decimals, dates and timestamps compare by
 // exact value, even when a literal does not fit the column's type or unit.
-// Against a floating column a number is rounded to a float64.
+// Against a floating column a number or a float64 is rounded to the column's
+// width, unless that would make it infinite. A [Double] or a float32 never is.
 //
 // # Values
 //
@@ -24,12 +25,13 @@
 //	nil                               NULL
 //	bool                              a boolean column
 //	integers, *big.Int, Number,       any numeric column
-//	  vector.Decimal, floats          (a float against a decimal is its shortest text)
+//	  vector.Decimal, floats, Double  (a float against a decimal is its shortest text)
 //	string                            a string or binary column; parsed for a date,
-//	                                  time, timestamp or UUID column
+//	                                  time, timestamp, duration or UUID column
 //	[]byte, [16]byte                  a string, binary, fixed binary or UUID column
 //	time.Time                         a date or timestamp column
-//	time.Duration                     a time column
+//	time.Duration                     a time or duration column
+//	Duration                          a duration column
 //
 // A pointer stands for what it points to, or for NULL.
 package filter

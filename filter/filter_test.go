@@ -127,7 +127,7 @@ func TestLimits(t *testing.T) {
 
 func TestMistakesInConstructorsSurface(t *testing.T) {
 	for _, p := range []*filter.Predicate{
-		filter.Eq("", 1), filter.Eq("a", []int{1}), filter.Eq("a", filter.Number("x")), filter.Lt("a", 25*time.Hour),
+		filter.Eq("", 1), filter.Eq("a", []int{1}), filter.Eq("a", filter.Number("x")), filter.Lt("a", time.Unix(1<<60, 0)),
 		filter.Func("a", nil), filter.And(nil), filter.Not(nil), new(filter.Predicate),
 	} {
 		outer := filter.Or(filter.IsNull("a"), filter.Not(p))

@@ -29,7 +29,7 @@ const (
 //	  {"op":">=","column":"day","values":[{"date":"2024-01-31"}]},
 //	  {"op":"in","column":"a.b","values":[{"number":"1.5"},"text",true,null]}]}
 //
-// The other typed values are x, timestamp, time, double, float and raw_string.
+// The other typed values are x, timestamp, time, duration, approx, double, float and raw_string.
 // A predicate that holds a [Func] is an error.
 func (p *Predicate) MarshalJSON() ([]byte, error) {
 	node, err := p.toJSON()

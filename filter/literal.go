@@ -20,6 +20,14 @@ import (
 // It has at most 1,000 characters, and an exponent of at most three digits.
 type Number string
 
+// A Double is a float64 that is never rounded to the width of its column, as
+// DOUBLE '0.7' is not. So it equals no float32 but one of just that value.
+type Double float64
+
+// A Duration is a length of time, as in DURATION 'PT90S'. Unlike a time.Duration,
+// it never stands for a time of day.
+type Duration time.Duration
+
 const maxNumberLength = 1000
 
 var numberSyntax = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?(\d+))?$`)
@@ -44,6 +52,8 @@ func literalOf(value any) (any, error) {
 		return nil, nil
 	case Number:
 		return checkNumber(string(value))
+	case Double, Duration:
+		return value, nil
 	case vector.Decimal:
 		return checkNumber(value.String())
 	case big.Int:
@@ -57,7 +67,7 @@ func literalOf(value any) (any, error) {
 		return value.UTC(), nil
 	case time.Duration:
 		if value < 0 || value >= 24*time.Hour {
-			return nil, fmt.Errorf("%v is not a time of day", value)
+			return Duration(value), nil
 		}
 		return value, nil
 	}
@@ -110,8 +120,16 @@ var typedLiterals = map[string]func(text string) (any, error){
 		}
 		return literalOf(instant)
 	},
-	"TIME":   func(text string) (any, error) { return civil.ParseClock(text) },
-	"DOUBLE": func(text string) (any, error) { return strconv.ParseFloat(text, 64) },
+	"TIME": func(text string) (any, error) { return civil.ParseClock(text) },
+	"DURATION": func(text string) (any, error) {
+		length, err := civil.ParseDuration(text)
+		return Duration(length), err
+	},
+	"APPROX": func(text string) (any, error) { return strconv.ParseFloat(text, 64) },
+	"DOUBLE": func(text string) (any, error) {
+		x, err := strconv.ParseFloat(text, 64)
+		return Double(x), err
+	},
 	"FLOAT": func(text string) (any, error) {
 		x, err := strconv.ParseFloat(text, 32)
 		return float32(x), err
@@ -133,10 +151,21 @@ func typedText(literal any) (word, text string) {
 	case float32:
 		return "FLOAT", strconv.FormatFloat(float64(literal), 'g', -1, 32)
 	case float64:
-		return "DOUBLE", strconv.FormatFloat(literal, 'g', -1, 64)
+		return "APPROX", strconv.FormatFloat(literal, 'g', -1, 64)
+	case Double:
+		return "DOUBLE", strconv.FormatFloat(float64(literal), 'g', -1, 64)
+	case Duration:
+		return "DURATION", civil.FormatDuration(time.Duration(literal))
 	default:
 		return "", ""
 	}
+}
+
+// comparesAlike reports whether no column can tell x from its shortest text. An integer
+// column can for a large x, and a float32 column for one halfway between two of its values.
+func comparesAlike(x float64, text string) bool {
+	narrow, _ := strconv.ParseFloat(text, 32)
+	return math.Abs(x) < 1<<53 && float32(narrow) == float32(x)
 }
 
 func literalText(literal any) string {
@@ -150,9 +179,11 @@ func literalText(literal any) string {
 	case string:
 		return "'" + strings.ReplaceAll(literal, "'", "''") + "'"
 	case float64:
-		// Up to here no column can tell a float from its shortest text.
-		if math.Abs(literal) < 1<<53 {
-			return strconv.FormatFloat(literal, 'g', -1, 64)
+		if math.IsNaN(literal) || math.IsInf(literal, 0) {
+			return literalText(Double(literal))
+		}
+		if text := strconv.FormatFloat(literal, 'g', -1, 64); comparesAlike(literal, text) {
+			return text
 		}
 	}
 	word, text := typedText(literal)

@@ -21,7 +21,7 @@ var errTooDeep = errs.Limit("the filter nests deeper than the limit of %d", maxD
 //	comparison = "=" | "==" | "!=" | "<>" | "<" | "<=" | ">" | ">=" | "<=>"
 //	value      = 12 | -1.5e3 | 'it''s' | TRUE | FALSE | NULL | X'00ff' | "?"
 //	           | DATE '2024-01-31' | TIMESTAMP '2024-01-31 12:30:05.25' | TIME '12:30:05'
-//	           | DOUBLE 'NaN' | FLOAT '0.1'
+//	           | DURATION 'PT90S' | DOUBLE 'NaN' | FLOAT '0.1' | APPROX '1e30'
 //
 // A name that is a keyword, or not a plain word, goes in backquotes. In a string
 // a backslash is an ordinary character. Each ? takes the next of params, which

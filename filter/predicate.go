@@ -170,7 +170,8 @@ func (p *Predicate) Op() Op { return p.op }
 func (p *Predicate) Column() string { return p.column.String() }
 
 // Values returns a copy of a test's literals. Each is nil, a bool, a [Number],
-// a float32, a float64, a string, a []byte, a time.Time or a time.Duration.
+// a float32, a float64, a [Double], a string, a []byte, a time.Time, a
+// time.Duration within a day, or a [Duration].
 func (p *Predicate) Values() []any {
 	values := slices.Clone(p.values)
 	for i, value := range values {

@@ -138,7 +138,8 @@ func TestMeaningOfLiterals(t *testing.T) {
 		{"n = ?", float64(1 << 60), []int64{0}},
 		{"n < ?", math.NaN(), []int64{0, 1}},
 		{"n < 9223372036854775807.5", nil, []int64{0, 1}},
-		{"f = 0.1", nil, nil}, // the double 0.1 is not the float 0.1
+		{"f = 0.1", nil, []int64{0}},
+		{"f = DOUBLE '0.1'", nil, nil},
 		{"f = ?", float32(0.1), []int64{0}},
 		{"f > 1e999", nil, []int64{1}},
 		{"d = ?", 0.1, []int64{0}},

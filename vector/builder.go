@@ -66,6 +66,8 @@ var errUnfit = errors.New("unfit value")
 func (v Vector) append(value any) error {
 	var err error
 	switch {
+	case value != nil && v.field.Type.Content == ContentNull:
+		err = errUnfit
 	case value != nil:
 		err = v.appendValue(value)
 	case v.field.Nullable:
@@ -152,7 +154,18 @@ func appendAs[T any](v Vector, kind Kind, value T) error {
 	return nil
 }
 
+func (v Vector) appendSeconds(seconds Decimal) error {
+	ticks, ok := seconds.unscaledAs(&Type{Precision: maxDigits256, Scale: fractionDigits[v.field.Type.Unit]})
+	if !ok || !ticks.Big().IsInt64() {
+		return errUnfit
+	}
+	return appendAs(v, KindDuration, ticks.Big().Int64())
+}
+
 func (v Vector) appendDecimal(value Decimal) error {
+	if v.field.Type.Kind == KindDuration {
+		return v.appendSeconds(value)
+	}
 	if v.field.Type.Kind != KindDecimal {
 		return errUnfit
 	}
@@ -174,8 +187,13 @@ func (v Vector) appendInstant(value time.Time) error {
 	case KindTimestamp:
 		// Going back finds both overflow and a lost fraction.
 		ticks := value.Unix()*int64(time.Second/t.Unit) + int64(value.Nanosecond())/int64(t.Unit)
-		if value.Equal(timeOf(ticks, t.Unit)) {
-			return appendAs(v, KindTimestamp, ticks)
+		var nanos time.Duration
+		if t.HasNanos {
+			nanos = time.Duration(value.Nanosecond()) % time.Microsecond
+		}
+		if value.Equal(timeOf(ticks, t.Unit).Add(nanos)) {
+			v.data.AppendTimestamp(ticks, int16(nanos))
+			return nil
 		}
 	}
 	return errUnfit
@@ -194,7 +212,7 @@ func (v Vector) appendBytes(value []byte) error {
 }
 
 func (v Vector) appendList(list []any) error {
-	if v.field.Type.Kind != KindList {
+	if t := &v.field.Type; t.Kind != KindList || t.Size > 0 && len(list) != t.Size {
 		return errUnfit
 	}
 	for _, element := range list {

@@ -11,7 +11,9 @@
 //	decimal                    unscaled: Values[int64] up to 18 digits,
 //	                           Values[Int128] up to 38, Values[Int256] up to 76
 //	date                       Values[int32]: days since 1970-01-01
-//	time, timestamp            Values[int64]: Type.Unit since midnight, since 1970-01-01
+//	time, timestamp            Values[int64]: Type.Unit since midnight, since 1970-01-01;
+//	                           Vector.Nanos has the rest if Type.HasNanos
+//	duration                   Values[int64]: Type.Unit
 //	interval                   Values[Interval]
 //	string, binary             Vector.Strings
 //	fixed binary, uuid         Vector.Fixed

@@ -3,6 +3,7 @@ package vector
 import (
 	"time"
 
+	"github.com/parqvec/parqvec/internal/civil"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/mem"
 )
@@ -18,8 +19,10 @@ const secondsPerDay = 24 * 60 * 60
 //	string                string
 //	binary, fixed binary  []byte
 //	uuid                  [16]byte
-//	date, timestamp       time.Time, in UTC whether or not the type is adjusted to it
+//	date, timestamp       time.Time: in Type.Zone if this machine knows it, and else
+//	                      in UTC, whether or not the type is adjusted to it
 //	time                  time.Duration since midnight
+//	duration              time.Duration or, past its 292 years, a Decimal of seconds
 //	interval              Interval
 //	list                  []any
 //	map                   []MapEntry
@@ -54,6 +57,12 @@ func (v Vector) Value(i int) any {
 		return fields
 	case KindVariant:
 		return Variants{d}.At(i).Clone()
+	case KindTimestamp:
+		instant := timeOf(load[int64](d.Slot(i)), t.Unit)
+		if t.HasNanos {
+			instant = instant.Add(time.Duration(d.NanosAt(i)))
+		}
+		return instant.In(civil.Zone(t.Zone))
 	default:
 		return scalarValue(t, d.Slot(i))
 	}
@@ -91,10 +100,14 @@ func scalarValue(t *Type, slot []byte) any {
 		return [uuidSize]byte(slot)
 	case KindDate:
 		return time.Unix(int64(load[int32](slot))*secondsPerDay, 0).UTC()
-	case KindTime, KindDuration:
+	case KindTime:
 		return time.Duration(load[int64](slot)) * t.Unit
-	case KindTimestamp:
-		return timeOf(load[int64](slot), t.Unit)
+	case KindDuration:
+		ticks := load[time.Duration](slot)
+		if ticks*t.Unit/t.Unit != ticks {
+			return NewDecimal(int64(ticks), fractionDigits[t.Unit])
+		}
+		return ticks * t.Unit
 	case KindInterval:
 		return load[Interval](slot)
 	default:
@@ -102,7 +115,10 @@ func scalarValue(t *Type, slot []byte) any {
 	}
 }
 
-func load[T Element](slot []byte) T { return mem.Cast[T](slot)[0] }
+// fractionDigits gives the digits of a second that each unit has.
+var fractionDigits = map[time.Duration]int{time.Second: 0, time.Millisecond: 3, time.Microsecond: 6, time.Nanosecond: 9}
+
+func load[T any](slot []byte) T { return mem.Cast[T](slot)[0] }
 
 func loadUnscaled(t *Type, slot []byte) Int256 {
 	switch t.element() {

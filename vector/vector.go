@@ -44,13 +44,23 @@ type Element interface {
 		Float16 | float32 | float64 | Int128 | Int256 | Interval
 }
 
-// Values lends the slots of a vector of numbers, dates, times or intervals.
+// Values lends the slots of a vector of numbers, dates, times, durations or intervals.
 // T must be the one that the package's table gives: nothing is converted.
 func Values[T Element](v Vector) ([]T, error) {
 	if want := elementOf[T](); v.field.Type.element() != want || v.data.Indexed {
 		return nil, v.wrongAccessor(valuesAccessor(want))
 	}
 	return slices.Clip(mem.Cast[T](v.data.Values)), nil
+}
+
+// Nanos lends the nanoseconds, from -999 to 999, to add to the microseconds in each
+// slot of a timestamp vector whose type HasNanos. It may be nil if all are zero, and
+// is nil for any other vector. For a kept dictionary, its values have them.
+func (v Vector) Nanos() []int16 {
+	if !v.field.Type.HasNanos || len(v.data.Nanos) == 0 {
+		return nil
+	}
+	return slices.Clip(v.data.Nanos)
 }
 
 // Bools lends the slots of a boolean vector.

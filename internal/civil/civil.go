@@ -28,10 +28,7 @@ func ParseInstant(text string) (time.Time, error) {
 		month, day := time.Month(number(m[2])), number(m[3])
 		midnight := time.Date(number(m[1]), month, day, 0, 0, 0, 0, time.UTC)
 		clock, clockOK := clockOf(m[4:8])
-		offset, offsetOK := clockOf([]string{m[9], m[10], "", ""})
-		if m[8] == "-" {
-			offset = -offset
-		}
+		offset, offsetOK := offsetOf(m[8:])
 		if clockOK && offsetOK && midnight.Month() == month && midnight.Day() == day {
 			return midnight.Add(clock - offset), nil
 		}
@@ -53,6 +50,15 @@ func clockOf(parts []string) (time.Duration, bool) {
 	hour, minute, second := number(parts[0]), number(parts[1]), number(parts[2])
 	nanos := number((parts[3] + "000000000")[:9])
 	return time.Duration(hour*3600+minute*60+second)*time.Second + time.Duration(nanos), hour < 24 && minute < 60 && second < 60
+}
+
+// offsetOf takes a sign, hours and minutes.
+func offsetOf(parts []string) (time.Duration, bool) {
+	offset, ok := clockOf([]string{parts[1], parts[2], "", ""})
+	if parts[0] == "-" {
+		offset = -offset
+	}
+	return offset, ok
 }
 
 // number reads digits that a pattern has matched; none are 0.

@@ -105,6 +105,9 @@ func (d *Data) EndList() error {
 func (d *Data) EndStruct() { d.addSlot(true) }
 
 func (d *Data) addSlot(valid bool) {
+	if len(d.Nanos) > 0 {
+		d.Nanos = PadNanos(d.Nanos, d.Len+1)
+	}
 	d.Valid = appendBit(d.Valid, d.Len, valid)
 	d.Len++
 }
@@ -118,7 +121,7 @@ func (d *Data) Truncate(n int) {
 	}
 	switch d.Layout {
 	case Fixed, Spans:
-		d.Values = d.Values[:n*d.Width]
+		d.Values, d.Nanos = d.Values[:n*d.Width], d.Nanos[:min(n, len(d.Nanos))]
 		if n == 0 {
 			d.Bytes = d.Bytes[:0]
 		}

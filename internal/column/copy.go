@@ -29,7 +29,8 @@ func (b *Batch) Size() int64 { return 8*int64(len(b.RowIndexes)) + sizeOf(b.Colu
 func sizeOf(columns []*Data) (size int64) {
 	const overhead = 256 // of a Data and its allocations
 	for _, d := range columns {
-		size += overhead + int64(len(d.Values)) + int64(len(d.Bytes)) + 8*int64(len(d.Bits)) + 4*int64(len(d.Offsets)) + sizeOf(d.Children)
+		size += overhead + int64(len(d.Values)) + int64(len(d.Bytes)) + 8*int64(len(d.Bits)) + 4*int64(len(d.Offsets)) +
+			nanosWidth*int64(len(d.Nanos)) + sizeOf(d.Children)
 	}
 	return size
 }
@@ -57,6 +58,7 @@ func copyInto(d, src *Data, shared Dictionaries) *Data {
 	d.Values = append(d.Values[:0], src.Values...)
 	d.Bits = append(d.Bits[:0], src.Bits...)
 	d.Offsets = append(d.Offsets[:0], src.Offsets...)
+	d.Nanos, d.Categories = append(d.Nanos[:0], src.Nanos...), src.Categories
 	d.Children = copyAll(d.Children, src.Children, shared)
 	switch d.Bytes = d.Bytes[:0]; {
 	case src.Indexed && shared == nil:

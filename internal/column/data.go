@@ -59,6 +59,13 @@ type Data struct {
 	// While Indexed, Values holds a uint32 index into Dictionary for each slot.
 	Indexed    bool
 	Dictionary *Data
+
+	// Nanos holds, for a type with HasNanos, the nanoseconds to add to each slot's microseconds:
+	// from -999 to 999. It may be empty if all are zero, and is while Indexed: Dictionary has them then.
+	Nanos []int16
+	// Categories are a categorical column's values in the writer's order, where the file
+	// has them. Slots may hold others too. They never change, so copies share them.
+	Categories *Data
 }
 
 // A Batch is columns of equal length.

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -53,6 +54,7 @@ type Gatherer struct {
 func (g *Gatherer) Reset() {
 	g.Len, g.Nulls, g.Indexed = 0, 0, false
 	g.Valid, g.Bits, g.Values, g.Bytes = g.Valid[:0], g.Bits[:0], g.Values[:0], g.Bytes[:0]
+	g.Nanos, g.Categories = g.Nanos[:0], nil
 	for _, child := range g.children {
 		child.Reset()
 	}
@@ -76,7 +78,7 @@ func (g *Gatherer) Add(src *Data, mask []uint64) error {
 			return err
 		}
 	}
-	g.Len += count
+	g.Len, g.Categories = g.Len+count, cmp.Or(g.Categories, src.Categories)
 	if src.Nulls == 0 {
 		g.Valid = lengthened(g.Valid, kernel.Words(g.Len))
 		kernel.Fill(g.Valid, at, count)
@@ -99,6 +101,7 @@ func (g *Gatherer) Add(src *Data, mask []uint64) error {
 		return g.addFromDictionary(src.Dictionary, at)
 	default:
 		g.Values = appendCompacted(g.Values, src.Values, g.Width, mask)
+		g.addNanos(at, src, mask)
 		return g.ownBytes(at, src.Bytes)
 	}
 	return nil
@@ -174,6 +177,7 @@ func (g *Gatherer) addFromDictionary(dictionary *Data, at int) error {
 			clear(g.Values[i*g.Width:][:g.Width])
 		}
 	}
+	g.lookUpNanos(at, dictionary)
 	return g.ownBytes(at, dictionary.Bytes)
 }
 

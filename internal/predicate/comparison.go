@@ -38,6 +38,10 @@ func bindTest(p *filter.Predicate, negated bool, t Test) (*node, error) {
 			continue
 		}
 		atLeast, above, err := t.domain.place(literal)
+		if err != nil && t.domain.holdsOnlyNulls() {
+			passing.add(keys{})
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -78,6 +82,9 @@ func bindLike(literal any, negated bool, t Test) (*node, error) {
 		return nil, errors.New("the pattern of LIKE must be a string")
 	}
 	if kind := t.domain.field.Type.Kind; kind != vector.KindString && kind != vector.KindBinary {
+		if t.domain.holdsOnlyNulls() {
+			return &node{test: &t}, nil
+		}
 		return nil, errors.New("LIKE needs a string")
 	}
 	// The prefix is a range, and so can prune.

@@ -38,7 +38,8 @@ func domainOf(field *vector.Field) domain {
 	switch field.Type.Kind {
 	case vector.KindBool:
 		d.class = boolean
-	case vector.KindInt8, vector.KindInt16, vector.KindInt32, vector.KindInt64, vector.KindDate, vector.KindTime, vector.KindTimestamp:
+	case vector.KindInt8, vector.KindInt16, vector.KindInt32, vector.KindInt64,
+		vector.KindDate, vector.KindTime, vector.KindTimestamp, vector.KindDuration:
 		d.class = signed
 	case vector.KindUint8, vector.KindUint16, vector.KindUint32, vector.KindUint64:
 		d.class = unsigned
@@ -55,6 +56,9 @@ func domainOf(field *vector.Field) domain {
 }
 
 func (d domain) hasTextKeys() bool { return d.class >= bytewise }
+
+// holdsOnlyNulls reports whether the column's kind means nothing, so that any literal suits it.
+func (d domain) holdsOnlyNulls() bool { return d.field.Type.Content == vector.ContentNull }
 
 func (d domain) signBit() uint64 { return 1 << (8*d.width - 1) }
 

@@ -25,10 +25,13 @@ func (d domain) place(literal any) (atLeast, above keys, err error) {
 		}
 	}
 	isNumeric := d.class != bytewise && d.width > 0 && d.class != unordered &&
-		t.Kind != vector.KindDate && t.Kind != vector.KindTime && t.Kind != vector.KindTimestamp
+		t.Kind != vector.KindDate && t.Unit == 0
 	ok, what := false, "a number"
 	switch literal := literal.(type) {
-	case filter.Number, float32, float64:
+	case filter.Number, float32, float64, filter.Double:
+		if t.Kind == vector.KindDuration {
+			what = "a number, which has no unit: write DURATION 'PT90S', or pass a time.Duration"
+		}
 		if ok = isNumeric; ok {
 			atLeast, above = d.placeNumber(literal)
 		}
@@ -42,12 +45,19 @@ func (d domain) place(literal any) (atLeast, above keys, err error) {
 		ok, what = d.class == bytewise, "bytes"
 		atLeast, above = textsFrom(string(literal)), textsFrom(string(literal)+"\x00")
 	case time.Duration:
-		if ok, what = t.Kind == vector.KindTime, "a time of day"; ok {
+		if ok, what = t.Kind == vector.KindTime || t.Kind == vector.KindDuration, "a time of day or a duration"; ok {
+			atLeast, above = d.placeExact(big.NewRat(int64(literal), int64(t.Unit)))
+		}
+	case filter.Duration:
+		if ok, what = t.Kind == vector.KindDuration, "a duration"; ok {
 			atLeast, above = d.placeExact(big.NewRat(int64(literal), int64(t.Unit)))
 		}
 	case time.Time:
 		if ok, what = t.Kind == vector.KindDate || t.Kind == vector.KindTimestamp, "a date or a timestamp"; ok {
 			atLeast, above = d.placeExact(ticksOf(literal, t))
+		}
+		if t.HasNanos {
+			atLeast.texts, above.texts = placeNanos(literal)
 		}
 	}
 	if !ok {
@@ -65,6 +75,8 @@ func parseFor(kind vector.Kind, text string) (any, error) {
 		return civil.ParseInstant(text)
 	case vector.KindTime:
 		return civil.ParseClock(text)
+	case vector.KindDuration:
+		return civil.ParseDuration(text)
 	case vector.KindUUID:
 		if !uuidSyntax.MatchString(text) {
 			return nil, fmt.Errorf("%q is not a UUID", text)
@@ -86,6 +98,9 @@ func ticksOf(instant time.Time, t *vector.Type) *big.Rat {
 }
 
 func (d domain) placeNumber(literal any) (atLeast, above keys) {
+	if d.class == float {
+		return d.placeFloat(d.floatOf(literal))
+	}
 	var x float64
 	var shortest string
 	switch literal := literal.(type) {
@@ -93,15 +108,12 @@ func (d domain) placeNumber(literal any) (atLeast, above keys) {
 		x, shortest = float64(literal), strconv.FormatFloat(float64(literal), 'e', -1, 32)
 	case float64:
 		x, shortest = literal, strconv.FormatFloat(literal, 'e', -1, 64)
+	case filter.Double:
+		return d.placeNumber(float64(literal))
 	case filter.Number:
-		if d.class != float {
-			return d.placeText(string(literal))
-		}
-		x, _ = strconv.ParseFloat(string(literal), 64) // out of range is an infinity
+		return d.placeText(string(literal))
 	}
 	switch {
-	case d.class == float:
-		return d.placeFloat(x)
 	case math.IsNaN(x), math.IsInf(x, 0):
 		return constantKeys(x < 0), constantKeys(x < 0)
 	case d.field.Type.Kind == vector.KindDecimal:
@@ -151,34 +163,6 @@ func (d domain) wholesAbove(n *big.Int) keys {
 		return constantKeys(key.Sign() < 0)
 	}
 	return d.intsFrom(key.Int64())
-}
-
-func (d domain) placeFloat(x float64) (atLeast, above keys) {
-	if d.width == 8 || math.IsNaN(x) {
-		key := d.nanKey()
-		if !math.IsNaN(x) {
-			key = d.key(math.Float64bits(x))
-		}
-		return d.intsFrom(key), d.intsFrom(key + 1)
-	}
-	// A narrow float may have no value equal to x: search for the first that is not below it.
-	low, high := -d.infinity(), d.infinity()
-	for low < high {
-		if middle := (low + high) >> 1; d.narrowFloat(middle) < x {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return d.intsFrom(low), d.intsFrom(low + int64(bit(d.narrowFloat(low) == x)))
-}
-
-func (d domain) narrowFloat(key int64) float64 {
-	magnitude := math.Float32frombits(uint32(max(key, -key)))
-	if d.width == 2 {
-		magnitude = vector.Float16(max(key, -key)).Float32()
-	}
-	return math.Copysign(float64(magnitude), float64(key))
 }
 
 // intsFrom returns the keys from key on. A cut always lies inside the extent.

@@ -50,6 +50,8 @@ func (t *Test) compile() {
 		if t.matcher = textMatcher(t.domain, t.keys.texts.cuts, singles); !t.negated {
 			t.points = singles
 		}
+	case t.hasNanosKeys():
+		t.canPrune, t.matcher = true, t.nanosMatcher()
 	case len(t.keys.ints.cuts) == 0:
 		t.canPrune, t.matcher, t.negated = true, matchNone, t.keys.ints.below
 	case t.domain.class == boolean:
@@ -157,6 +159,9 @@ type Bounds struct {
 // Overlaps reports whether a value within bounds number i can pass. sound is
 // false if the minimum is above the maximum, which casts doubt on all of them.
 func (t *Test) Overlaps(b Bounds, i int) (overlaps, sound bool) {
+	if t.hasNanosKeys() { // bounds say nothing of nanoseconds
+		return true, true
+	}
 	d := t.domain
 	known := b.Min != nil && !b.Min.IsNull(i) && !b.Max.IsNull(i) && d.class != unordered
 	if !d.hasTextKeys() {

@@ -2,6 +2,7 @@ package render
 
 import (
 	"strconv"
+	"time"
 
 	"github.com/parqvec/parqvec/internal/jsonform"
 	"github.com/parqvec/parqvec/internal/varbin"
@@ -86,7 +87,9 @@ func newEncoder(out *jsonform.Output, t vector.Type) encoder {
 	case vector.KindTime:
 		return each(jsonform.NewClock(t.Unit, t.UTC).AppendTime)
 	case vector.KindTimestamp:
-		return each(jsonform.NewClock(t.Unit, t.UTC).AppendTimestamp)
+		return &timestamps{clock: jsonform.NewClock(t.Unit, t.UTC)}
+	case vector.KindDuration:
+		return each(jsonform.NewClock(t.Unit, false).AppendDuration)
 	case vector.KindInterval:
 		return each(appendInterval)
 	case vector.KindList:
@@ -119,6 +122,25 @@ func (e *elements[T]) bind(v vector.Vector) (err error) {
 }
 
 func (e *elements[T]) append(buf []byte, i int) []byte { return e.print(buf, e.values[i]) }
+
+type timestamps struct {
+	clock jsonform.Clock
+	ticks []int64
+	nanos []int16
+}
+
+func (e *timestamps) bind(v vector.Vector) (err error) {
+	e.nanos = v.Nanos()
+	e.ticks, err = vector.Values[int64](v)
+	return err
+}
+
+func (e *timestamps) append(buf []byte, i int) []byte {
+	if e.nanos == nil {
+		return e.clock.AppendTimestamp(buf, e.ticks[i])
+	}
+	return e.clock.AppendInstant(buf, time.UnixMicro(e.ticks[i]).Add(time.Duration(e.nanos[i])).UTC())
+}
 
 type bools struct{ values vector.Bitmap }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/parqvec/parqvec/internal/civil"
 	"github.com/parqvec/parqvec/internal/jsonform"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -31,7 +32,15 @@ func Scalar(t vector.Type, value any) string {
 		return jsonform.Quote(base64.StdEncoding.EncodeToString(value))
 	case [16]byte:
 		return string(jsonform.AppendUUID(nil, value[:]))
+	case vector.Decimal:
+		if t.Kind == vector.KindDuration { // too long for a time.Duration; its digits are the ticks
+			return string(jsonform.NewClock(t.Unit, false).AppendDuration(nil, value.Unscaled.Big().Int64()))
+		}
+		return value.String()
 	case time.Duration:
+		if t.Kind == vector.KindDuration {
+			return jsonform.Quote(civil.FormatDuration(value))
+		}
 		return string(jsonform.NewClock(t.Unit, t.UTC).AppendTime(nil, int64(value/t.Unit)))
 	case time.Time:
 		if t.Kind == vector.KindDate {
@@ -40,7 +49,7 @@ func Scalar(t vector.Type, value any) string {
 		return string(jsonform.NewClock(t.Unit, t.UTC).AppendInstant(nil, value.UTC()))
 	case vector.Interval:
 		return string(appendInterval(nil, value))
-	default: // booleans, integers and decimals
+	default: // booleans and integers
 		return fmt.Sprint(value)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/parqvec/parqvec/internal/civil"
 	"github.com/parqvec/parqvec/internal/jsonform"
 	"github.com/parqvec/parqvec/internal/varbin"
 	"github.com/parqvec/parqvec/variant"
@@ -53,6 +54,9 @@ func (t *text) writeValue(v vector.Vector, i int) {
 			field, _ := v.Field(j)
 			t.writeValue(field, i)
 		})
+	case kind == vector.KindDuration:
+		ticks, _ := vector.Values[int64](v)
+		t.writeBytes(civil.AppendDuration(nil, ticks[i], v.Type().Unit))
 	default:
 		t.write(scalarText(kind, v.Value(i)))
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"strconv"
+	"time"
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/civil"
@@ -18,6 +19,10 @@ func literalText(t *vector.Type, literal any) string {
 		return "null"
 	case filter.Number:
 		return numberText(t, string(literal))
+	case filter.Double:
+		return literalText(t, float64(literal))
+	case filter.Duration:
+		return civil.FormatDuration(time.Duration(literal))
 	case float32, float64:
 		if t.Kind == vector.KindDecimal {
 			return numberText(t, scalarText(t.Kind, literal))

@@ -61,7 +61,7 @@ func shortestWithPoint(x float64, format byte, bitSize int) string {
 
 func instantText(kind vector.Kind, t time.Time) string {
 	sign := ""
-	if t.Year() > 9999 {
+	if t.UTC().Year() > 9999 {
 		sign = "+"
 	}
 	if kind == vector.KindDate && civil.IsMidnight(t) {

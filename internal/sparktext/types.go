@@ -3,8 +3,8 @@
 //
 // Types take Spark's names, so an unsigned integer appears as the next wider
 // signed type. Those that Spark lacks are named in its manner: float16, uuid,
-// interval, time(6), timestamp(9). The time zone is UTC. Control characters in
-// names and values always appear as escapes.
+// interval, time(6), duration(3), timestamp(9). The time zone is UTC. Control
+// characters in names and values always appear as escapes.
 package sparktext
 
 import (
@@ -45,8 +45,8 @@ func namesOf(t *vector.Type) names {
 		return same(fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale))
 	case vector.KindFixedBinary:
 		return same("binary")
-	case vector.KindTime:
-		return same(fmt.Sprintf("time(%d)", fractionDigits[t.Unit]))
+	case vector.KindTime, vector.KindDuration:
+		return same(fmt.Sprintf("%v(%d)", t.Kind, fractionDigits[t.Unit]))
 	case vector.KindTimestamp:
 		return same(timestampName(t))
 	case vector.KindList:

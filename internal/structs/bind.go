@@ -50,6 +50,8 @@ func ruleFor(t *vector.Type) rule {
 		return bindInstant
 	case vector.KindTime:
 		return bindTimeOfDay
+	case vector.KindDuration:
+		return bindDuration
 	case vector.KindInterval:
 		return bindInterval
 	case vector.KindList:
@@ -68,9 +70,16 @@ func ruleFor(t *vector.Type) rule {
 func bind(s *site) (filler, error) {
 	// The first two take any type of column.
 	for _, try := range []rule{bindNullable, bindAny, ruleFor(s.column)} {
-		if fill, err := try(s); fill != nil || err != nil {
+		fill, err := try(s)
+		if err != nil && s.column.Content == vector.ContentNull {
+			break
+		}
+		if fill != nil || err != nil {
 			return fill, err
 		}
+	}
+	if s.column.Content == vector.ContentNull { // it suits every type, unless its writer stored a value after all
+		return setting(s, func(reflect.Value, *column.Data, int) error { return errUnfit }), nil
 	}
 	return nil, s.unfit("")
 }

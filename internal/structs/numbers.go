@@ -57,6 +57,7 @@ var integerFillers = map[vector.Kind]func(*site) filler{
 	vector.KindInt16: fromIntegers[int16], vector.KindUint16: fromIntegers[uint16],
 	vector.KindInt32: fromIntegers[int32], vector.KindUint32: fromIntegers[uint32],
 	vector.KindInt64: fromIntegers[int64], vector.KindUint64: fromIntegers[uint64],
+	vector.KindDuration: fromIntegers[int64],
 }
 
 // fromIntegers fills numbers from slots of type S, or returns nil if the Go type is no number.

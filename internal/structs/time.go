@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/parqvec/parqvec/internal/civil"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/mem"
 	"github.com/parqvec/parqvec/vector"
@@ -19,10 +20,15 @@ func bindInstant(s *site) (filler, error) {
 	if s.column.Kind == vector.KindDate {
 		return instants(s, func(days int32) time.Time { return time.Unix(int64(days)*24*60*60, 0) }), nil
 	}
-	switch s.column.Unit {
-	case time.Millisecond:
+	switch unit := s.column.Unit; {
+	case s.column.HasNanos:
+		zone := civil.Zone(s.column.Zone)
+		return converting(s, func(src *column.Data, slot int) (time.Time, error) {
+			return time.UnixMicro(valueAt[int64](src, slot)).Add(time.Duration(src.NanosAt(slot))).In(zone), nil
+		}), nil
+	case unit == time.Millisecond:
 		return instants(s, time.UnixMilli), nil
-	case time.Microsecond:
+	case unit == time.Microsecond:
 		return instants(s, time.UnixMicro), nil
 	default:
 		return instants(s, func(nanos int64) time.Time { return time.Unix(0, nanos) }), nil
@@ -30,13 +36,28 @@ func bindInstant(s *site) (filler, error) {
 }
 
 func instants[S int32 | int64](s *site, instant func(S) time.Time) filler {
-	return converting(s, func(src *column.Data, slot int) (time.Time, error) { return instant(valueAt[S](src, slot)).UTC(), nil })
+	zone := civil.Zone(s.column.Zone)
+	return converting(s, func(src *column.Data, slot int) (time.Time, error) {
+		return instant(valueAt[S](src, slot)).In(zone), nil
+	})
 }
 
 func bindTimeOfDay(s *site) (filler, error) {
 	if s.goType != durationType {
 		return bindTicks(s)
 	}
+	return durations(s), nil
+}
+
+// bindDuration gives other numbers than time.Duration the ticks, which Parquet stores as plain integers.
+func bindDuration(s *site) (filler, error) {
+	if s.goType == durationType {
+		return durations(s), nil
+	}
+	return bindInteger(s)
+}
+
+func durations(s *site) filler {
 	unit := s.column.Unit
 	return converting(s, func(src *column.Data, slot int) (time.Duration, error) {
 		ticks := valueAt[time.Duration](src, slot)
@@ -44,7 +65,7 @@ func bindTimeOfDay(s *site) (filler, error) {
 			return 0, errUnfit
 		}
 		return ticks * unit, nil
-	}), nil
+	})
 }
 
 var (

@@ -19,22 +19,26 @@ type schemaJSON struct {
 }
 
 type fieldJSON struct {
-	Name      string         `json:"name"`
-	Type      string         `json:"type"`
-	Nullable  bool           `json:"nullable"`
-	ID        *int32         `json:"id,omitzero"`
-	Precision int            `json:"precision,omitzero"`
-	Scale     *int           `json:"scale,omitzero"`
-	Size      int            `json:"size,omitzero"`
-	Unit      string         `json:"unit,omitzero"`
-	UTC       *bool          `json:"utc,omitzero"`
-	Content   vector.Content `json:"content,omitzero"`
-	CRS       string         `json:"crs,omitzero"`
-	Edges     string         `json:"edges,omitzero"`
-	Fields    []fieldJSON    `json:"fields,omitempty"`
+	Name        string         `json:"name"`
+	Type        string         `json:"type"`
+	Nullable    bool           `json:"nullable"`
+	ID          *int32         `json:"id,omitzero"`
+	Precision   int            `json:"precision,omitzero"`
+	Scale       *int           `json:"scale,omitzero"`
+	Size        int            `json:"size,omitzero"`
+	Unit        string         `json:"unit,omitzero"`
+	UTC         *bool          `json:"utc,omitzero"`
+	Zone        string         `json:"zone,omitzero"`
+	HasNanos    bool           `json:"nanos,omitzero"`
+	Categorical bool           `json:"categorical,omitzero"`
+	Ordered     bool           `json:"ordered,omitzero"`
+	Content     vector.Content `json:"content,omitzero"`
+	CRS         string         `json:"crs,omitzero"`
+	Edges       string         `json:"edges,omitzero"`
+	Fields      []fieldJSON    `json:"fields,omitempty"`
 }
 
-var unitNames = map[time.Duration]string{time.Millisecond: "ms", time.Microsecond: "us", time.Nanosecond: "ns"}
+var unitNames = map[time.Duration]string{time.Second: "s", time.Millisecond: "ms", time.Microsecond: "us", time.Nanosecond: "ns"}
 
 func fieldsJSON(fields []vector.Field) []fieldJSON {
 	all := make([]fieldJSON, len(fields))
@@ -43,7 +47,8 @@ func fieldsJSON(fields []vector.Field) []fieldJSON {
 		all[i] = fieldJSON{
 			Name: f.Name, Type: t.Kind.String(), Nullable: f.Nullable, ID: only(f.HasID, f.ID),
 			Precision: t.Precision, Scale: only(t.Kind == vector.KindDecimal, t.Scale), Size: t.Size,
-			Unit: unitNames[t.Unit], UTC: only(t.Unit != 0, t.UTC), Content: t.Content, CRS: t.CRS, Edges: t.Edges,
+			Unit: unitNames[t.Unit], UTC: only(t.Kind == vector.KindTime || t.Kind == vector.KindTimestamp, t.UTC),
+			Zone: t.Zone, HasNanos: t.HasNanos, Categorical: t.Categorical, Ordered: t.Ordered, Content: t.Content, CRS: t.CRS, Edges: t.Edges,
 			Fields: fieldsJSON(t.Fields),
 		}
 	}
