@@ -132,6 +132,7 @@ def pyarrow_types() -> Iterator[Case]:
             tables.int96(), use_deprecated_int96_timestamps=True, use_dictionary=encoding != "PLAIN"
         )
         yield f"int96_{encoding.lower()}", data, [f"INT96/{encoding}"]
+    yield "arrow_schema", by_pyarrow(tables.arrow_only(), row_group_size=25), ["row groups"]
     yield "no_rows", by_pyarrow(tables.nested(0)), ["no rows"]
 
 
@@ -203,6 +204,14 @@ def write_sales() -> None:
         (folder / "part-0.parquet").write_bytes(by_pyarrow(pa.table(columns), store_schema=False))
 
 
+def write_arrow_reading(path: Path) -> None:
+    """Keep what pyarrow makes of a file, as an IPC stream with a record for each row group."""
+    file = pq.ParquetFile(path)
+    with pa.ipc.new_stream(path.with_suffix(".arrows"), file.schema_arrow) as stream:
+        for i in range(file.num_row_groups):
+            stream.write_table(file.read_row_group(i))
+
+
 def main() -> None:
     write_sales()
     total = 0
@@ -214,6 +223,7 @@ def main() -> None:
         total += path.with_suffix(".expected.jsonl.gz").write_bytes(
             gzip.compress(expected_rows(path), mtime=0)
         )
+    write_arrow_reading(HERE / "pyarrow_arrow_schema.parquet")
     assert total < MAX_BYTES, f"the files take {total} bytes"
 
 

@@ -16,8 +16,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 type Render = Callable[[pa.Scalar], str]
+type Leaves = Iterator[tuple[pq.ColumnSchema, pa.DataType]]  # each with the type that ARROW:schema gives it
 
-TICKS_PER_SECOND = {"ms": 10**3, "us": 10**6, "ns": 10**9}
+TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 DAYS_PER_400_YEARS = 146_097
 
 
@@ -43,6 +44,12 @@ def time_text(ticks: int, unit: str) -> str:
 def timestamp_text(ticks: int, unit: str, utc: bool) -> str:
     days, rest = divmod(ticks, 86_400 * TICKS_PER_SECOND[unit])
     return f"{date_text(days)}T{time_text(rest, unit)}{'Z' if utc else ''}"
+
+
+def duration_text(ticks: int, unit: str) -> str:
+    seconds, fraction = divmod(abs(ticks), TICKS_PER_SECOND[unit])
+    decimals = f".{fraction * 10**9 // TICKS_PER_SECOND[unit]:09d}".rstrip("0").rstrip(".")
+    return f"{'-' if ticks < 0 else ''}PT{seconds}{decimals}S"
 
 
 def float_text(value: float, single: bool) -> str:
@@ -86,17 +93,17 @@ def leaf_text(value: pa.Scalar, leaf: pq.ColumnSchema) -> str:
     return quote(base64.b64encode(raw).decode())
 
 
-def struct_renderer(kind: pa.StructType, leaves: Iterator[pq.ColumnSchema]) -> Render:
+def struct_renderer(kind: pa.StructType, leaves: Leaves) -> Render:
     fields = [(field.name, renderer(field.type, leaves)) for field in kind]
     return lambda value: object_text((name, render(value[i])) for i, (name, render) in enumerate(fields))
 
 
-def list_renderer(kind: pa.ListType, leaves: Iterator[pq.ColumnSchema]) -> Render:
+def list_renderer(kind: pa.ListType, leaves: Leaves) -> Render:
     element = renderer(kind.value_type, leaves)
     return lambda value: "[" + ",".join(map(element, value.values)) + "]"
 
 
-def map_renderer(kind: pa.MapType, leaves: Iterator[pq.ColumnSchema]) -> Render:
+def map_renderer(kind: pa.MapType, leaves: Leaves) -> Render:
     key, item = renderer(kind.key_type, leaves), renderer(kind.item_type, leaves)
 
     def render(value: pa.MapScalar) -> str:
@@ -108,11 +115,13 @@ def map_renderer(kind: pa.MapType, leaves: Iterator[pq.ColumnSchema]) -> Render:
     return render
 
 
-def leaf_renderer(leaf: pq.ColumnSchema) -> Render:
+def leaf_renderer(leaf: pq.ColumnSchema, declared: pa.DataType) -> Render:
+    if pa.types.is_duration(declared):
+        return lambda value: quote(duration_text(value.as_py(), declared.unit))
     return lambda value: leaf_text(value, leaf)
 
 
-def renderer(kind: pa.DataType, leaves: Iterator[pq.ColumnSchema]) -> Render:
+def renderer(kind: pa.DataType, leaves: Leaves) -> Render:
     """Return the function that renders values of a type, taking the type's leaves from leaves."""
     if pa.types.is_struct(kind):
         render = struct_renderer(kind, leaves)
@@ -121,13 +130,21 @@ def renderer(kind: pa.DataType, leaves: Iterator[pq.ColumnSchema]) -> Render:
     elif pa.types.is_list(kind):
         render = list_renderer(kind, leaves)
     else:
-        render = leaf_renderer(next(leaves))
+        render = leaf_renderer(*next(leaves))
     return lambda value: render(value) if value.is_valid else "null"
+
+
+def leaf_types(kind: pa.DataType) -> Iterator[pa.DataType]:
+    if kind.num_fields == 0:
+        yield kind
+    for i in range(kind.num_fields):
+        yield from leaf_types(kind.field(i).type)
 
 
 def json_lines(data: bytes) -> Iterator[str]:
     """Yield a line for each row of the file whose bytes are data."""
-    # Types come from the Parquet schema alone, and pyarrow has no option to ignore its own.
+    # Of all that ARROW:schema says, only durations change the text. pyarrow has no option to ignore the rest.
+    declared = pq.ParquetFile(pa.BufferReader(data), arrow_extensions_enabled=False).schema_arrow
     file = pq.ParquetFile(
         pa.BufferReader(data.replace(b"ARROW:schema", b"ARROW:hidden")),
         coerce_int96_timestamp_unit="us",
@@ -135,7 +152,8 @@ def json_lines(data: bytes) -> Iterator[str]:
         page_checksum_verification=True,
     )
     rows = file.read().to_struct_array()
-    render = struct_renderer(rows.type, (file.schema.column(i) for i in range(len(file.schema))))
+    leaves = map(file.schema.column, range(len(file.schema)))
+    render = struct_renderer(rows.type, zip(leaves, leaf_types(pa.struct(declared)), strict=True))
     return (render(row) + "\n" for row in rows)
 
 

@@ -141,6 +141,45 @@ def int96() -> pa.Table:
     return pa.table({"at": pa.array([*micros, -1, None], pa.timestamp("us"))})
 
 
+def arrow_only() -> pa.Table:
+    """The types that only ARROW:schema records, alone and nested, and the null type."""
+    rng, rows = random.Random("arrow_only"), range(60)
+
+    def some(value: Any) -> Any:
+        return None if rng.random() < 0.2 else value
+
+    def ticks(kind: pa.DataType, bits: int) -> pa.Array:
+        return pa.array([some(signed(rng, bits)) for _ in rows], kind)
+
+    def sizes(ordered: bool) -> pa.Array:
+        # Their order is not the alphabet's or that of first use, and no row is huge.
+        indices = pa.array([some(2 - i % 3) for i in rows], pa.int32())
+        return pa.DictionaryArray.from_arrays(indices, ["small", "medium", "large", "huge"], ordered=ordered)
+
+    paris, thirds = pa.timestamp("ms", "Europe/Paris"), pa.array(range(0, 61, 3), pa.int32())
+    pairs = pa.FixedSizeListArray.from_arrays(pa.concat_arrays([ticks(pa.duration("s"), 20)] * 2), 2)
+    starts = pa.concat_arrays([thirds, pa.array([60] * 40, pa.int32())])
+    return pa.table(
+        {
+            **{f"duration_{unit}": ticks(pa.duration(unit), 64) for unit in ["s", *UNITS]},
+            "paris": ticks(paris, 40),
+            "offset": ticks(pa.timestamp("ns", "+05:30"), 60),
+            "utc": ticks(pa.timestamp("us", "UTC"), 50),
+            "local": ticks(pa.timestamp("us"), 50),
+            "category": sizes(ordered=False),
+            "rank": sizes(ordered=True),
+            "pair": pairs,
+            "nothing": pa.nulls(len(rows)),
+            "inside": pa.StructArray.from_arrays(
+                [ticks(paris, 40), sizes(ordered=True), pairs, pa.nulls(len(rows))],
+                ["at", "rank", "pair", "nothing"],
+            ),
+            "ranks": pa.ListArray.from_arrays(starts, sizes(ordered=True)),
+            "waits": pa.MapArray.from_arrays(starts, list(map(str, rows)), ticks(pa.duration("ms"), 30)),
+        }
+    )
+
+
 def nested(num_rows: int) -> pa.Table:
     point = pa.struct([("x", pa.float64()), required("y", pa.int32())])
     event = pa.struct([("name", pa.string()), ("counts", pa.map_(pa.string(), pa.list_(pa.int16())))])

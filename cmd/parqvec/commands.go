@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/parqvec/parqvec/integrations/arrow"
 	"github.com/parqvec/parqvec/integrations/spark"
 	"github.com/parqvec/parqvec/internal/render"
 	"github.com/parqvec/parqvec/internal/tool"
@@ -14,13 +15,13 @@ import (
 
 func catCommand() *cobra.Command {
 	var format string
-	var keepFormulas bool
+	var keepFormulas, int96Nanos bool
 	cmd := scanCommand("cat", func(cmd *cobra.Command, scan tool.Scan) error {
 		switch ctx, out := cmd.Context(), outputOf(cmd); format {
 		case "csv":
 			return scan.CatCSV(ctx, out, render.CSVOptions{KeepFormulas: keepFormulas, EscapeControls: out.isTerminal})
 		case "arrow":
-			return scan.CatArrow(ctx, out)
+			return scan.CatArrow(ctx, out, arrow.Options{Int96Nanos: int96Nanos})
 		case "unsaferow":
 			return scan.CatUnsafeRows(ctx, out)
 		default:
@@ -35,6 +36,7 @@ func catCommand() *cobra.Command {
 	}
 	addChoice(cmd, "format", "`FORMAT` is jsonl (the default), csv, arrow or unsaferow", &format, "jsonl", "csv", "arrow", "unsaferow")
 	cmd.Flags().BoolVar(&keepFormulas, "no-guard", false, "in CSV, put no ' before strings such as =1+2")
+	cmd.Flags().BoolVar(&int96Nanos, "int96-nanos", false, "in Arrow, give INT96 timestamps in nanoseconds")
 	return cmd
 }
 

@@ -32,6 +32,10 @@ type Options struct {
 	// Otherwise each invalid byte becomes U+FFFD, as Arrow's strings must be UTF-8.
 	KeepInvalidUTF8 bool
 
+	// Int96Nanos gives INT96 timestamps in nanoseconds, and one outside the years 1677
+	// to 2262 is an error. Otherwise they are in microseconds, and a finer one is an error.
+	Int96Nanos bool
+
 	_ [0]func() // not comparable, so that it can gain any field
 }
 
@@ -55,25 +59,37 @@ type recordReader struct{ array.RecordReader }
 func (r recordReader) Next() bool { return r.Err() == nil && r.RecordReader.Next() }
 
 // WriteStream writes the batches, which have that schema, in Arrow's IPC stream
-// format. After an error w has the records before it, and no end-of-stream marker.
+// format. After an error w has the records before it, and then a message that is
+// cut short, so that the program which reads the stream fails too.
 func WriteStream(w io.Writer, schema *vector.Schema, batches iter.Seq2[*vector.Batch, error], opts Options) error {
+	// The IPC writer makes a call for each length, buffer and padding.
+	out := bufio.NewWriterSize(w, 64<<10)
+	err := writeRecords(out, schema, batches, opts)
+	if err != nil {
+		_, _ = out.WriteString(cutMessage) // out keeps a failure for Flush
+	}
+	// A failed write comes first, since the IPC writer would bury its cause.
+	return cmp.Or(out.Flush(), err)
+}
+
+// cutMessage announces 256 bytes of metadata, and has fewer. The format has no message
+// for an error, and readers take a stream that just stops between messages for whole.
+const cutMessage = "\xff\xff\xff\xff\x00\x01\x00\x00" + "parqvec failed: this stream is incomplete"
+
+func writeRecords(out *bufio.Writer, schema *vector.Schema, batches iter.Seq2[*vector.Batch, error], opts Options) error {
 	c, err := newConverter(schema, opts, pool{})
 	if err != nil {
 		return err
 	}
-	// The IPC writer makes a call for each length, buffer and padding.
-	out := bufio.NewWriterSize(w, 64<<10)
 	stream := ipc.NewWriter(out, ipc.WithSchema(c.schema))
 	for record, err := range c.records(batches) {
 		if err == nil {
 			err = stream.Write(record)
 			record.Release()
 		}
-		// A failed write comes first, since the IPC writer would bury its cause.
-		if err = cmp.Or(out.Flush(), err); err != nil {
+		if err = cmp.Or(err, out.Flush()); err != nil {
 			return err
 		}
 	}
-	err = stream.Close()
-	return cmp.Or(out.Flush(), err)
+	return stream.Close()
 }

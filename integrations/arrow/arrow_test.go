@@ -2,6 +2,7 @@ package arrow_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -212,15 +213,28 @@ func TestReleaseEndsTheLoop(t *testing.T) {
 }
 
 func TestFailedStream(t *testing.T) {
-	schema, broken := schemaOf(int32Type), errors.New("broken")
-	var whole, cut bytes.Buffer
-	check(t, arrow.WriteStream(&whole, schema, oneBatch(t, schema, int32(1)), counting(t)))
-	err := arrow.WriteStream(&cut, schema, func(yield func(*vector.Batch, error) bool) {
-		oneBatch(t, schema, int32(1))(yield)
-		yield(nil, broken)
-	}, counting(t))
-	if !errors.Is(err, broken) || cut.String()+"\xff\xff\xff\xff\x00\x00\x00\x00" != whole.String() {
-		t.Errorf("got %v and %d of %d bytes, want all but the end marker", err, cut.Len(), whole.Len())
+	schema := schemaOf(int32Type)
+	for numBatches, cause := range []error{context.Canceled, errors.New("broken"), io.EOF} {
+		var stream bytes.Buffer
+		err := arrow.WriteStream(&stream, schema, func(yield func(*vector.Batch, error) bool) {
+			for range numBatches {
+				oneBatch(t, schema, int32(1))(yield)
+			}
+			yield(nil, cause)
+		}, counting(t))
+		if !errors.Is(err, cause) {
+			t.Errorf("got %v, want %v", err, cause)
+		}
+		numRead := 0
+		records, err := ipc.NewReader(&stream)
+		for ; err == nil && records.Next(); numRead++ {
+		}
+		if err == nil {
+			err = records.Err()
+		}
+		if !errors.Is(err, io.ErrUnexpectedEOF) || numRead != numBatches {
+			t.Errorf("the reader got %d of %d records, and then %v", numRead, numBatches, err)
+		}
 	}
 
 	r, closed := io.Pipe()

@@ -145,10 +145,14 @@ func valueOf(field goarrow.Field, column goarrow.Array, i int) any {
 			entries = append(entries, vector.MapEntry{Key: valueOf(typ.KeyField(), a.Keys(), int(j)), Value: valueOf(typ.ItemField(), a.Items(), int(j))})
 		}
 		return entries
-	case *array.List:
+	case *array.Duration:
+		return time.Duration(a.Value(i)) * field.Type.(*goarrow.DurationType).Unit.Multiplier()
+	case *array.Dictionary:
+		return valueOf(field, a.Dictionary(), a.GetValueIndex(i))
+	case array.ListLike:
 		list := []any{}
 		for j, end := a.ValueOffsets(i); j < end; j++ {
-			list = append(list, valueOf(field.Type.(*goarrow.ListType).ElemField(), a.ListValues(), int(j)))
+			list = append(list, valueOf(field.Type.(goarrow.ListLikeType).ElemField(), a.ListValues(), int(j)))
 		}
 		return list
 	default:

@@ -34,6 +34,8 @@ type converter struct {
 	columns []mapping
 	opts    Options
 
+	dictionaries map[*dictionary]arrow.ArrayData // the last array of each, which records share
+
 	// These belong to the record in the making.
 	maxBytes int
 	held     []interface{ Release() } // its parts, which it retains once it is whole
@@ -41,7 +43,7 @@ type converter struct {
 
 func newConverter(schema *vector.Schema, opts Options, defaultAllocator memory.Allocator) (*converter, error) {
 	opts.Allocator = cmp.Or(opts.Allocator, defaultAllocator)
-	columns, err := mapFields(schema.Fields)
+	columns, err := mapFields(schema.Fields, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +53,8 @@ func newConverter(schema *vector.Schema, opts Options, defaultAllocator memory.A
 // records yields records for the loop to release.
 func (c *converter) records(batches iter.Seq2[*vector.Batch, error]) iter.Seq2[arrow.RecordBatch, error] {
 	return func(yield func(arrow.RecordBatch, error) bool) {
+		c.dictionaries = map[*dictionary]arrow.ArrayData{}
+		defer c.releaseDictionaries()
 		for batch, err := range batches {
 			if err == nil && batch.Schema() != c.source && !fits(batch.Schema().Fields, c.source.Fields) {
 				err = fmt.Errorf("a batch has the columns %v, not %v", batch.Schema().Fields, c.source.Fields)
@@ -78,7 +82,7 @@ func fits(got, want []vector.Field) bool {
 // split yields the rows from start up to end, in halves if they are too large for one record.
 func (c *converter) split(batch *column.Batch, start, end int, yield func(arrow.RecordBatch, error) bool) bool {
 	record, err := c.record(batch, start, end)
-	if end-start > 1 && errors.Is(err, errTooLarge) {
+	if end-start > 1 && (errors.Is(err, errTooLarge) || errors.Is(err, errTooMuchPadding)) {
 		middle := start + (end-start)/2
 		return c.split(batch, start, middle, yield) && c.split(batch, middle, end, yield)
 	}
@@ -110,6 +114,21 @@ func (c *converter) releaseHeld() {
 	c.held = c.held[:0]
 }
 
+// keep retains a dictionary's array beyond the record in the making, in place of its last.
+func (c *converter) keep(d *dictionary, entries arrow.ArrayData) {
+	if last := c.dictionaries[d]; last != nil {
+		last.Release()
+	}
+	entries.Retain()
+	c.dictionaries[d] = entries
+}
+
+func (c *converter) releaseDictionaries() {
+	for _, entries := range c.dictionaries {
+		entries.Release()
+	}
+}
+
 // arrays copies the slots from start up to end of each column.
 func (c *converter) arrays(mappings []mapping, columns []*column.Data, start, end int) ([]arrow.ArrayData, error) {
 	arrays := make([]arrow.ArrayData, len(mappings))
@@ -122,16 +141,22 @@ func (c *converter) arrays(mappings []mapping, columns []*column.Data, start, en
 		// A vector's required field is null where its struct is. In Arrow it is zero there.
 		var validity *memory.Buffer
 		numNulls := 0
-		if m.Nullable && s.Nulls > 0 {
+		if m.Type.ID() == arrow.NULL {
+			numNulls = s.size()
+		} else if m.Nullable && s.Nulls > 0 {
 			validity = c.bitmap(s.Valid, s)
 			numNulls = s.size() - bitutil.CountSetBits(validity.Bytes(), 0, s.size())
 		}
-		arrays[i] = c.data(m.Type, s.size(), append([]*memory.Buffer{validity}, values.buffers...), values.children, numNulls)
+		data := c.data(m.Type, s.size(), append([]*memory.Buffer{validity}, values.buffers...), values.children, numNulls)
+		if values.dictionary != nil {
+			data.SetDictionary(values.dictionary)
+		}
+		arrays[i] = data
 	}
 	return arrays, nil
 }
 
-func (c *converter) data(t arrow.DataType, size int, buffers []*memory.Buffer, children []arrow.ArrayData, numNulls int) arrow.ArrayData {
+func (c *converter) data(t arrow.DataType, size int, buffers []*memory.Buffer, children []arrow.ArrayData, numNulls int) *array.Data {
 	data := array.NewData(t, size, buffers, children, numNulls, 0)
 	c.held = append(c.held, data)
 	return data

@@ -1,6 +1,7 @@
 package arrow
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -23,14 +24,14 @@ type mapping struct {
 	parts []mapping
 }
 
-func mapFields(fields []vector.Field) ([]mapping, error) {
+func mapFields(fields []vector.Field, opts Options) ([]mapping, error) {
 	mappings := make([]mapping, len(fields))
 	for i := range fields {
 		field, m := &fields[i], &mappings[i]
 		m.Field = arrow.Field{Name: string(appendValid(nil, []byte(field.Name))), Nullable: field.Nullable, Metadata: metadataOf(field)}
 		var err error
-		if m.parts, err = mapFields(partsOf(&field.Type)); err == nil {
-			m.Type, m.fill, err = mapType(&field.Type, arrowFields(m.parts))
+		if m.parts, err = mapFields(partsOf(&field.Type), opts); err == nil {
+			m.Type, m.fill, err = mapType(&field.Type, arrowFields(m.parts), opts)
 		}
 		if err != nil {
 			return nil, inColumn(field.Name, err)
@@ -74,11 +75,18 @@ var sameBytes = map[vector.Kind]arrow.DataType{
 }
 
 var units = map[time.Duration]arrow.TimeUnit{
-	time.Millisecond: arrow.Millisecond, time.Microsecond: arrow.Microsecond, time.Nanosecond: arrow.Nanosecond,
+	time.Second: arrow.Second, time.Millisecond: arrow.Millisecond, time.Microsecond: arrow.Microsecond, time.Nanosecond: arrow.Nanosecond,
 }
 
 // mapType is the one place that picks an Arrow type. The parts are those of a nested type.
-func mapType(t *vector.Type, parts []arrow.Field) (arrow.DataType, filler, error) {
+func mapType(t *vector.Type, parts []arrow.Field, opts Options) (arrow.DataType, filler, error) {
+	if t.Content == vector.ContentNull {
+		return arrow.Null, fillNulls, nil
+	}
+	if t.Categorical && (t.Kind == vector.KindString || t.Kind == vector.KindBinary) {
+		entries, fill, err := mapType(&vector.Type{Kind: t.Kind}, nil, opts)
+		return &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: entries, Ordered: t.Ordered}, categorical(fill), err
+	}
 	if same, ok := sameBytes[t.Kind]; ok {
 		return same, fillFixed, nil
 	}
@@ -109,12 +117,25 @@ func mapType(t *vector.Type, parts []arrow.Field) (arrow.DataType, filler, error
 	case vector.KindTimestamp:
 		timestamp := &arrow.TimestampType{Unit: units[t.Unit]}
 		if t.UTC {
-			timestamp.TimeZone = "UTC"
+			timestamp.TimeZone = cmp.Or(t.Zone, "UTC")
 		}
-		return timestamp, fillFixed, nil
+		switch {
+		case !t.HasNanos:
+			return timestamp, fillFixed, nil
+		case opts.Int96Nanos:
+			timestamp.Unit = arrow.Nanosecond
+			return timestamp, fillNanos, nil
+		default:
+			return timestamp, fillWholeMicros, nil
+		}
+	case vector.KindDuration:
+		return &arrow.DurationType{Unit: units[t.Unit]}, fillFixed, nil
 	case vector.KindInterval:
 		return arrow.FixedWidthTypes.MonthDayNanoInterval, converting(signIntervals), nil
 	case vector.KindList:
+		if t.Size > 0 {
+			return arrow.FixedSizeListOfField(int32(t.Size), parts[0]), fillFixedLists, nil
+		}
 		return arrow.ListOfField(parts[0]), fillLists, nil
 	case vector.KindMap:
 		parts[0].Nullable = false

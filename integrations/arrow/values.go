@@ -26,14 +26,24 @@ func (s slots) size() int { return s.end - s.start }
 
 // contents are what an Arrow array holds besides its validity.
 type contents struct {
-	buffers  []*memory.Buffer
-	children []arrow.ArrayData
+	buffers    []*memory.Buffer
+	children   []arrow.ArrayData
+	dictionary arrow.ArrayData
 }
 
 func flat(buffers ...*memory.Buffer) contents { return contents{buffers: buffers} }
 
 // A filler copies slots into the layout of an Arrow type.
 type filler func(*converter, *mapping, slots) (contents, error)
+
+func fillNulls(_ *converter, _ *mapping, s slots) (contents, error) {
+	for i := s.start; i < s.end && s.Nulls < s.Len; i++ {
+		if !s.IsNull(i) {
+			return contents{}, errs.Corrupt("a column of the null type holds a value")
+		}
+	}
+	return contents{}, nil
+}
 
 func fillBools(c *converter, _ *mapping, s slots) (contents, error) {
 	return flat(c.bitmap(s.Bits, s)), nil
@@ -178,7 +188,7 @@ func fillLists(c *converter, m *mapping, s slots) (contents, error) {
 		}
 	}
 	children, err := c.arrays(m.parts, s.Children, int(first), int(last))
-	return contents{[]*memory.Buffer{buffer}, children}, err
+	return contents{buffers: []*memory.Buffer{buffer}, children: children}, err
 }
 
 // fillMaps makes a list of structs, each a key and a value.

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 
@@ -34,6 +35,48 @@ func New(layout Layout, width int, children ...*Data) *Data {
 		d.Offsets = []int32{0}
 	}
 	return d
+}
+
+// NewLike returns an empty column for the type of src.
+func NewLike(src *Data) *Data {
+	d := New(src.Layout, src.Width)
+	d.Categories = src.Categories
+	for _, child := range src.Children {
+		d.Children = append(d.Children, NewLike(child))
+	}
+	return d
+}
+
+// AppendSlot adds a copy of slot i of src, which has the same type.
+func (d *Data) AppendSlot(src *Data, i int) error {
+	switch {
+	case src.IsNull(i):
+		d.AppendNull()
+	case d.Layout == Bits:
+		d.AppendBit(Bit(src.Bits, i))
+	case d.Layout == Spans:
+		return AppendSpan(d, src.Slot(i))
+	case d.Layout == Fixed:
+		d.appendNanos(src.NanosAt(i))
+		d.AppendFixed(src.Slot(i))
+	case d.Layout == List:
+		return cmp.Or(d.appendChildren(src, int(src.Offsets[i]), int(src.Offsets[i+1])), d.EndList())
+	default:
+		d.EndStruct()
+		return d.appendChildren(src, i, i+1)
+	}
+	return nil
+}
+
+func (d *Data) appendChildren(src *Data, from, to int) error {
+	for c, child := range d.Children {
+		for i := from; i < to; i++ {
+			if err := child.AppendSlot(src.Children[c], i); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // AppendNull adds a null slot.

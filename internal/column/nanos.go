@@ -23,10 +23,15 @@ func (d *Data) NanosAt(i int) int16 {
 
 // AppendTimestamp adds a timestamp with its further nanoseconds, if its type has any.
 func (d *Data) AppendTimestamp(ticks int64, nanos int16) {
+	d.appendNanos(nanos)
+	Append(d, ticks)
+}
+
+// appendNanos comes before its slot is added, which pads for a zero.
+func (d *Data) appendNanos(nanos int16) {
 	if nanos != 0 {
 		d.Nanos = append(PadNanos(d.Nanos, d.Len), nanos)
 	}
-	Append(d, ticks)
 }
 
 // PadNanos cuts nanos to n values, or adds zeros up to that many.

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"github.com/parqvec/parqvec/internal/arrowmeta"
 	"github.com/parqvec/parqvec/internal/calendar"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/format"
@@ -12,7 +13,7 @@ import (
 type Options struct {
 	BinaryAsString bool
 	Calendar       calendar.Choice
-	KeyValues      []format.KeyValue // of the footer, which may hold a CRS
+	KeyValues      []format.KeyValue // of the footer, which may hold a CRS or an Arrow schema
 	Limits         limit.Limits      // SchemaDepth bounds all recursion over the schema
 }
 
@@ -31,6 +32,8 @@ type builder struct {
 	*Schema
 	options Options
 	next    int32 // the first element not yet in the tree
+
+	inVariant bool
 }
 
 // Build checks the footer's elements, which it keeps, and makes their tree.
@@ -52,6 +55,12 @@ func Build(elements []format.SchemaElement, options Options) (*Schema, error) {
 	root := Node{Field: new(vector.Field)}
 	b.fillChildren(&root, vector.KindStruct, columns, levels{})
 	s.Logical, s.Columns = &vector.Schema{Fields: root.Field.Type.Fields}, root.Children
+	for _, pair := range options.KeyValues {
+		if pair.Key == arrowmeta.Key {
+			arrowmeta.Refine(s.Logical.Fields, pair.Value)
+			break
+		}
+	}
 	return s, nil
 }
 
@@ -161,6 +170,9 @@ func (b *builder) fillType(n *Node, s stored, at levels) {
 	name(n, s, at)
 	if len(s.children) == 0 {
 		n.Field.Type = leafType(s.SchemaElement, b.options)
+		if s.Logical.Kind == format.LogicalNull && n.Field.Nullable && !b.inVariant {
+			n.Field.Type.Content = vector.ContentNull
+		}
 		n.Column, n.Element = len(b.Leaves), s.SchemaElement
 		n.Calendar = b.options.Calendar.RuleFor(s.Type, &n.Field.Type)
 		b.Leaves = append(b.Leaves, n)
@@ -188,10 +200,10 @@ func (b *builder) fillType(n *Node, s stored, at levels) {
 func (b *builder) fillVariant(n *Node, s stored, at levels) {
 	n.Field.Type, n.Stored = vector.Type{Kind: vector.KindVariant}, &Node{Field: new(vector.Field)}
 	name(n.Stored, s, at)
-	options := b.options
-	b.options.BinaryAsString = false
+	options, inVariant := b.options, b.inVariant
+	b.options.BinaryAsString, b.inVariant = false, true
 	b.fillChildren(n.Stored, vector.KindStruct, s.children, at)
-	b.options = options
+	b.options, b.inVariant = options, inVariant
 }
 
 // isOwnElement applies the specification's rules for old lists: it reports

@@ -30,9 +30,9 @@ func (s Scan) CatCSV(ctx context.Context, w io.Writer, opts render.CSVOptions) e
 func printAll(out *render.Lines, seq batches) error { return cmp.Or(each(seq, out.Write), out.Flush()) }
 
 // CatArrow writes the rows as an Arrow IPC stream. The rows before an error are written too.
-func (s Scan) CatArrow(ctx context.Context, w io.Writer) error {
+func (s Scan) CatArrow(ctx context.Context, w io.Writer, opts arrow.Options) error {
 	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error {
-		return arrow.WriteStream(w, schema, seq, arrow.Options{})
+		return arrow.WriteStream(w, schema, seq, opts)
 	})
 }
 

@@ -1,0 +1,113 @@
+package arrow
+
+import (
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/mem"
+)
+
+// A dictionary holds the entries of one categorical column: the file's categories in
+// their order, which ranks them, and then any other values of the record in the making.
+type dictionary struct {
+	fillEntries filler
+
+	categories    *column.Data // that entries starts with
+	numCategories int
+	entries       *column.Data
+	indexOf       map[string]int32
+	array         arrow.ArrayData // of entries; nil if they have changed
+}
+
+// categorical returns the filler of a dictionary whose entries have the filler given.
+func categorical(fillEntries filler) filler {
+	d := &dictionary{fillEntries: fillEntries, entries: column.New(column.Spans, column.SpanWidth), indexOf: map[string]int32{}}
+	return d.fill
+}
+
+func (d *dictionary) fill(c *converter, m *mapping, s slots) (contents, error) {
+	if err := d.startFrom(s.Categories); err != nil {
+		return contents{}, err
+	}
+	buffer, room := c.buffer(4*s.size()), len(d.entries.Bytes)+min(c.maxBytes, math.MaxInt32-len(d.entries.Bytes))
+	indices := mem.Cast[int32](buffer.Bytes())
+	clear(indices)
+	for i := range indices {
+		if s.IsNull(s.start+i) && m.Nullable {
+			continue
+		}
+		var value []byte // a required field is empty where its struct is null
+		if !s.IsNull(s.start + i) {
+			value = s.Slot(s.start + i)
+		} else if d.entries.Len > 0 {
+			continue
+		}
+		var err error
+		if indices[i], err = d.index(value, room); err != nil {
+			return contents{}, err
+		}
+	}
+	err := d.makeArray(c, m)
+	return contents{buffers: []*memory.Buffer{buffer}, dictionary: d.array}, err
+}
+
+// startFrom makes the entries those categories alone. A batch that has none keeps the last.
+func (d *dictionary) startFrom(categories *column.Data) error {
+	if categories == nil || categories == d.categories {
+		d.truncate(d.numCategories)
+		return nil
+	}
+	d.truncate(0)
+	d.categories, d.numCategories = nil, 0
+	for i := range categories.Len {
+		if _, err := d.index(categories.Slot(i), math.MaxInt32); err != nil {
+			return err
+		}
+	}
+	d.categories, d.numCategories = categories, d.entries.Len
+	return nil
+}
+
+func (d *dictionary) truncate(n int) {
+	if n == d.entries.Len {
+		return
+	}
+	for i := n; i < d.entries.Len; i++ {
+		delete(d.indexOf, string(d.entries.Slot(i)))
+	}
+	d.entries.Bytes = d.entries.Bytes[:d.entries.Spans()[n].Offset]
+	d.entries.Truncate(n)
+	d.array = nil
+}
+
+// index finds a value among the entries, or adds it if they then have at most maxBytes.
+func (d *dictionary) index(value []byte, maxBytes int) (int32, error) {
+	if index, found := d.indexOf[string(value)]; found {
+		return index, nil
+	}
+	if len(value) > maxBytes-len(d.entries.Bytes) {
+		return 0, errTooLarge
+	}
+	index := int32(d.entries.Len)
+	d.indexOf[string(value)], d.array = index, nil
+	return index, column.AppendSpan(d.entries, value)
+}
+
+// makeArray leaves an array that is still right, so that a stream sends it only once.
+func (d *dictionary) makeArray(c *converter, m *mapping) error {
+	if d.array != nil {
+		return nil
+	}
+	defer func(maxBytes int) { c.maxBytes = maxBytes }(c.maxBytes)
+	c.maxBytes = math.MaxInt32 // fewer rows would not make the categories fewer
+	filled, err := d.fillEntries(c, m, slots{d.entries, 0, d.entries.Len})
+	if err != nil {
+		return err
+	}
+	d.array = c.data(m.Type.(*arrow.DictionaryType).ValueType, d.entries.Len, append([]*memory.Buffer{nil}, filled.buffers...), nil, 0)
+	c.keep(d, d.array)
+	return nil
+}

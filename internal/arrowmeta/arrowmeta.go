@@ -1,0 +1,170 @@
+// Package arrowmeta reads what a footer's ARROW:schema says beyond the Parquet schema:
+// durations, time zones, categoricals and the lengths of fixed-size lists.
+//
+// The value is an Arrow IPC message in base64. It is walked in step with the
+// Parquet schema, whose size thus bounds the work, wherever its offsets point.
+package arrowmeta
+
+import (
+	"encoding/base64"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// Key is the footer's key for the schema.
+const Key = "ARROW:schema"
+
+// The numbers of fields in the tables of Arrow's Message.fbs and Schema.fbs.
+const (
+	messageHeaderType, messageHeader                 = 1, 2
+	schemaFields                                     = 1
+	fieldName, fieldTypeType, fieldType              = 0, 2, 3
+	fieldDictionary, fieldChildren                   = 4, 5
+	dictionaryIsOrdered                              = 2
+	timestampZone, durationUnit, fixedSizeListLength = 1, 0, 0
+)
+
+// The members of their unions.
+const (
+	schemaHeader = 1
+
+	binaryType, largeBinaryType, binaryViewType = 4, 19, 23
+	utf8Type, largeUTF8Type, utf8ViewType       = 5, 20, 24
+	listType, largeListType                     = 12, 21
+	listViewType, largeListViewType             = 25, 26
+	timestampType, durationType                 = 10, 18
+	structType, fixedSizeListType, mapType      = 13, 16, 17
+)
+
+var units = [...]time.Duration{time.Second, time.Millisecond, time.Microsecond, time.Nanosecond}
+
+const (
+	defaultDurationUnit = 1
+	maxZoneLength       = 64
+)
+
+// Refine adds to the types of a file's columns what the encoded schema says of them.
+// It changes none if that is unreadable, and none that it contradicts.
+func Refine(columns []vector.Field, encoded string) {
+	scratch := mem.Get[byte](len(encoded) + base64.StdEncoding.DecodedLen(len(encoded)))
+	defer mem.Put(&scratch)
+	text, message := scratch[:copy(scratch, encoded)], scratch[len(encoded):]
+	size, err := base64.StdEncoding.Decode(message, text)
+	if err != nil {
+		return
+	}
+	w := walker{buffer: buffer{bytes: message[:size]}}
+	root := int64(4) // after the length, which follows a marker since Arrow 0.15
+	if w.uint32(0) == math.MaxUint32 {
+		root += 4
+	}
+	if header := w.tableAt(root); header.byteField(messageHeaderType) == schemaHeader {
+		schema, _ := header.tableField(messageHeader)
+		w.members(columns, schema, schemaFields)
+	}
+	if w.damaged {
+		return
+	}
+	for _, change := range w.changes {
+		change()
+	}
+}
+
+// A walker holds its changes back until the whole schema has proved readable.
+type walker struct {
+	buffer
+	changes []func()
+}
+
+// members pairs the fields of a struct by position, if their names agree. A program
+// that renames, drops or moves columns may copy the metadata of its input unchanged.
+func (w *walker) members(fields []vector.Field, parent table, children int64) {
+	first, count := parent.vectorField(children)
+	if count != int64(len(fields)) {
+		return
+	}
+	numChanges := len(w.changes)
+	for i := range fields {
+		field := w.tableAt(first + 4*int64(i))
+		if string(field.stringField(fieldName)) != fields[i].Name {
+			w.changes = w.changes[:numChanges]
+			return
+		}
+		w.field(&fields[i].Type, field)
+	}
+}
+
+// parts pairs the element of a list, or the key and value of a map, whose names vary with the writer.
+func (w *walker) parts(fields []vector.Field, parent table) {
+	first, count := parent.vectorField(fieldChildren)
+	for i := 0; i < len(fields) && count == int64(len(fields)); i++ {
+		w.field(&fields[i].Type, w.tableAt(first+4*int64(i)))
+	}
+}
+
+func (w *walker) field(t *vector.Type, field table) {
+	if t.Content == vector.ContentNull {
+		return
+	}
+	switch field.byteField(fieldTypeType) {
+	case durationType:
+		w.duration(t, field)
+	case timestampType:
+		w.zone(t, field)
+	case binaryType, largeBinaryType, binaryViewType, utf8Type, largeUTF8Type, utf8ViewType:
+		w.categories(t, field)
+	case listType, largeListType, listViewType, largeListViewType, fixedSizeListType:
+		w.list(t, field)
+	case mapType:
+		if entries, count := field.vectorField(fieldChildren); t.Kind == vector.KindMap && count == 1 {
+			w.parts(t.Fields, w.tableAt(entries))
+		}
+	case structType:
+		if t.Kind == vector.KindStruct {
+			w.members(t.Fields, field, fieldChildren)
+		}
+	}
+}
+
+func (w *walker) duration(t *vector.Type, field table) {
+	details, found := field.tableField(fieldType)
+	if unit := details.shortField(durationUnit, defaultDurationUnit); found && t.Kind == vector.KindInt64 && unit < int64(len(units)) {
+		w.changes = append(w.changes, func() { t.Kind, t.Unit = vector.KindDuration, units[unit] })
+	}
+}
+
+func (w *walker) zone(t *vector.Type, field table) {
+	details, _ := field.tableField(fieldType)
+	zone := details.stringField(timestampZone)
+	if t.Kind == vector.KindTimestamp && t.UTC && isZoneName(zone) && string(zone) != "UTC" {
+		w.changes = append(w.changes, func() { t.Zone = string(zone) })
+	}
+}
+
+func isZoneName(name []byte) bool {
+	return len(name) > 0 && len(name) <= maxZoneLength && !slices.ContainsFunc(name, func(c byte) bool { return c <= ' ' || c > '~' })
+}
+
+// categories serves only byte arrays, as in pyarrow: writers keep the categories of no other type.
+func (w *walker) categories(t *vector.Type, field table) {
+	if dictionary, found := field.tableField(fieldDictionary); found && (t.Kind == vector.KindString || t.Kind == vector.KindBinary) {
+		ordered := dictionary.byteField(dictionaryIsOrdered) != 0
+		w.changes = append(w.changes, func() { t.Categorical, t.Ordered = true, ordered })
+	}
+}
+
+func (w *walker) list(t *vector.Type, field table) {
+	if t.Kind != vector.KindList {
+		return
+	}
+	if field.byteField(fieldTypeType) == fixedSizeListType {
+		details, _ := field.tableField(fieldType)
+		size := max(0, int(details.intField(fixedSizeListLength)))
+		w.changes = append(w.changes, func() { t.Size = size })
+	}
+	w.parts(t.Fields, field)
+}
