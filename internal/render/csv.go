@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -42,7 +43,7 @@ type cellForm uint8
 const (
 	plainCell  cellForm = iota // a number, a date or the like, which needs no quotes
 	stringCell                 // printed as it is
-	base64Cell                 // may start with a plus
+	base64Cell                 // may start with a plus, but has no way to call a function
 	jsonCell                   // a nested value
 )
 
@@ -125,7 +126,7 @@ func (r *csvRow) appendCell(buf []byte, c *cell, i int) []byte {
 	if c.form == plainCell {
 		return append(buf, value...)
 	}
-	return r.appendText(buf, value, c.form != jsonCell)
+	return r.appendText(buf, value, c.form == stringCell)
 }
 
 // needsQuotes marks the separators of every locale, since a spreadsheet that cut a
@@ -169,5 +170,7 @@ func appendDoublingQuotes(buf, text []byte) []byte {
 // isFormula reports whether a spreadsheet may run text. Some trim it first, and some take full-width signs.
 func isFormula(text []byte) bool {
 	first, _ := utf8.DecodeRune(bytes.TrimLeft(text, " "))
-	return strings.ContainsRune("=+-@\t\r\n＝＋－＠", first)
+	return strings.ContainsRune("=+-@\t\r\n＝＋－＠", first) && !signedNumber.Match(text)
 }
+
+var signedNumber = regexp.MustCompile(`^ *[+-](?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)? *$`)

@@ -53,7 +53,7 @@ func TestCSVFields(t *testing.T) {
 		{kind(vector.KindUUID), [16]byte{15: 1}, "00000000-0000-0000-0000-000000000001"},
 		{kind(vector.KindInterval), vector.Interval{Days: 2}, `"{""months"":0,""days"":2,""millis"":0}"`},
 		{kind(vector.KindBinary), []byte{}, `""`},
-		{kind(vector.KindBinary), []byte{0xf8, 0, 0}, "'+AAA"},
+		{kind(vector.KindBinary), []byte{0xf8, 0, 0}, "+AAA"},
 		{kind(vector.KindBinary), long, base64.StdEncoding.EncodeToString(long)},
 		{list, []any{"=a", nil}, `"[""=a"",null]"`},
 		{stringType, `back\slash é`, `back\slash é`},
@@ -70,8 +70,11 @@ func TestCSVFields(t *testing.T) {
 
 func TestCSVGuardsFormulas(t *testing.T) {
 	for text, guarded := range map[string]string{
-		"=1+2": "'=1+2", "+1": "'+1", "-1": "'-1", "@A1": "'@A1", "＝1": "'＝1",
+		"=1+2": "'=1+2", "+1+2": "'+1+2", "-A1": "'-A1", "@A1": "'@A1", "＝1": "'＝1",
 		"\t=1": "\"'\t=1\"", "\r=1": "\"'\r=1\"", "  =1": `"'  =1"`, "=f(1,2)": `"'=f(1,2)"`, "a=1": "a=1",
+		"+4420": "+4420", "-1.5": "-1.5", "-.5": "-.5", "+1.": "+1.", "-2.5E-3": "-2.5E-3", " -1": `" -1"`,
+		"-": "'-", "-.": "'-.", "--1": "'--1", "-1e": "'-1e", "-E1": "'-E1", "+44 20": "'+44 20", "-Inf": "'-Inf", "－1": "'－1",
+		"-1\n=2": "\"'-1\n=2\"", "-1;=2": `"'-1;=2"`, "-2+3+cmd|x!A0": "'-2+3+cmd|x!A0",
 	} {
 		schema := &vector.Schema{Fields: []vector.Field{{Name: text, Type: stringType}}}
 		want := guarded + "\n" + guarded + "\n"
