@@ -39,6 +39,9 @@ func (p *Pruner) pagesFor(t *predicate.Test, in *input) (rows []int64, ok bool) 
 	if addsNothing || !p.loadColumnIndex(in) || len(in.pages.NullPages) != len(locations) {
 		return nil, false
 	}
+	if !p.habits.HighNullCounts && !p.nullCountsAgree(in, locations) {
+		return nil, false
+	}
 	for i, location := range locations {
 		start, end := location.FirstRow, page.EndRow(locations, i, p.numRows)
 		claims := summary{numRows: end - start, numNulls: -1, numNaNs: -1, allNull: in.pages.NullPages[i]}
@@ -46,14 +49,12 @@ func (p *Pruner) pagesFor(t *predicate.Test, in *input) (rows []int64, ok bool) 
 			claims.numNaNs = in.pages.NaNCounts[i]
 		}
 		if len(in.pages.NullCounts) > 0 {
-			if claims.numNulls = in.pages.NullCounts[i]; claims.numNulls < 0 {
-				return nil, false
-			}
+			claims.numNulls = p.nullCount(in.pages.NullCounts[i])
 		}
-		if inChunk := in.chunk.Statistics.NullCount; claims.allNull && inChunk >= 0 && inChunk < claims.numRows {
-			return nil, false
+		byValue, byNull, sound := true, true, true // a page that may be wrongly marked as null has no bounds to go by
+		if !claims.allNull || !p.habits.HighNullCounts {
+			byValue, byNull, sound = p.judge(t, in, claims, in.pageBounds, i)
 		}
-		byValue, byNull, sound := p.judge(t, in, claims, in.pageBounds, i)
 		switch {
 		case !sound:
 			return nil, false

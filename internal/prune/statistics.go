@@ -52,8 +52,8 @@ func (p *Pruner) ByStatistics() bool {
 		if in.order.pagesOnly || in.leaf.Field.Type.Kind == vector.KindDecimal && (s.MinInexact || s.MaxInexact) {
 			least = nil
 		}
-		hasBounds := s.Min != nil || s.Max != nil || s.LegacyMin != nil || s.LegacyMax != nil
-		claims := summary{numRows: p.numRows, numNulls: s.NullCount, numNaNs: s.NaNCount, allNull: s.NullCount == p.numRows && !hasBounds}
+		claims := summary{numRows: p.numRows, numNulls: p.nullCount(s.NullCount), numNaNs: s.NaNCount}
+		claims.allNull = claims.numNulls == p.numRows && !showsValues(&in.chunk)
 		byValue, byNull, sound := p.judge(t, in, claims, p.boundsOf(in, [][]byte{least}, [][]byte{most}), 0)
 		if sound && in.chunk.NumValues == p.numRows {
 			p.byValue[t.ID], p.byNull[t.ID] = byValue, byNull

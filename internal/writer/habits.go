@@ -25,6 +25,7 @@ type Habits struct {
 	BadByteArrayChunks  bool // it forgets a chunk's bounds at a page that holds an empty value
 	BadFloatChunks      bool // it leaves a page that holds a NaN out of its chunk's bounds
 	LowNullCounts       bool
+	HighNullCounts      bool // it may give each page its chunk's count, and marks any page without bounds as null
 	UnroundedMaxima     bool // it cuts a long maximum short without rounding it up
 	BadPageIndex        bool
 	BadBloomFilters     bool
@@ -55,7 +56,7 @@ func HabitsOf(createdBy string) Habits {
 	case is("parquet-rs"):
 		return Habits{BadNarrowBloom: true, BadVariableDecimals: true}
 	case is("Polars"):
-		return Habits{BadByteDecimals: true, BadFloatChunks: true}
+		return Habits{BadByteDecimals: true, BadFloatChunks: true, HighNullCounts: true}
 	case is("ClickHouse"):
 		return Habits{BadDecimals: before(26, 0)}
 	case is("hyparquet"):
