@@ -21,13 +21,13 @@ const (
 
 // A Choice is the calendar of one file. The zero value rebases nothing.
 type Choice struct {
-	dateTime, int96 Mode
-	zone            func() (*zone, error)
+	date, timestamp, int96 Mode
+	zone                   func() (*zone, error)
 }
 
-// Choose reads the keys that Spark leaves in a footer. The modes serve a file without them.
+// Choose reads the keys that Spark and Hive leave in a footer. The modes serve a file without them.
 func Choose(keyValues []format.KeyValue, dateTime, int96 Mode) Choice {
-	var version, zoneName string
+	var version, zoneName, hiveProleptic string
 	var legacyDateTime, legacyInt96 bool
 	for _, entry := range keyValues {
 		switch entry.Key {
@@ -39,13 +39,20 @@ func Choose(keyValues []format.KeyValue, dateTime, int96 Mode) Choice {
 			legacyDateTime = true
 		case "org.apache.spark.legacyINT96":
 			legacyInt96 = true
+		case "writer.date.proleptic":
+			hiveProleptic = entry.Value
 		}
+	}
+	date := dateTime
+	if hiveProleptic == "true" || hiveProleptic == "false" {
+		date = legacyIf(hiveProleptic == "false")
 	}
 	if major, minor, ok := parseVersion(version); ok {
 		dateTime = legacyIf(legacyDateTime || major < 3)
+		date = dateTime
 		int96 = legacyIf(legacyInt96 || major < 3 || major == 3 && minor < 1)
 	}
-	c := Choice{dateTime: dateTime, int96: int96}
+	c := Choice{date: date, timestamp: dateTime, int96: int96}
 	if dateTime == Legacy || int96 == Legacy {
 		c.zone = sync.OnceValues(func() (*zone, error) { return loadZone(zoneName) })
 	}
@@ -71,9 +78,11 @@ func legacyIf(isOld bool) Mode {
 // RuleFor returns nil for a column whose values stay as they are. No writer
 // has used the old calendar for local timestamps, or for nanoseconds.
 func (c Choice) RuleFor(physical format.Type, t *vector.Type) *Rule {
-	mode := c.dateTime
+	mode := c.timestamp
 	if physical == format.Int96 {
 		mode = c.int96
+	} else if t.Kind == vector.KindDate {
+		mode = c.date
 	}
 	isInstant := t.Kind == vector.KindTimestamp && t.UTC && t.Unit > time.Nanosecond
 	if mode == Corrected || t.Kind != vector.KindDate && !isInstant {
