@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/parqvec/parqvec/internal/errs"
 )
@@ -35,6 +36,7 @@ type Object struct {
 	mu      sync.Mutex
 	version version
 	ending  []byte // stands in for a version that the server does not state
+	isFresh bool   // the file was seen in the second of its date, so a later one may have that date too
 }
 
 // A version is what the answers so far have said about the file.
@@ -132,6 +134,7 @@ func (o *Object) receive(ctx context.Context, p []byte, offset int64, progress f
 	if err := o.agree(version{response.Header.Get("ETag"), response.Header.Get("Last-Modified"), sent.size}); err != nil {
 		return 0, err
 	}
+	o.noteAge(response.Header)
 	start := offset
 	if offset == suffix {
 		start = max(0, sent.size-int64(len(p)))
@@ -185,6 +188,21 @@ func (o *Object) agree(seen version) error {
 	return nil
 }
 
+func (o *Object) noteAge(header http.Header) {
+	modified, err := http.ParseTime(header.Get("Last-Modified"))
+	now, dateErr := http.ParseTime(header.Get("Date"))
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.isFresh = o.isFresh || err == nil && dateErr == nil && now.Sub(modified).Abs() <= time.Second
+}
+
+// hasVersion reports whether any other contents would get other headers.
+func (o *Object) hasVersion() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.version.isStrong() || !o.isFresh && (o.version.etag != "" || o.version.modified != "")
+}
+
 func (v version) isStrong() bool { return strings.HasPrefix(v.etag, `"`) }
 
 // endingSize takes in the positions and statistics of the last chunks.
@@ -192,10 +210,10 @@ const endingSize = 16 << 10
 
 // compareEnding follows a read of p. Where a server states no version, it checks that the file still ends as it did.
 func (o *Object) compareEnding(ctx context.Context, p []byte, offset int64) error {
-	v := o.known()
-	if v.etag != "" || v.modified != "" {
+	if o.hasVersion() {
 		return nil
 	}
+	v := o.known()
 	ending := make([]byte, min(v.size, endingSize))
 	if offset+int64(len(p)) == v.size && len(p) >= len(ending) {
 		copy(ending, p[len(p)-len(ending):])
