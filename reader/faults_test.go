@@ -152,7 +152,7 @@ func TestLocalFileShrinksInMidScan(t *testing.T) {
 			t.Fatal(err)
 		}
 	})
-	if wantMessage(t, err, path, "row group 1"); !errors.Is(err, io.ErrUnexpectedEOF) {
+	if wantMessage(t, err, path, "row group 1"); !errors.Is(err, reader.ErrChanged) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	iofs "io/fs"
 	"iter"
 	"math"
 	"sync/atomic"
@@ -200,14 +199,13 @@ func TestPiecesShareAFooter(t *testing.T) {
 	}
 }
 
-// A MapFS takes a read past the end as invalid.
 func TestFileThatChangesBetweenItsPieces(t *testing.T) {
-	for numRows, want := range map[int64]error{100: iofs.ErrInvalid, 300: reader.ErrCorrupt} {
+	for _, numRows := range []int64{100, 300} {
 		files := fstest.MapFS{"t/a": parquet(idSchema, countUpTo(200)...)}
 		frame := load(t, newSession(t, "spark.sql.files.maxPartitionBytes=2000"), files, scanexec.LoadOptions{})
 		other := parquet(idSchema, countUpTo(numRows)...)
 		err := loop(frame.Batches(t.Context()), func() error { files["t/a"] = other; return nil })
-		if wantError(t, err, "t/a"); !errors.Is(err, want) {
+		if wantError(t, err, "t/a"); !errors.Is(err, reader.ErrChanged) {
 			t.Errorf("%d rows in place of 200 gave %v", numRows, err)
 		}
 	}

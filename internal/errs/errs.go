@@ -17,7 +17,7 @@ var (
 
 // The failures of a source, which say nothing against the file.
 var (
-	ErrChanged  = errors.New("the file was replaced while it was being read")
+	ErrChanged  = errors.New("the file changed or was replaced while it was being read")
 	ErrTransfer = errors.New("a request failed")
 )
 

@@ -12,8 +12,11 @@ type LocalFile struct {
 	io.Closer
 }
 
-// OpenLocal opens a regular file.
-func OpenLocal(path string) (LocalFile, error) {
+// OpenLocal opens a regular file as it is now. See [Watch].
+func OpenLocal(path string) (LocalFile, error) { return OpenLocalVersion(path, "") }
+
+// OpenLocalVersion opens a regular file, whose reads fail unless it has that [LocalVersion].
+func OpenLocalVersion(path, version string) (LocalFile, error) {
 	// Opening a named pipe would block, so look first.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		what := "is not a regular file, and Parquet is read from its end"
@@ -26,10 +29,10 @@ func OpenLocal(path string) (LocalFile, error) {
 	if err != nil {
 		return LocalFile{}, err
 	}
-	info, err := file.Stat()
+	source, err := Watch(file, version)
 	if err != nil {
 		file.Close()
 		return LocalFile{}, err
 	}
-	return LocalFile{ReaderAt{R: file, Size: info.Size()}, file}, nil
+	return LocalFile{source, file}, nil
 }

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -15,6 +16,8 @@ import (
 // FromFS returns the files of fsys, with URIs like fs:/data/sales. Its root is
 // both "." and "/". A file that is no [io.ReaderAt], such as one in a zip
 // archive, is read into memory when it is opened.
+//
+// A version is a file's size and modification time, which an open file's Stat is asked for after each read.
 func FromFS(fsys fs.FS) FS { return adapter{fsys} }
 
 type adapter struct{ fsys fs.FS }
@@ -26,7 +29,8 @@ func (a adapter) Stat(ctx context.Context, name string) (Entry, error) {
 	if err := ctx.Err(); err != nil {
 		return Entry{}, err
 	}
-	return entryOf(fs.Stat(a.fsys, unrooted(name)))
+	info, err := fs.Stat(a.fsys, unrooted(name))
+	return entryOf(info, err, fetch.Version)
 }
 
 func (a adapter) List(ctx context.Context, dir string) ([]Entry, error) {
@@ -34,10 +38,10 @@ func (a adapter) List(ctx context.Context, dir string) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return describe(ctx, children, func(name string) (Entry, error) { return a.Stat(ctx, path.Join(dir, name)) })
+	return describe(ctx, children, fetch.Version, func(name string) (Entry, error) { return a.Stat(ctx, path.Join(dir, name)) })
 }
 
-func (a adapter) Open(ctx context.Context, name, _ string) (reader.Source, error) {
+func (a adapter) Open(ctx context.Context, name, version string) (reader.Source, error) {
 	entry, err := a.Stat(ctx, name)
 	if err != nil {
 		return nil, err
@@ -49,16 +53,46 @@ func (a adapter) Open(ctx context.Context, name, _ string) (reader.Source, error
 	if err != nil {
 		return nil, err
 	}
-	if r, ok := file.(io.ReaderAt); ok {
-		return openFile{fetch.ReaderAt{R: r, Size: entry.Size}, file}, nil
+	r, ok := file.(fetch.StatReaderAt)
+	if !ok {
+		defer file.Close()
+		return readWhole(file, name, version)
 	}
-	defer file.Close()
+	source, err := fetch.Watch(r, version)
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return openFile{source, file}, nil
+}
+
+// readWhole returns a source of a file's bytes, if they are all of that version.
+func readWhole(file fs.File, name, version string) (reader.Source, error) {
+	before, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	version = cmp.Or(version, fetch.Version(before))
 	data, err := io.ReadAll(file)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", name, err)
 	}
-	return fetch.ReaderAt{R: bytes.NewReader(data), Size: int64(len(data))}, nil
+	after, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	source, err := fetch.Watch(copiedFile{bytes.NewReader(data), after}, version)
+	source.Size = int64(len(data))
+	return source, err
 }
+
+// A copiedFile is the bytes of a file, and how it was when they had been read.
+type copiedFile struct {
+	io.ReaderAt
+	info fs.FileInfo
+}
+
+func (f copiedFile) Stat() (fs.FileInfo, error) { return f.info, nil }
 
 // An openFile is no fetch.LocalFile, because nothing is known of what its reads cost.
 type openFile struct {

@@ -13,6 +13,9 @@ import (
 // Local returns the machine's own files, with URIs like file:/data/sales.
 // Relative paths start at the working directory. It follows symbolic links, and
 // lists one that dangles as a file that cannot be opened.
+//
+// A version is a file's size and modification time, so it holds on other
+// machines that mount the file. On this one it is also the inode.
 func Local() FS { return local{} }
 
 type local struct{}
@@ -21,7 +24,8 @@ func (local) Stat(ctx context.Context, name string) (Entry, error) {
 	if err := ctx.Err(); err != nil {
 		return Entry{}, err
 	}
-	return entryOf(os.Stat(name))
+	info, err := os.Stat(name)
+	return entryOf(info, err, fetch.LocalVersion)
 }
 
 func (l local) List(ctx context.Context, dir string) ([]Entry, error) {
@@ -29,14 +33,14 @@ func (l local) List(ctx context.Context, dir string) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return describe(ctx, children, func(name string) (Entry, error) { return l.Stat(ctx, path.Join(dir, name)) })
+	return describe(ctx, children, fetch.LocalVersion, func(name string) (Entry, error) { return l.Stat(ctx, path.Join(dir, name)) })
 }
 
-func (local) Open(ctx context.Context, name, _ string) (reader.Source, error) {
+func (local) Open(ctx context.Context, name, version string) (reader.Source, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	file, err := fetch.OpenLocal(name)
+	file, err := fetch.OpenLocalVersion(name, version)
 	if err != nil {
 		return nil, err
 	}

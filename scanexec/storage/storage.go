@@ -50,8 +50,11 @@ type ParallelFS interface {
 	ParallelReads() int
 }
 
+// A versioner names the contents of a file.
+type versioner func(fs.FileInfo) string
+
 // entryOf takes the results of a call of Stat.
-func entryOf(info fs.FileInfo, err error) (Entry, error) {
+func entryOf(info fs.FileInfo, err error, version versioner) (Entry, error) {
 	if errors.Is(err, syscall.ENOTDIR) {
 		// A path that leads through a file is as absent as any other.
 		err = fmt.Errorf("%w: %w", err, fs.ErrNotExist)
@@ -61,19 +64,20 @@ func entryOf(info fs.FileInfo, err error) (Entry, error) {
 	}
 	entry := Entry{Name: info.Name(), IsDir: info.IsDir(), ModTime: info.ModTime()}
 	if !entry.IsDir {
-		entry.Size = info.Size()
+		entry.Size, entry.Version = info.Size(), version(info)
 	}
 	return entry, nil
 }
 
 // describe makes entries of a directory's children. follow describes the target of a symbolic link.
-func describe(ctx context.Context, children []fs.DirEntry, follow func(name string) (Entry, error)) ([]Entry, error) {
+func describe(ctx context.Context, children []fs.DirEntry, version versioner, follow func(name string) (Entry, error)) ([]Entry, error) {
 	entries := make([]Entry, 0, len(children))
 	for _, child := range children {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		entry, err := entryOf(child.Info())
+		info, err := child.Info()
+		entry, err := entryOf(info, err, version)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue // a writer has just removed it
 		}

@@ -45,7 +45,10 @@ func onDisk(t *testing.T) string {
 func checkList(t *testing.T, fsys storage.FS, dir string, want ...storage.Entry) {
 	t.Helper()
 	got := must(fsys.List(t.Context(), dir))
-	if !slices.EqualFunc(got, want, func(g, w storage.Entry) bool { w.ModTime = g.ModTime; return g == w }) {
+	if !slices.EqualFunc(got, want, func(g, w storage.Entry) bool {
+		w.ModTime, w.Version = g.ModTime, g.Version
+		return g == w && (g.Version == "") == g.IsDir
+	}) {
 		t.Errorf("List(%q) = %v, want %v", dir, got, want)
 	}
 }

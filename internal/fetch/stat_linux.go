@@ -1,0 +1,7 @@
+package fetch
+
+import "syscall"
+
+func timesOf(stat *syscall.Stat_t) (modified, statusChanged syscall.Timespec) {
+	return stat.Mtim, stat.Ctim
+}

@@ -1,0 +1,17 @@
+//go:build !linux && !darwin
+
+package fetch
+
+import (
+	"io/fs"
+	"time"
+)
+
+// clockTick is the most by which the time that a write leaves on a file lags behind the clock: a tick of Windows' timer.
+const clockTick = 16 * time.Millisecond
+
+func stamper(file StatReaderAt) func() (stamp, error) {
+	return func() (stamp, error) { return stampOf(file) }
+}
+
+func inodeOf(fs.FileInfo) (device, inode uint64, ok bool) { return 0, 0, false }

@@ -1,0 +1,37 @@
+//go:build linux || darwin
+
+package fetch
+
+import (
+	"io/fs"
+	"syscall"
+	"time"
+)
+
+// clockTick is the most by which the time that a write leaves on a file lags behind the clock: a jiffy at 100 Hz.
+const clockTick = 10 * time.Millisecond
+
+// stamper asks the kernel itself where it can, as Stat allocates and a warm scan must not.
+func stamper(file StatReaderAt) func() (stamp, error) {
+	onDisk, ok := file.(osFile)
+	if !ok {
+		return func() (stamp, error) { return stampOf(file) }
+	}
+	fd := int(onDisk.Fd())
+	return func() (stamp, error) {
+		var stat syscall.Stat_t
+		if syscall.Fstat(fd, &stat) != nil {
+			return stampOf(file) // which tries again after a signal, and words any other error
+		}
+		modified, statusChanged := timesOf(&stat)
+		return stamp{stat.Size, modified.Nano(), statusChanged.Nano()}, nil
+	}
+}
+
+func inodeOf(info fs.FileInfo) (device, inode uint64, ok bool) {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	if !ok {
+		return 0, 0, false
+	}
+	return uint64(stat.Dev), stat.Ino, true //nolint:unconvert // its type differs between systems
+}
