@@ -44,9 +44,16 @@ func (s Scan) CatUnsafeRows(ctx context.Context, w io.Writer) error {
 			return err
 		}
 		out := rowconv.NewWriter(w)
-		return cmp.Or(each(seq, func(batch *vector.Batch) error { return each(projection.Rows(batch), out.Write) }), out.Flush())
+		err = cmp.Or(each(seq, func(batch *vector.Batch) error { return each(projection.Rows(batch), out.Write) }), out.Flush())
+		if err != nil {
+			_, _ = io.WriteString(w, unfinishedRow) // the first error says more
+		}
+		return err
 	})
 }
+
+// unfinishedRow is a length without its row. The stream has no end marker, so only this keeps a reader from taking a part for the whole.
+const unfinishedRow = "\x00\x00\x00\x08"
 
 // Show prints the first n rows as Spark's table.
 func (s Scan) Show(ctx context.Context, w io.Writer, n, truncate int) error {
