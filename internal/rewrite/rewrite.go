@@ -46,11 +46,16 @@ func WithColumn(test *filter.Predicate, column string) *filter.Predicate {
 		return test
 	}
 	type renamed string
-	return memo.Get(memo.Of(test), renamed(column), func() *filter.Predicate { return rebuild(test, column) })
+	return memo.Get(memo.Of(test), renamed(column), func() *filter.Predicate { return rebuild(test, column, test.Values()) })
 }
 
-func rebuild(test *filter.Predicate, column string) *filter.Predicate {
-	switch values := test.Values(); test.Op() {
+// WithValues returns the same test with other literals.
+func WithValues(test *filter.Predicate, values []any) *filter.Predicate {
+	return rebuild(test, test.Column(), values)
+}
+
+func rebuild(test *filter.Predicate, column string, values []any) *filter.Predicate {
+	switch test.Op() {
 	case filter.OpBetween:
 		return filter.Between(column, values[0], values[1])
 	case filter.OpIn:
@@ -110,3 +115,27 @@ func Simplify(p *filter.Predicate) *filter.Predicate {
 func isTrue(p *filter.Predicate) bool { return p.Op() == filter.OpAnd && len(p.Children()) == 0 }
 
 func isFalse(p *filter.Predicate) bool { return p.Op() == filter.OpOr && len(p.Children()) == 0 }
+
+// Relax returns a predicate over the known columns that is true wherever p can be, whatever the others hold.
+func Relax(p *filter.Predicate, isKnown func(column string) bool) *filter.Predicate {
+	return Simplify(relax(p, isKnown, false))
+}
+
+func relax(p *filter.Predicate, isKnown func(string) bool, negated bool) *filter.Predicate {
+	switch {
+	case p.Err() != nil || p.Op() == filter.OpUnknown:
+		return p
+	case p.Column() == "":
+		children := p.Children()
+		for i, child := range children {
+			children[i] = relax(child, isKnown, negated != (p.Op() == filter.OpNot))
+		}
+		return connect(p.Op(), children)
+	case isKnown(p.Column()):
+		return p
+	case negated:
+		return filter.Or()
+	default:
+		return filter.And()
+	}
+}
