@@ -14,6 +14,7 @@ import (
 	"github.com/parqvec/parqvec/internal/amount"
 	"github.com/parqvec/parqvec/internal/colpath"
 	"github.com/parqvec/parqvec/internal/limit"
+	"github.com/parqvec/parqvec/internal/schematext"
 	"github.com/parqvec/parqvec/internal/tool"
 )
 
@@ -46,12 +47,17 @@ func scanCommand(name string, act func(*cobra.Command, tool.Scan) error) *cobra.
 	flags.Func("offset", "skip the first `N` rows", count(func(n int64) { opts.Offset = n }))
 	flags.Func("limit", "stop after `N` rows", count(func(n int64) { opts.Limit = &n }))
 	flags.Func("threads", "decode on at most `N` threads (default: all cores)", count(func(n int64) { opts.Threads = int(min(n, math.MaxInt32)) }))
-	flags.BoolVar(&scan.MergeSchema, "merge-schema", false, "give a dataset the columns of all its files")
+	flags.Func("batch-size", "put at most `N` rows in a batch", count(func(n int64) { opts.BatchSize = int(min(n, math.MaxInt32)) }))
+	flags.BoolVar(&scan.MergeSchema, "merge-schema", false, "infer the schema from every file, however many")
+	flags.Func("schema", "read the files as `TEXT` says: \"id int64, s string\"", func(text string) (err error) {
+		scan.UserSchema, err = schematext.Parse(text)
+		return err
+	})
 	flags.BoolVar(&opts.SkipChecksums, "no-checksums", false, "do not check the CRCs of pages")
 	flags.StringVar(&profiles.CPU, "cpuprofile", "", "write a CPU profile to `FILE`")
 	flags.StringVar(&profiles.Memory, "memprofile", "", "write a profile of allocations to `FILE`")
 	complete(cmd, "columns", completeColumns)
-	for _, name := range []string{"where", "offset", "limit", "threads"} {
+	for _, name := range []string{"where", "offset", "limit", "threads", "batch-size", "schema"} {
 		complete(cmd, name, cobra.NoFileCompletions)
 	}
 	return cmd
@@ -69,6 +75,18 @@ func addMaxFlag(cmd *cobra.Command, limits *limit.Limits) {
 		}
 		return limits.Set(strings.TrimSpace(name), value)
 	})
+}
+
+func addOptionFlag(cmd *cobra.Command, options map[string]string) {
+	cmd.Flags().Func("option", "set a dataset's option or setting by `KEY=VAL`", func(text string) error {
+		key, value, found := strings.Cut(text, "=")
+		if !found {
+			return errors.New("want KEY=VALUE, as in basePath=sales")
+		}
+		options[strings.ToLower(strings.TrimSpace(key))] = value
+		return nil
+	})
+	complete(cmd, "option", cobra.NoFileCompletions)
 }
 
 // count returns the parser of a flag whose value is a decimal number that is not negative.

@@ -14,8 +14,8 @@ var helps = map[string]struct{ summary, details, examples string }{
 	"parqvec": {"Print, count, describe, verify and time Parquet files", `
 
 A PATH is a file, a directory, a glob, an s3:// or https:// URL, or - for
-standard input. Several files are read as one dataset, with a column for each
-level of key=value directories.`, `
+standard input. Several files are read as one dataset, with the columns of all
+of them, and one for each key of key=value directories.`, `
   parqvec show orders.parquet
   parqvec schema orders.parquet
   parqvec count --where "price > 100" sales/
@@ -43,7 +43,7 @@ Without --where, it reads only the footers.`, `
 	"schema": {"Print the columns and their types", "", `
   parqvec schema orders.parquet
   parqvec schema --format json orders.parquet
-  parqvec schema --merge-schema sales/`},
+  parqvec schema sales/`},
 
 	"meta": {"Print the footer, and each column's share of the file", "", `
   parqvec meta orders.parquet

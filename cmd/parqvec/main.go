@@ -105,6 +105,7 @@ func refuseCommand(root *cobra.Command, args []string) error {
 func fileCommand(name string, act func(*cobra.Command, tool.Input) error) *cobra.Command {
 	var limits limit.Limits
 	var keys keyFlags
+	options := map[string]string{}
 	cmd := withHelp(&cobra.Command{
 		Use: name + " [flags] PATH...",
 		Args: func(_ *cobra.Command, paths []string) error {
@@ -122,7 +123,7 @@ func fileCommand(name string, act func(*cobra.Command, tool.Input) error) *cobra
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			err := keys.around(func(decryption reader.Decryption) error {
 				in := tool.NewInput(paths)
-				in.Limits, in.Decryption = limits, decryption
+				in.Limits, in.Decryption, in.SourceOptions = limits, decryption, options
 				return work(cmd, in, act)
 			})
 			if err != nil {
@@ -132,6 +133,7 @@ func fileCommand(name string, act func(*cobra.Command, tool.Input) error) *cobra
 		},
 	})
 	addMaxFlag(cmd, &limits)
+	addOptionFlag(cmd, options)
 	keys.addTo(cmd)
 	return cmd
 }

@@ -150,7 +150,7 @@ func TestWhere(t *testing.T) {
 func TestDatasetCommands(t *testing.T) {
 	root := t.TempDir()
 	file := &fstest.MapFile{Data: numbers(testfile.Options{})}
-	if err := os.CopyFS(root, fstest.MapFS{"k=a/x": file, "k=b/x": file, "stray": file}); err != nil {
+	if err := os.CopyFS(root, fstest.MapFS{"k=a/x": file, "k=b/x": file, "stray.txt": {Data: []byte("notes")}}); err != nil {
 		t.Fatal(err)
 	}
 	for args, want := range map[string]string{
@@ -182,4 +182,27 @@ func TestMetaOfADataset(t *testing.T) {
 	for _, args := range [][]string{{"meta", root}, {"meta", "--raw", root + "/k=*/x"}} {
 		wantAll(t, succeed(t, args...), "==> "+root+"/k=a/x <==", "==> "+root+"/k=b/x <==")
 	}
+}
+
+func TestFlagsForDatasets(t *testing.T) {
+	root := t.TempDir()
+	file := &fstest.MapFile{Data: numbers(testfile.Options{})}
+	if err := os.CopyFS(root, fstest.MapFS{"_delta_log/0.json": {}, "k=01/x": file}); err != nil {
+		t.Fatal(err)
+	}
+	for _, command := range []string{"cat", "count", "meta", "verify"} {
+		wantAll(t, fail(t, command, root).stderr, "is a Delta table", "ignoreTableLog=true")
+		succeed(t, command, "--option", "ignoreTableLog=true", root)
+	}
+	for want, args := range map[string][]string{
+		`{"n":1,"k":"01"}`: {"--option=ignoreTableLog=true", root},
+		`{"k":1,"n":1.00}`: {"--option=IGNORETABLELOG=true", "--schema", "k: int8, n DECIMAL(30,2)", root},
+		`{"n":1,"x":null}`: {"--schema", "n bigint, x string", "--option", "spark.sql.files.ignoreMissingFiles=true", root + "/k=01/x"},
+	} {
+		if got := succeed(t, append([]string{"cat", "--limit=1"}, args...)...); got != want+"\n" {
+			t.Errorf("%q: got %s", args, got)
+		}
+	}
+	wantAll(t, fail(t, "cat", "--option", "typo=1", orders).stderr, `unknown option "typo"`)
+	wantAll(t, succeed(t, "explain", "--analyze", "--batch-size=5", orders), "number of input batches: 3")
 }

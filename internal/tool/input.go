@@ -4,15 +4,17 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/parqvec/parqvec/integrations/s3"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/limit"
-	"github.com/parqvec/parqvec/internal/listing"
 	"github.com/parqvec/parqvec/internal/progress"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
+	"github.com/parqvec/parqvec/vector"
 )
 
 // An Input is the files that a command reads.
@@ -20,6 +22,8 @@ type Input struct {
 	Paths      []string
 	Limits     limit.Limits
 	Decryption reader.Decryption
+	// SourceOptions are those of scanexec's source parquet, and the settings of its session, which have a dot in their keys.
+	SourceOptions map[string]string
 	// Warn is told of the data that a dataset leaves out.
 	Warn func(scanexec.Skipped)
 
@@ -31,10 +35,6 @@ type Input struct {
 func NewInput(paths []string) Input {
 	connect := func() (*s3.FS, error) { return s3.New(context.Background(), s3.Options{}) }
 	return Input{Paths: paths, buckets: sync.OnceValues(connect)}
-}
-
-func (in Input) isOneFile(ctx context.Context) bool {
-	return len(in.Paths) == 1 && in.isFile(ctx, in.Paths[0])
 }
 
 // withSource lends the bytes of one file to use.
@@ -67,34 +67,66 @@ func (in Input) withFile(ctx context.Context, path string, use func(*reader.File
 	})
 }
 
+// load opens the paths as one dataset. options are the command's own, which those of the user replace.
+func (in Input) load(ctx context.Context, session *scanexec.Session, schema *vector.Schema, options map[string]string, paths ...string) (*scanexec.Frame, error) {
+	opts := scanexec.LoadOptions{Schema: schema, Options: map[string]string{"readhiddenroots": "true"}}
+	for name, value := range in.Limits.Changed() {
+		opts.Options["max"+strings.ToLower(name)] = strconv.FormatInt(value, 10)
+	}
+	for _, some := range []map[string]string{options, in.SourceOptions} {
+		for key, value := range some {
+			if !strings.Contains(key, ".") {
+				opts.Options[strings.ToLower(key)] = value
+			} else if err := session.Set(key, value); err != nil {
+				return nil, err
+			}
+		}
+	}
+	var err error
+	if opts.FS, paths, err = in.storageOf(paths...); err != nil {
+		return nil, err
+	}
+	opts.Decryption = func(string) reader.Decryption { return in.Decryption }
+	return session.Load(ctx, opts, paths...)
+}
+
 // files replaces each directory or glob among the paths with the files of that dataset.
 func (in Input) files(ctx context.Context) (files []string, err error) {
-	opts := listing.Options{Report: func(path, reason string) { in.Warn(scanexec.Skipped{Path: path, Reason: reason}) }}
 	for _, path := range in.Paths {
 		if in.isFile(ctx, path) {
 			files = append(files, path)
 			continue
 		}
-		fsys, roots, err := in.storageOf(path)
-		if err != nil {
-			return nil, err
-		}
-		index, err := listing.New(ctx, fsys, roots, opts)
-		if err != nil {
-			return nil, err
-		}
-		found, _, err := index.Files(ctx, nil)
+		found, err := in.filesOfDataset(ctx, path)
 		if err != nil {
 			return nil, err
 		}
 		if len(found) == 0 {
 			return nil, fmt.Errorf("there is no Parquet file to read in %s", shown(path))
 		}
-		for _, file := range found {
-			files = append(files, file.Path)
-		}
+		files = append(files, found...)
 	}
 	return files, nil
+}
+
+func (in Input) filesOfDataset(ctx context.Context, path string) (files []string, err error) {
+	// With a schema and no partitions, neither a footer nor a directory's name can fail the load.
+	frame, err := in.load(ctx, scanexec.NewSession(), new(vector.Schema), map[string]string{"recursiveFileLookup": "true"}, path)
+	if err != nil {
+		return nil, err
+	}
+	splits, err := frame.Splits(ctx)
+	for _, split := range splits {
+		for _, piece := range split.Pieces {
+			if piece.Start == 0 {
+				files = append(files, piece.Path)
+			}
+		}
+	}
+	for _, skipped := range frame.Skipped() {
+		in.Warn(skipped)
+	}
+	return files, err
 }
 
 // eachFile calls use with each of the files, as an equal part of the work, until it fails.

@@ -17,6 +17,12 @@ type Scan struct {
 	Input
 	Options     reader.Options
 	MergeSchema bool
+	UserSchema  *vector.Schema // nil to infer it
+}
+
+// isOneFile reports whether package reader can do the scan by itself.
+func (s Scan) isOneFile(ctx context.Context) bool {
+	return len(s.Paths) == 1 && s.UserSchema == nil && len(s.SourceOptions) == 0 && s.isFile(ctx, s.Paths[0])
 }
 
 type batches = iter.Seq2[*vector.Batch, error]
@@ -49,23 +55,12 @@ func (s Scan) forEach(ctx context.Context, use func(batch *vector.Batch, worker 
 }
 
 func (s Scan) withFrame(ctx context.Context, session *scanexec.Session, use func(*scanexec.Frame) error) error {
-	if err := session.Set("parqvec.threads", strconv.Itoa(s.Options.Threads)); err != nil {
-		return err
-	}
-	options := map[string]string{
-		"mergeSchema":     strconv.FormatBool(s.MergeSchema),
-		"skipChecksums":   strconv.FormatBool(s.Options.SkipChecksums),
-		"readHiddenRoots": "true",
-	}
-	for name, value := range s.Limits.Changed() {
-		options["max"+name] = strconv.FormatInt(value, 10)
-	}
-	files, paths, err := s.storageOf(s.Paths...)
-	if err != nil {
-		return err
-	}
-	decryption := func(string) reader.Decryption { return s.Decryption }
-	table, err := session.Load(ctx, scanexec.LoadOptions{Options: options, FS: files, Decryption: decryption}, paths...)
+	table, err := s.load(ctx, session, s.UserSchema, map[string]string{
+		"parqvec.threads": strconv.Itoa(s.Options.Threads),
+		"spark.sql.parquet.columnarReaderBatchSize": strconv.Itoa(s.Options.BatchSize),
+		"spark.sql.parquet.mergeSchema":             strconv.FormatBool(s.MergeSchema),
+		"skipChecksums":                             strconv.FormatBool(s.Options.SkipChecksums),
+	}, s.Paths...)
 	if err != nil {
 		return err
 	}
