@@ -38,7 +38,7 @@ func (s *Session) CreateTable(ctx context.Context, name string, opts LoadOptions
 	return s.newFrame(t), nil
 }
 
-// Table returns a table of the catalog.
+// Table returns a table of the catalog. The frame lists the table's files anew when it first runs, and keeps that listing.
 func (s *Session) Table(name string) (*Frame, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -46,7 +46,7 @@ func (s *Session) Table(name string) (*Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.newFrame(s.tables[key]), nil
+	return s.newFrame(s.tables[key].relisted()), nil
 }
 
 // DropTable takes a table out of the catalog. Its files stay.

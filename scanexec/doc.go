@@ -7,8 +7,8 @@
 // and types. Running a frame plans it into a tree of [Operator] values, which
 // can be explained, measured, and changed by a [Rule].
 //
-// It differs from Spark on purpose in four ways. Rows come in path order. The
-// time zone is UTC wherever Spark would take the machine's. The file scan
-// filters exactly, so no filter stands above it and its numOutputRows counts
-// survivors. A name that matches exactly wins over one that differs in case.
+// Unlike Spark's, its defaults lose no data: a folder is every file below it, its
+// schema is the union of theirs, and a partition value gets a type only if that
+// does not change it. Rows come in path order, and the time zone is UTC. The file
+// scan filters exactly, so no filter stands above it.
 package scanexec

@@ -1,7 +1,6 @@
 package scanexec
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,7 +11,7 @@ import (
 	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/listing"
 	"github.com/parqvec/parqvec/reader"
-	"github.com/parqvec/parqvec/vector"
+	"github.com/parqvec/parqvec/scanexec/storage"
 )
 
 // An optionReader takes the options of a built-in source, so that those left over can be refused.
@@ -51,29 +50,35 @@ func (r *optionReader) limits() reader.Limits {
 	return reader.Limits(limits)
 }
 
-// list reads the options of listing, checks that none is unknown, and finds the files.
-func (r *optionReader) list(ctx context.Context, partitioned bool, schema *vector.Schema) (*listing.Index, error) {
-	opts := listing.Options{
-		NameGlob:     option(r, "pathGlobFilter", "", asText),
-		Recursive:    option(r, "recursiveFileLookup", "", parseFlag),
-		LiteralFiles: option(r, "readHiddenRoots", "", parseFlag),
-		NoPartitions: !partitioned,
-		UserSchema:   schema,
-		Report:       func(path, reason string) { r.request.Report(Skipped{path, reason}) },
+// listing reads the options that say which files belong to a table.
+func (r *optionReader) listing() listing.Options {
+	workers := r.request.settings.threads()
+	if slow, ok := r.request.FS.(storage.ParallelFS); ok {
+		workers = slow.ParallelReads()
 	}
-	if partitioned {
-		opts.BasePath = option(r, "basePath", "", asText)
+	return listing.Options{
+		Workers:         workers,
+		NameGlob:        option(r, "pathGlobFilter", "", asText),
+		NoPartitions:    option(r, "recursiveFileLookup", "", parseFlag),
+		LiteralFiles:    option(r, "readHiddenRoots", "", parseFlag),
+		IgnoreTableLogs: option(r, "ignoreTableLog", "", parseFlag),
+		Report:          reportTo(r.request.Report),
 	}
+}
+
+func reportTo(report func(Skipped)) func(path, reason string) {
+	return func(path, reason string) { report(Skipped{path, reason}) }
+}
+
+// finish fails if an option was unfit or has not been asked for, or if there is no path.
+func (r *optionReader) finish() error {
 	for _, key := range slices.Sorted(maps.Keys(r.request.Options)) {
 		if !slices.ContainsFunc(r.known, func(name string) bool { return strings.EqualFold(name, key) }) {
-			return nil, fmt.Errorf("unknown option %q: this source takes %s", key, strings.Join(r.known, ", "))
+			return fmt.Errorf("unknown option %q: this source takes %s", key, strings.Join(r.known, ", "))
 		}
 	}
-	if r.err != nil {
-		return nil, r.err
+	if r.err == nil && len(r.request.Paths) == 0 {
+		return errors.New("no path was given")
 	}
-	if len(r.request.Paths) == 0 {
-		return nil, errors.New("no path was given")
-	}
-	return listing.New(ctx, r.request.FS, r.request.Paths, opts)
+	return r.err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path"
 	"runtime"
 	"slices"
 	"strconv"
@@ -13,8 +14,9 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/colpath"
-	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/internal/dataset"
 	"github.com/parqvec/parqvec/internal/progress"
+	"github.com/parqvec/parqvec/internal/rewrite"
 	"github.com/parqvec/parqvec/internal/sparktext"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -24,15 +26,14 @@ type fileScan struct {
 	data                          []vector.Field // those of the output that are read from the files
 	partitionFilters, dataFilters []*filter.Predicate
 
-	template      Split // has all but the pieces
-	splits        []Split
-	files         []listing.File
-	numPartitions int
-	listingTime   time.Duration
+	template    Split // has all but the pieces
+	splits      []Split
+	files       []dataset.File
+	listingTime time.Duration
 }
 
 func (r *parquetRelation) isPartition(name string) bool {
-	return slices.ContainsFunc(r.partitions, func(f vector.Field) bool { return f.Name == name })
+	return slices.ContainsFunc(r.index.Table().Partitions, func(f vector.Field) bool { return f.Name == name })
 }
 
 // newFileScan lists the files that the frame's filter leaves, and packs them into splits.
@@ -40,6 +41,7 @@ func (r *parquetRelation) isPartition(name string) bool {
 func (r *parquetRelation) newFileScan(ctx context.Context, f *Frame, config settings) (*fileScan, error) {
 	s := &fileScan{template: Split{Options: r.options, ExactNames: r.exactNames}}
 	s.template.Options.BatchSize = int(min(config.amount(batchSizeKey), math.MaxInt32))
+	table := r.index.Table()
 	var hidden []vector.Field
 	for _, field := range f.usedFields() {
 		if field.Name == r.metadata.Name {
@@ -48,29 +50,36 @@ func (r *parquetRelation) newFileScan(ctx context.Context, f *Frame, config sett
 			s.data = append(s.data, field)
 		}
 	}
-	s.template.Schema = &vector.Schema{Fields: slices.Concat(s.data, r.partitions, hidden)}
-	for _, field := range r.partitions {
+	s.template.Schema = &vector.Schema{Fields: slices.Concat(s.data, table.Partitions, hidden)}
+	for _, field := range table.Partitions {
 		s.template.PartitionColumns = append(s.template.PartitionColumns, field.Name)
 	}
 	for _, conjunct := range f.conjuncts {
 		paths := slices.Collect(testedPaths(conjunct))
-		if len(paths) > 0 && !slices.ContainsFunc(paths, func(path colpath.Path) bool { return !r.isPartition(path[0]) }) {
+		if len(paths) > 0 && !slices.ContainsFunc(paths, func(p colpath.Path) bool { return !r.isPartition(p[0]) }) {
 			s.partitionFilters = append(s.partitionFilters, conjunct)
 		} else {
 			s.dataFilters = append(s.dataFilters, conjunct)
 		}
 	}
-	s.template.Filter = allOf(s.dataFilters)
-	err := s.template.check()
-	if err != nil {
-		return nil, err
+	if table.Inferred {
+		s.template.Inference = f.inference(table, s.template.Schema)
 	}
 
-	start := time.Now()
-	if s.files, s.numPartitions, err = r.index.Files(ctx, allOf(s.partitionFilters)); err != nil {
+	start, where := time.Now(), allOf(f.conjuncts)
+	var err error
+	if s.files, err = r.index.Files(ctx, f.coerced(where, passedThrough(f.inputs))); err != nil {
 		return nil, err
 	}
 	s.listingTime = time.Since(start)
+	// Pruning has answered the tests of partition columns, unless a file may store one that its path lacks.
+	if !slices.ContainsFunc(s.files, func(file dataset.File) bool { return len(file.Partition.Missing) > 0 }) {
+		where = allOf(s.dataFilters)
+	}
+	s.template.Filter = where
+	if err := s.template.check(); err != nil {
+		return nil, err
+	}
 	parallelism := config.amount(minPartitionsKey)
 	if parallelism == 0 {
 		parallelism = int64(runtime.GOMAXPROCS(0))
@@ -88,7 +97,30 @@ func allOf(conjuncts []*filter.Predicate) *filter.Predicate {
 	if len(conjuncts) == 0 {
 		return nil
 	}
-	return filter.And(conjuncts...)
+	return rewrite.MergeEqualities(filter.And(conjuncts...))
+}
+
+// inference says what a scan of the frame, which reads those columns, must check of each file.
+func (f *Frame) inference(table *dataset.Table, read *vector.Schema) *Inference {
+	if !table.Unchecked {
+		return new(Inference)
+	}
+	selected := map[string]bool{}
+	for _, o := range f.outputs {
+		selected[o.input.Field.Name] = true
+	}
+	lacksOne := slices.ContainsFunc(table.Schema.Fields, func(field vector.Field) bool { return !selected[field.Name] })
+	return &Inference{Columns: namesakes(table.Schema, read), AllColumns: !lacksOne}
+}
+
+// countPartitions counts the directories that the files lie in.
+func countPartitions(files []dataset.File) int64 {
+	dirs := map[string]bool{}
+	for i := range files {
+		dir, _ := path.Split(files[i].Path)
+		dirs[dir] = true
+	}
+	return int64(len(dirs))
 }
 
 // fewRows are decoded sooner than workers would start, read ahead and stop.
@@ -124,8 +156,8 @@ func (r *parquetRelation) plan(ctx context.Context, f *Frame, config settings) (
 	op.AddMetric("filesSize", "size of files read").Store(totalSize(s.files))
 	op.addTimer("metadataTime", "metadata time").Store(int64(s.listingTime))
 	scanTime := op.addTimer(scanTimeKey, "scan time")
-	if len(r.partitions) > 0 {
-		op.AddMetric("numPartitions", "number of partitions read").Store(int64(s.numPartitions))
+	if len(s.template.PartitionColumns) > 0 {
+		op.AddMetric("numPartitions", "number of partitions read").Store(countPartitions(s.files))
 		op.addTimer("pruningTime", "dynamic partition pruning time") // stays 0: there is no join to prune by
 	}
 	addStats, footers := op.addReaderMetrics(), new(footerCache)
@@ -142,7 +174,7 @@ func (r *parquetRelation) plan(ctx context.Context, f *Frame, config settings) (
 }
 
 func (r *parquetRelation) location() string {
-	roots := r.index.Roots()
+	roots := r.index.Table().Roots
 	uris := make([]string, min(len(roots), 100)) // explain cuts the text sooner
 	for i := range uris {
 		uris[i] = r.fs.URI(roots[i])

@@ -7,6 +7,7 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/dataset"
 	"github.com/parqvec/parqvec/internal/predicate"
 	"github.com/parqvec/parqvec/internal/rewrite"
 	"github.com/parqvec/parqvec/internal/sparktext"
@@ -28,7 +29,8 @@ type Frame struct {
 	offset    int64
 	limit     int64
 
-	schema *vector.Schema
+	schema       *vector.Schema
+	partitionIDs []int64 // of the table's partition columns
 }
 
 const noLimit = math.MaxInt64
@@ -46,6 +48,9 @@ func (s *Session) newFrame(t *table) *Frame {
 	}
 	all := passedThrough(inputs)
 	f := Frame{session: s, table: t, inputs: inputs, hidden: all[numVisible:], limit: noLimit}
+	for _, field := range f.PartitionSchema().Fields {
+		f.partitionIDs = append(f.partitionIDs, inputs[t.Schema().Index(field.Name)].ID)
+	}
 	return f.withOutputs(all[:numVisible])
 }
 
@@ -57,7 +62,16 @@ func (f Frame) withOutputs(outputs []output) *Frame {
 // wrapped returns a new block that selects all of f.
 func (f *Frame) wrapped() *Frame {
 	inputs := columnsOf(f.outputs)
-	return Frame{session: f.session, table: f.table, inner: f, inputs: inputs, limit: noLimit}.withOutputs(passedThrough(inputs))
+	outer := Frame{session: f.session, table: f.table, inner: f, inputs: inputs, limit: noLimit, partitionIDs: f.partitionIDs}
+	return outer.withOutputs(passedThrough(inputs))
+}
+
+// coerced returns a filter over some of the frame's columns in the form that is evaluated.
+func (f *Frame) coerced(where *filter.Predicate, columns []output) *filter.Predicate {
+	if len(f.partitionIDs) == 0 {
+		return where
+	}
+	return dataset.Coerce(where, schemaOf(columns), func(i int) bool { return slices.Contains(f.partitionIDs, columns[i].id) })
 }
 
 // nameable returns the outputs and the hidden columns that they do not shadow.
@@ -77,7 +91,7 @@ func (f *Frame) Schema() *vector.Schema { return f.schema }
 // PartitionSchema returns the columns of the frame's table whose values come from the names of directories.
 func (f *Frame) PartitionSchema() *vector.Schema {
 	if files, ok := f.table.Relation.(*parquetRelation); ok {
-		return &vector.Schema{Fields: slices.Clone(files.partitions)}
+		return &vector.Schema{Fields: slices.Clone(files.index.Table().Partitions)}
 	}
 	return new(vector.Schema)
 }
@@ -124,7 +138,7 @@ func (f *Frame) Columns(names ...string) (*Frame, error) {
 // Where keeps the rows for which the predicate is true.
 func (f *Frame) Where(where *filter.Predicate) (*Frame, error) {
 	all := f.nameable()
-	if _, err := predicate.Bind(where, schemaOf(all)); err != nil {
+	if _, err := predicate.Bind(f.coerced(where, all), schemaOf(all)); err != nil {
 		return nil, err
 	}
 	scope, sinks := newScope(all), f.offset == 0 && f.limit == noLimit

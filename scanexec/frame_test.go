@@ -72,17 +72,17 @@ func TestMetadataColumn(t *testing.T) {
 func TestSchemasOfDatasets(t *testing.T) {
 	withID := func(f vector.Field, id int32) vector.Field { f.ID, f.HasID = id, true; return f }
 	files := fstest.MapFS{
-		"t/k=007/a": parquet(schemaOf(withID(field("n", int32Type), 1), withID(field("k", stringType), 3)), []any{int32(1), "in the file"}),
+		"t/k=007/a": parquet(schemaOf(withID(field("n", int32Type), 1), withID(field("k", stringType), 3)), []any{int32(1), "007"}),
 		"t/k=8/a":   parquet(schemaOf(withID(field("S", stringType), 2), withID(field("N", int32Type), 1)), []any{"s", int32(2)}),
 	}
 	s := scanexec.NewSession()
-	wantRows(t, load(t, s, files, scanexec.LoadOptions{}), [][]any{{int32(1), int32(7)}, {int32(2), int32(8)}})
+	wantRows(t, load(t, s, files, scanexec.LoadOptions{}), [][]any{{int32(1), "007", nil}, {int32(2), "8", "s"}})
 	merged := load(t, s, files, scanexec.LoadOptions{Options: options{"mergeSchema": "true"}})
-	wantRows(t, where(merged, "s IS NULL"), [][]any{{int32(1), int32(7), nil}})
+	wantRows(t, where(merged, "s IS NULL"), [][]any{{int32(1), "007", nil}})
 	widened := load(t, s, files, scanexec.LoadOptions{Schema: schemaOf(field("n", int64Type), field("k", stringType))})
 	wantRows(t, widened, [][]any{{int64(1), "007"}, {int64(2), "8"}})
 	renamed := scanexec.LoadOptions{Schema: schemaOf(withID(field("renamed", stringType), 2))}
-	wantRows(t, load(t, newSession(t, "spark.sql.parquet.fieldId.read.enabled=true"), files, renamed), [][]any{{nil, int32(7)}, {"s", int32(8)}})
+	wantRows(t, load(t, newSession(t, "spark.sql.parquet.fieldId.read.enabled=true"), files, renamed), [][]any{{nil, "007"}, {"s", "8"}})
 	refused := load(t, s, files, scanexec.LoadOptions{Schema: schemaOf(field("n", stringType))})
 	wantError(t, failure(collect(refused.Batches(t.Context()))), "t/k=007/a", "int32", "string")
 }
@@ -98,7 +98,7 @@ func TestIgnoredFilesAreReported(t *testing.T) {
 	}{{"false", "true", "t/a"}, {"true", "false", "t/d"}, {"true", "true", ""}} {
 		files := fstest.MapFS{
 			"t/a": {Data: []byte("not Parquet")}, "t/b": parquet(idSchema, ids(1)...), "t/c": {Data: damagedAtTheEnd},
-			"t/d": parquet(idSchema, ids(5)...), "t/e": parquet(idSchema, ids(6)...), "t/sub/f": parquet(idSchema, ids(7)...),
+			"t/d": parquet(idSchema, ids(5)...), "t/e": parquet(idSchema, ids(6)...), "t/notes.txt": {Data: []byte("no rows")},
 		}
 		frame, err := scanexec.NewSession().Load(t.Context(), scanexec.LoadOptions{
 			FS: storage.FromFS(files), Options: options{"ignoreCorruptFiles": c.corrupt, "ignoreMissingFiles": c.missing},
@@ -117,7 +117,7 @@ func TestIgnoredFilesAreReported(t *testing.T) {
 		for _, skipped := range frame.Skipped() {
 			paths = append(paths, skipped.Path)
 		}
-		if got := strings.Join(paths, " "); got != "t/a t/c t/d t/sub" {
+		if got := strings.Join(paths, " "); got != "t/a t/c t/d t/notes.txt" {
 			t.Errorf("got %v", frame.Skipped())
 		}
 		errMine := errors.New("mine")
@@ -156,8 +156,8 @@ func TestFilesAreOpenedAsTheyAreReached(t *testing.T) {
 	frame := must(newSession(t, "parqvec.threads=1").Load(t.Context(), scanexec.LoadOptions{FS: files}, "t"))
 	must(frame.Explain(t.Context()))
 	must(collect(must(frame.Limit(2)).Batches(t.Context())))
-	if files.opened != 2 {
-		t.Errorf("the schema and two rows opened %d files", files.opened)
+	if files.opened != 3+1 {
+		t.Errorf("three footers and two rows opened %d files", files.opened)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

@@ -40,6 +40,22 @@ type table struct {
 	skipped map[string]string // reasons by path
 }
 
+// A relister is a relation of files that can list them anew.
+type relister interface {
+	relisted(report func(Skipped)) Relation
+}
+
+// relisted returns the table with the files that it has when it is next scanned.
+func (t *table) relisted() *table {
+	files, ok := t.Relation.(relister)
+	if !ok {
+		return t
+	}
+	other := &table{format: t.format, isV2: t.isV2, name: t.name, skipped: map[string]string{}}
+	other.Relation = files.relisted(other.report)
+	return other
+}
+
 func (t *table) report(s Skipped) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

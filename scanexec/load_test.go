@@ -133,7 +133,7 @@ func TestSettingsOverrideTheOptionsOfV2Sources(t *testing.T) {
 
 func TestBadLoads(t *testing.T) {
 	files := shops()
-	files["u/a.parquet"], files["u/b.parquet"] = parquet(idSchema), parquet(schemaOf(field("id", int32Type)))
+	files["u/a.parquet"], files["u/b.parquet"] = parquet(idSchema), parquet(schemaOf(field("id", stringType)))
 	files["empty/_SUCCESS"], files["twice/a"] = &fstest.MapFile{}, parquet(schemaOf(field("x", int32Type), field("x", int32Type)))
 	s := scanexec.NewSession()
 	for _, c := range []struct {
@@ -151,7 +151,7 @@ func TestBadLoads(t *testing.T) {
 		{"nope*", scanexec.LoadOptions{}, []string{"nope*"}},
 		{"empty", scanexec.LoadOptions{}, []string{"cannot infer a schema", "empty"}},
 		{"twice", scanexec.LoadOptions{}, []string{`"x" appears twice`}},
-		{"u", scanexec.LoadOptions{Options: options{"mergeSchema": "true"}}, []string{"u/a.parquet", "u/b.parquet", "id", "int32", "int64"}},
+		{"u", scanexec.LoadOptions{Options: options{"mergeSchema": "true"}}, []string{"u/a.parquet", "u/b.parquet", "id", "string", "int64", "give a schema"}},
 	} {
 		c.opts.FS = storage.FromFS(files)
 		wantError(t, failure(s.Load(t.Context(), c.opts, c.path)), c.want...)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/batchop"
-	"github.com/parqvec/parqvec/internal/sparktext"
 	"github.com/parqvec/parqvec/rowconv"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -39,10 +38,10 @@ func newStepOperator(child *Operator, name, details string, newStep func() (step
 	return op
 }
 
-func newFilter(child *Operator, where *filter.Predicate, columns []sparktext.Column) *Operator {
+func newFilter(child *Operator, where *filter.Predicate, details string) *Operator {
 	var op *Operator
 	var count func(delta int64) int64
-	op = newStepOperator(child, "Filter", sparktext.Expression(where, columns), func() (step, error) {
+	op = newStepOperator(child, "Filter", details, func() (step, error) {
 		f, err := batchop.NewFilter(where, op.Schema)
 		return func(batch *vector.Batch) (*vector.Batch, error) {
 			batch, err := f.Apply(batch)

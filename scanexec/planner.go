@@ -52,7 +52,8 @@ func (f *Frame) planBlock(ctx context.Context, config settings) (*Operator, erro
 	}
 	op := input.Operator
 	if len(input.conjuncts) > 0 {
-		op = newFilter(op, filter.And(input.conjuncts...), input.columns)
+		where := filter.And(input.conjuncts...)
+		op = newFilter(op, f.coerced(where, passedThrough(input.columns)), sparktext.Expression(where, input.columns))
 	}
 	isUnchanged := func(o output, c sparktext.Column) bool {
 		return o.id == c.ID && (len(c.Field.Type.Fields) == 0 || o.field.String() == c.Field.String())

@@ -17,12 +17,12 @@ func TestEverySourceRefusesARepeatedColumn(t *testing.T) {
 }
 
 func TestFailedLoadSaysWhatItLeftOut(t *testing.T) {
-	file := parquet(idSchema, ids(1)...)
+	file := &fstest.MapFile{Data: []byte("a,b")}
 	opts := scanexec.LoadOptions{
-		FS:      storage.FromFS(fstest.MapFS{"nested/2024/f": file, "nested/2025/f": file, "bad/f": {Data: []byte("no Parquet at all")}}),
+		FS:      storage.FromFS(fstest.MapFS{"nested/2024/f.csv": file, "nested/2025/f.csv": file, "bad/f": {Data: []byte("no Parquet at all")}}),
 		Options: options{"ignoreCorruptFiles": "true"},
 	}
-	wantError(t, failure(newSession(t).Load(t.Context(), opts, "nested")), "cannot infer", "nested/2024 (the subdirectory", "1 more")
+	wantError(t, failure(newSession(t).Load(t.Context(), opts, "nested")), "cannot infer", "nested/2024/f.csv (the file is not Parquet", "1 more")
 	wantError(t, failure(newSession(t).Load(t.Context(), opts, "bad")), "cannot infer", "bad/f", "not a Parquet file")
 }
 

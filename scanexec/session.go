@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/parqvec/parqvec/internal/dataset"
 )
 
 // A Session holds settings, data sources, planning rules and a catalog of
@@ -24,7 +26,7 @@ type Session struct {
 func NewSession() *Session {
 	return &Session{
 		settings: settings{},
-		sources:  map[string]Source{"parquet": parquetSource{}, "unsaferow": unsafeRowSource{}, "text": textSource{}},
+		sources:  map[string]Source{"parquet": parquetSource{dataset.OpenFolders}, "unsaferow": unsafeRowSource{}, "text": textSource{}},
 		tables:   map[string]*table{},
 	}
 }
@@ -53,7 +55,9 @@ func (s *Session) currentSettings() settings {
 
 // Register adds a data source, or replaces one, under a format's name. Case is ignored.
 func (s *Session) Register(format string, source Source) error {
-	switch source.(type) {
+	switch files := source.(type) {
+	case dataset.Format:
+		source = parquetSource{files}
 	case ReadSupport, ReadSupportWithSchema, RelationProvider:
 	default:
 		return fmt.Errorf("the source %q is a %T, which implements none of ReadSupport, ReadSupportWithSchema and RelationProvider", format, source)

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/dataset"
 	"github.com/parqvec/parqvec/internal/listing"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -20,6 +21,8 @@ type Split struct {
 	MetadataColumn   string // "" if Schema has none
 	// ExactNames are the fields that only case tells from a sibling in the table. They match no other case.
 	ExactNames []string
+	// Inference is nil unless Schema was inferred from the files.
+	Inference *Inference
 
 	// These apply to Schema, and mean what they do in reader.Options.
 	Filter  *filter.Predicate
@@ -40,6 +43,8 @@ type Piece struct {
 	FileVersion string
 	// PartitionValues has the unescaped text of each partition column, or nil for null.
 	PartitionValues []*string
+	// MissingKeys are the positions of the partition columns that the path lacks. They are read from the file, or are null.
+	MissingKeys []int
 }
 
 func (p *Piece) file() listing.File {
@@ -48,7 +53,7 @@ func (p *Piece) file() listing.File {
 
 // pack cuts files into pieces and groups them by Spark's rule, but for one
 // step: Spark first sorts the pieces by length, and these stay in path order.
-func pack(files []listing.File, maxBytes, openCost, parallelism int64) (splits [][]Piece) {
+func pack(files []dataset.File, maxBytes, openCost, parallelism int64) (splits [][]Piece) {
 	openCost = min(openCost, 1<<40) // keeps the sums in range
 	size := max(1, min(maxBytes, max(openCost, (totalSize(files)+openCost*int64(len(files)))/parallelism)))
 	var used int64
@@ -59,14 +64,17 @@ func pack(files []listing.File, maxBytes, openCost, parallelism int64) (splits [
 				splits, used = append(splits, nil), 0
 			}
 			last := &splits[len(splits)-1]
-			*last = append(*last, Piece{file.Path, start, start + length, file.Size, file.ModTime, file.Version, file.Partition})
+			*last = append(*last, Piece{
+				Path: file.Path, Start: start, End: start + length, FileSize: file.Size, ModTime: file.ModTime, FileVersion: file.Version,
+				PartitionValues: file.Partition.Texts, MissingKeys: file.Partition.Missing,
+			})
 			used, start = used+length+openCost, start+length
 		}
 	}
 	return splits
 }
 
-func totalSize(files []listing.File) (size int64) {
+func totalSize(files []dataset.File) (size int64) {
 	for _, file := range files {
 		size += file.Size
 	}

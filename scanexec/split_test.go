@@ -101,7 +101,7 @@ func TestStoredSplitOfVersionOne(t *testing.T) {
 		t.Error(diff)
 	}
 	for _, c := range [][3]string{
-		{`"version":1`, `"version":2`, "version 2"}, {`"int64"`, `"int65"`, "not a valid type"},
+		{`"version":1`, `"version":3`, "version 3"}, {`"int64"`, `"int65"`, "not a valid type"},
 		{`["2"]`, `[]`, "0 partition values"}, {`"column":"id"`, `"column":"x"`, `"x" does not exist`},
 		{`"start":0`, `"start":-1`, "no piece of a file"}, {`"start":0`, `"start":999999`, "no piece of a file"},
 		{`"int64"`, `"fixed_binary","size":2147483647`, "past the limit"}, {`"limit":null`, `"rowRanges":[]`, `unknown field "rowRanges"`},

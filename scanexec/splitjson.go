@@ -16,7 +16,8 @@ import (
 
 // splitVersion numbers the JSON form. The types here are that form: they are
 // apart from the public ones so that renaming a field cannot change what is stored.
-const splitVersion = 1
+// Version 2 only adds keys, so the same code reads version 1.
+const splitVersion = 2
 
 type splitJSON struct {
 	Version          int               `json:"version"`
@@ -25,6 +26,7 @@ type splitJSON struct {
 	PartitionColumns []string          `json:"partitionColumns,omitempty"`
 	MetadataColumn   string            `json:"metadataColumn,omitempty"`
 	ExactNames       []string          `json:"exactNames,omitempty"`
+	Inference        *inferenceJSON    `json:"inference,omitempty"`
 	Filter           *filter.Predicate `json:"filter,omitempty"`
 	Columns          []string          `json:"columns"` // null is all, [] is none
 	Limit            *int64            `json:"limit"`
@@ -41,6 +43,11 @@ type splitJSON struct {
 	Limits map[string]int64 `json:"limits,omitempty"`
 }
 
+type inferenceJSON struct {
+	Columns    *[]fieldJSON `json:"columns,omitempty"`
+	AllColumns bool         `json:"allColumns,omitempty"`
+}
+
 type pieceJSON struct {
 	Path            string    `json:"path"`
 	Start           int64     `json:"start"`
@@ -49,22 +56,27 @@ type pieceJSON struct {
 	ModTime         time.Time `json:"modTime"`
 	FileVersion     string    `json:"fileVersion,omitempty"`
 	PartitionValues []*string `json:"partitionValues,omitempty"`
+	MissingKeys     []int     `json:"missingKeys,omitempty"`
 }
 
 type fieldJSON struct {
-	Name      string         `json:"name"`
-	Kind      string         `json:"kind"`
-	Nullable  bool           `json:"nullable,omitempty"`
-	ID        *int32         `json:"id,omitempty"`
-	UTC       bool           `json:"utc,omitempty"`
-	UnitNanos time.Duration  `json:"unitNanos,omitempty"`
-	Precision int            `json:"precision,omitempty"`
-	Scale     int            `json:"scale,omitempty"`
-	Size      int            `json:"size,omitempty"`
-	Content   vector.Content `json:"content,omitempty"`
-	CRS       string         `json:"crs,omitempty"`
-	Edges     string         `json:"edges,omitempty"`
-	Fields    []fieldJSON    `json:"fields,omitempty"`
+	Name        string         `json:"name"`
+	Kind        string         `json:"kind"`
+	Nullable    bool           `json:"nullable,omitempty"`
+	ID          *int32         `json:"id,omitempty"`
+	UTC         bool           `json:"utc,omitempty"`
+	HasNanos    bool           `json:"hasNanos,omitempty"`
+	Categorical bool           `json:"categorical,omitempty"`
+	Ordered     bool           `json:"ordered,omitempty"`
+	Zone        string         `json:"zone,omitempty"`
+	UnitNanos   time.Duration  `json:"unitNanos,omitempty"`
+	Precision   int            `json:"precision,omitempty"`
+	Scale       int            `json:"scale,omitempty"`
+	Size        int            `json:"size,omitempty"`
+	Content     vector.Content `json:"content,omitempty"`
+	CRS         string         `json:"crs,omitempty"`
+	Edges       string         `json:"edges,omitempty"`
+	Fields      []fieldJSON    `json:"fields,omitempty"`
 }
 
 // MarshalJSON writes the split in a form that every later release reads.
@@ -84,6 +96,12 @@ func (s Split) MarshalJSON() ([]byte, error) {
 	// JSON would change other text without a word.
 	var texts []string
 	stored.Schema = fieldsToJSON(s.Schema.Fields, &texts)
+	if in := s.Inference; in != nil {
+		stored.Inference = &inferenceJSON{AllColumns: in.AllColumns}
+		if in.Columns != nil {
+			stored.Inference.Columns = new(append([]fieldJSON{}, fieldsToJSON(in.Columns.Fields, &texts)...))
+		}
+	}
 	for _, piece := range s.Pieces {
 		stored.Pieces, texts = append(stored.Pieces, pieceJSON(piece)), append(texts, piece.Path, piece.FileVersion)
 		for _, value := range piece.PartitionValues {
@@ -106,8 +124,8 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &header); err != nil {
 		return err
 	}
-	if header.Version != splitVersion {
-		return fmt.Errorf("the split has version %d, and this release reads version %d", header.Version, splitVersion)
+	if header.Version < 1 || header.Version > splitVersion {
+		return fmt.Errorf("the split has version %d, and this release reads versions 1 to %d", header.Version, splitVersion)
 	}
 	var stored splitJSON
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -128,6 +146,12 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 			SkipChecksums: stored.SkipChecksums, DateTimeRebase: dateTimeRebase, Int96Rebase: int96Rebase, BatchSize: stored.BatchSize,
 		},
 	}
+	if in := stored.Inference; in != nil {
+		s.Inference = &Inference{AllColumns: in.AllColumns}
+		if in.Columns != nil {
+			s.Inference.Columns = &vector.Schema{Fields: fieldsFromJSON(*in.Columns)}
+		}
+	}
 	for name, value := range stored.Limits {
 		if err := (*limit.Limits)(&s.Options.Limits).Set(name, value); err != nil {
 			return fmt.Errorf("the split's limits: %w", err)
@@ -145,6 +169,7 @@ func fieldsToJSON(fields []vector.Field, names *[]string) (stored []fieldJSON) {
 		*names = append(*names, f.Name)
 		stored = append(stored, fieldJSON{
 			Name: f.Name, Kind: t.Kind.String(), Nullable: f.Nullable, UTC: t.UTC, UnitNanos: t.Unit,
+			HasNanos: t.HasNanos, Categorical: t.Categorical, Ordered: t.Ordered, Zone: t.Zone,
 			Precision: t.Precision, Scale: t.Scale, Size: t.Size, Content: t.Content, CRS: t.CRS, Edges: t.Edges,
 			Fields: fieldsToJSON(t.Fields, names),
 		})
@@ -159,6 +184,7 @@ func fieldsFromJSON(stored []fieldJSON) (fields []vector.Field) {
 	for _, f := range stored {
 		field := vector.Field{Name: f.Name, Nullable: f.Nullable, Type: vector.Type{
 			Kind: kindNamed(f.Kind), UTC: f.UTC, Unit: f.UnitNanos,
+			HasNanos: f.HasNanos, Categorical: f.Categorical, Ordered: f.Ordered, Zone: f.Zone,
 			Precision: f.Precision, Scale: f.Scale, Size: f.Size, Content: f.Content, CRS: f.CRS, Edges: f.Edges,
 			Fields: fieldsFromJSON(f.Fields),
 		}}

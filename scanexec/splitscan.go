@@ -8,9 +8,12 @@ import (
 	"io/fs"
 	"iter"
 	"path"
+	"slices"
 	"time"
 
+	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/batchop"
+	"github.com/parqvec/parqvec/internal/dataset"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/evolve"
 	"github.com/parqvec/parqvec/internal/limit"
@@ -76,10 +79,20 @@ const (
 
 func (s *Split) scanPieces(ctx context.Context, opts SplitOptions) batches {
 	return func(yield func(*vector.Batch, error) bool) {
-		files := s.newOpener(ctx, opts)
+		run := *s
+		run.Filter = s.coercedFilter()
+		files := run.newOpener(ctx, opts)
 		defer files.close()
-		s.scanFiles(ctx, files, opts)(yield)
+		run.scanFiles(ctx, files, opts)(yield)
 	}
+}
+
+// coercedFilter returns the filter in the form that is evaluated.
+func (s *Split) coercedFilter() *filter.Predicate {
+	if len(s.PartitionColumns) == 0 {
+		return s.Filter
+	}
+	return dataset.Coerce(s.Filter, s.Schema, func(i int) bool { return slices.Contains(s.PartitionColumns, s.Schema.Fields[i].Name) })
 }
 
 func (s *Split) scanFiles(ctx context.Context, files *opener, opts SplitOptions) batches {
@@ -130,6 +143,11 @@ func (s *Split) check() error {
 	if _, err := vector.NewBuilder(s.Schema); err != nil {
 		return fmt.Errorf("the split's schema: %w", err)
 	}
+	if s.Inference != nil && s.Inference.Columns != nil {
+		if _, err := vector.NewBuilder(s.Inference.Columns); err != nil {
+			return fmt.Errorf("the split's inferred columns: %w", err)
+		}
+	}
 	for _, name := range s.PartitionColumns {
 		if s.Schema.Index(name) < 0 {
 			return fmt.Errorf("the split's schema lacks its partition column %q", name)
@@ -146,11 +164,14 @@ func (s *Split) check() error {
 	if s.Filter == nil {
 		return nil
 	}
-	_, err := predicate.Bind(s.Filter, s.Schema)
+	_, err := predicate.Bind(s.coercedFilter(), s.Schema)
 	return err
 }
 
 func (s *Split) scanPiece(ctx context.Context, f *reader.File, rowGroups []int, piece *Piece, opts SplitOptions, emit func(*vector.Batch) bool) error {
+	if err := s.checkFit(ctx, f, piece, rowGroups); err != nil {
+		return err
+	}
 	plan, options, err := s.planPiece(f, piece, opts.FS)
 	if err != nil {
 		return err
@@ -171,7 +192,7 @@ func (s *Split) scanPiece(ctx context.Context, f *reader.File, rowGroups []int, 
 			return err
 		}
 		if batch, err = adapter.Adapt(batch); err != nil {
-			return fmt.Errorf("%s: %w", piece.Path, err)
+			return misfit{fmt.Errorf("%s: %w", piece.Path, err)}
 		}
 		if batch.NumRows() > 0 && !emit(batch) {
 			break
@@ -190,7 +211,7 @@ func (s *Split) planPiece(f *reader.File, piece *Piece, files storage.FS) (*evol
 		})
 	}
 	if err != nil {
-		return nil, reader.Options{}, fmt.Errorf("%s: %w", piece.Path, err)
+		return nil, reader.Options{}, misfit{fmt.Errorf("%s: %w", piece.Path, err)}
 	}
 	options := plan.Options()
 	options.BatchSize, options.SkipChecksums = s.Options.BatchSize, s.Options.SkipChecksums
@@ -201,6 +222,9 @@ func (s *Split) planPiece(f *reader.File, piece *Piece, files storage.FS) (*evol
 func (s *Split) suppliedValues(piece *Piece, files storage.FS) (map[string]any, error) {
 	values := map[string]any{}
 	for i, name := range s.PartitionColumns {
+		if slices.Contains(piece.MissingKeys, i) {
+			continue
+		}
 		var err error
 		if values[name], err = listing.ParseValue(piece.PartitionValues[i], &s.Schema.Fields[s.Schema.Index(name)].Type); err != nil {
 			return nil, fmt.Errorf("partition column %q: %w", name, err)
@@ -256,7 +280,7 @@ func (o *FileOptions) excuse(ctx context.Context, err error, path string, report
 		ignore = false
 	case errors.Is(err, fs.ErrNotExist):
 		ignore, what = o.IgnoreMissing, "ignored a missing file: "
-	case errors.Is(err, errs.ErrTransfer) || errors.Is(err, reader.ErrChanged):
+	case errors.Is(err, errs.ErrTransfer) || errors.Is(err, reader.ErrChanged) || errors.As(err, new(misfit)):
 		ignore = false
 	}
 	if err == nil || !ignore || ctx.Err() != nil || errors.Is(err, reader.ErrLimit) || errors.As(err, new(*predicate.FuncError)) {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/parqvec/parqvec/internal/dataset"
 	"github.com/parqvec/parqvec/internal/fetch"
-	"github.com/parqvec/parqvec/internal/listing"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
 	"github.com/parqvec/parqvec/vector"
@@ -17,28 +17,37 @@ import (
 type streamRelation struct {
 	schema *vector.Schema
 	fs     storage.FS
-	files  []listing.File
+	index  dataset.Index
 }
 
 func newStreamRelation(ctx context.Context, schema *vector.Schema, request Request) (streamRelation, error) {
-	index, err := (&optionReader{request: request}).list(ctx, false, nil)
-	if err != nil {
+	o := optionReader{request: request}
+	wanted := dataset.Request{FS: request.FS, Paths: request.Paths, Schema: schema, Listing: o.listing(), MergeSchema: true}
+	wanted.Listing.NoPartitions = true
+	if err := o.finish(); err != nil {
 		return streamRelation{}, err
 	}
-	files, _, err := index.Files(ctx, nil)
-	return streamRelation{schema, request.FS, files}, err
+	index, err := dataset.OpenFolders(ctx, wanted)
+	return streamRelation{schema, request.FS, index}, err
 }
 
 func (r streamRelation) Schema() *vector.Schema { return r.schema }
 
-func (r streamRelation) SizeInBytes(context.Context) (int64, error) { return totalSize(r.files), nil }
+func (r streamRelation) SizeInBytes(ctx context.Context) (int64, error) {
+	files, err := r.index.Files(ctx, nil)
+	return totalSize(files), err
+}
+
+func (r streamRelation) withNewListing(report func(Skipped)) streamRelation {
+	r.index = r.index.(dataset.Relister).Relist(reportTo(report))
+	return r
+}
 
 // slowReadSize makes the wait for a request small beside its transfer.
 const slowReadSize = 8 << 20
 
-// read calls use with the bytes of a partition's file.
-func (r streamRelation) read(ctx context.Context, partition int, use func(io.Reader) error) error {
-	file := r.files[partition]
+// read calls use with the bytes of a file.
+func (r streamRelation) read(ctx context.Context, file dataset.File, use func(io.Reader) error) error {
 	source, err := r.fs.Open(ctx, file.Path, file.Version)
 	if err != nil {
 		return err

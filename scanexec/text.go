@@ -30,14 +30,18 @@ func (textSource) Read(ctx context.Context, request Request) (Relation, error) {
 	return textRelation{files}, err
 }
 
-func (r textRelation) NewScan(context.Context, Query) (Scan, error) {
-	return Scan{Schema: r.schema, Partitions: len(r.files), Batches: r.batches}, nil
+func (r textRelation) relisted(report func(Skipped)) Relation {
+	return textRelation{r.withNewListing(report)}
 }
 
-func (r textRelation) batches(ctx context.Context, partition int) batches {
-	return generate(func(emit func(*vector.Batch) bool) error {
-		return r.read(ctx, partition, func(file io.Reader) error { return r.readLines(file, emit) })
-	})
+func (r textRelation) NewScan(ctx context.Context, _ Query) (Scan, error) {
+	files, err := r.index.Files(ctx, nil)
+	lines := func(ctx context.Context, partition int) batches {
+		return generate(func(emit func(*vector.Batch) bool) error {
+			return r.read(ctx, files[partition], func(file io.Reader) error { return r.readLines(file, emit) })
+		})
+	}
+	return Scan{Schema: r.schema, Partitions: len(files), Batches: lines}, err
 }
 
 func (r textRelation) readLines(file io.Reader, emit func(*vector.Batch) bool) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/parqvec/parqvec/internal/dataset"
 	"github.com/parqvec/parqvec/rowconv"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -18,14 +19,20 @@ func (unsafeRowSource) ReadWithSchema(ctx context.Context, schema *vector.Schema
 	return unsafeRowRelation{files}, err
 }
 
-func (r unsafeRowRelation) NewScan(context.Context, Query) (Scan, error) {
-	return Scan{Schema: r.schema, Partitions: len(r.files), Rows: r.rows}, nil
+func (r unsafeRowRelation) relisted(report func(Skipped)) Relation {
+	return unsafeRowRelation{r.withNewListing(report)}
 }
 
-func (r unsafeRowRelation) rows(ctx context.Context, partition int) rows {
+func (r unsafeRowRelation) NewScan(ctx context.Context, _ Query) (Scan, error) {
+	files, err := r.index.Files(ctx, nil)
+	rowsOf := func(ctx context.Context, partition int) rows { return r.rows(ctx, files[partition]) }
+	return Scan{Schema: r.schema, Partitions: len(files), Rows: rowsOf}, err
+}
+
+func (r unsafeRowRelation) rows(ctx context.Context, file dataset.File) rows {
 	return generate(func(emit func(rowconv.UnsafeRow) bool) error {
-		return r.read(ctx, partition, func(file io.Reader) error {
-			stream, err := rowconv.NewReader(file, r.schema)
+		return r.read(ctx, file, func(stored io.Reader) error {
+			stream, err := rowconv.NewReader(stored, r.schema)
 			for err == nil {
 				var row rowconv.UnsafeRow
 				if row, err = stream.Next(); err == nil && !emit(row) {

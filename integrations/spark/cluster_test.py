@@ -179,6 +179,22 @@ class Answers(unittest.TestCase):
         self.same("flat", schema="N bigint, missing array<int>, id long NOT NULL")
         self.same("parts", schema="id long, year string")
 
+    def test_folders_that_the_library_reads_otherwise(self):
+        layouts = {
+            "drift": {"a": "id", "a/sub": "id", "b": "id, 'x' AS added"},
+            "codes": {"zip=01234/v=1.10/ok=true": "id", "zip=%2B4/v=1d/ok=false": "id", "": "id"},
+            "overlap": {"k=1": "id, 'stored' AS k", "k=2": "id, 'other' AS k"},
+        }
+        for name, folders in layouts.items():
+            for folder, columns in folders.items():
+                spark.sql(f"SELECT {columns} FROM range(0, 2, 1, 1)").write.parquet(
+                    path(f"{name}/{folder}"), mode="append"
+                )
+        for name in "drift/*", "drift/a", "codes", "codes/zip=*/*", "overlap":
+            with self.subTest(name):
+                self.same(name)
+        self.same("flat", lambda f: f.where("f >= 0.7 AND f <= 20.1").select("id"))
+
     def test_types_of_other_writers(self):
         file = str(TESTDATA / "duckdb_types.parquet")
         with self.assertRaisesRegex(Exception, 'column "interval": Spark has no type'):

@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -93,10 +94,21 @@ func (w *Worker) outputOf(frame *scanexec.Frame) (*vector.Schema, error) {
 	return inSparkTypes(frame.Schema())
 }
 
+// columnsOf returns a file's columns: in Spark's types, unless the worker's function gets them.
+func (w *Worker) columnsOf(f *reader.File) *vector.Schema {
+	if w.Transform != nil {
+		return f.Schema()
+	}
+	return &vector.Schema{Fields: sparkFields(f.Schema().Fields)}
+}
+
 // load opens what the worker reads. Without a function that is the table in Spark's
 // types, so that the scan converts each file as it would to any user's schema.
 func (w *Worker) load(ctx context.Context, r *request) (*scanexec.Frame, error) {
 	session := scanexec.NewSession()
+	if err := session.Register("parquet", sparkFormat(w.columnsOf)); err != nil {
+		return nil, err
+	}
 	for key, value := range r.Settings {
 		if session.Setting(key) == "" {
 			continue // one of Spark's that means nothing here

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/parqvec/parqvec/internal/errs"
@@ -39,27 +40,46 @@ func nameOf(t *vector.Type) string {
 
 // inSparkTypes returns the schema that Spark gives a file. It refuses the types that Spark does.
 func inSparkTypes(schema *vector.Schema) (*vector.Schema, error) {
-	converted := evolve.Nullable(schema)
-	return converted, convertFields(converted.Fields)
+	converted := evolve.Nullable(&vector.Schema{Fields: sparkFields(schema.Fields)})
+	return converted, checkFields(converted.Fields)
 }
 
-func convertFields(fields []vector.Field) error {
+func checkFields(fields []vector.Field) error {
 	for i := range fields {
 		t := &fields[i].Type
-		err := convertFields(t.Fields)
-		if len(t.Fields) == 0 {
-			if *t = evolve.PlainType(t); t.Unit == time.Millisecond && t.Kind == vector.KindTimestamp {
-				t.Unit = time.Microsecond
-			}
-			if nameOf(t) == "" {
-				err = errs.Unsupported("Spark has no type for %v: give a schema that leaves it out, or reads it as another", t)
-			}
+		err := checkFields(t.Fields)
+		if len(t.Fields) == 0 && nameOf(t) == "" {
+			err = errs.Unsupported("Spark has no type for %v: give a schema that leaves it out, or reads it as another", t)
 		}
 		if err != nil {
 			return fmt.Errorf("column %q: %w", fields[i].Name, err)
 		}
 	}
 	return nil
+}
+
+// standIns holds the kinds that Spark reads as another. It knows nothing of ARROW:schema, and so of durations.
+var standIns = map[vector.Kind]vector.Type{
+	vector.KindUint8: {Kind: vector.KindInt16}, vector.KindUint16: {Kind: vector.KindInt32},
+	vector.KindUint32: {Kind: vector.KindInt64}, vector.KindUint64: {Kind: vector.KindDecimal, Precision: 20},
+	vector.KindFixedBinary: {Kind: vector.KindBinary}, vector.KindDuration: {Kind: vector.KindInt64},
+}
+
+// sparkFields returns a copy in Spark's types, where it has one, and without annotations.
+func sparkFields(fields []vector.Field) []vector.Field {
+	fields = slices.Clone(fields)
+	for i := range fields {
+		t := &fields[i].Type
+		plain, ok := standIns[t.Kind]
+		if !ok {
+			plain = vector.Type{Kind: t.Kind, UTC: t.UTC, Unit: t.Unit, Precision: t.Precision, Scale: t.Scale, Fields: sparkFields(t.Fields)}
+		}
+		if t.Kind == vector.KindTimestamp && t.Unit == time.Millisecond {
+			plain.Unit = time.Microsecond
+		}
+		*t = plain
+	}
+	return fields
 }
 
 // A sparkSchema has the JSON form of Spark's StructType. It holds only Spark's types.

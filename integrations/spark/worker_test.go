@@ -32,8 +32,8 @@ func schemaOf(name string, kind vector.Kind) *vector.Schema {
 	return &vector.Schema{Fields: []vector.Field{{Name: name, Type: vector.Type{Kind: kind}}}}
 }
 
-// dataset has the uint8 n from 0 to 3, in two partitions.
-func dataset(t *testing.T) string {
+// twoPartitions has the uint8 n from 0 to 3, in two partitions.
+func twoPartitions(t *testing.T) string {
 	root := t.TempDir()
 	for i, value := range []string{"2024-01-01 00%3A00%3A00", "2024-01-02 00%3A00%3A00"} {
 		folder := filepath.Join(root, "at="+value)
@@ -88,7 +88,7 @@ func query(t *testing.T, w Worker, root string, pushed object, beforeScans func(
 
 func wantColumns(t *testing.T, w Worker, pushed object, want string) {
 	t.Helper()
-	got, err := query(t, w, "file:"+dataset(t), pushed, func() {})
+	got, err := query(t, w, "file:"+twoPartitions(t), pushed, func() {})
 	if err != nil || strings.Join(got, ", ") != want {
 		t.Errorf("got %q, %v; want %s", got, err, want)
 	}
@@ -136,7 +136,7 @@ func TestNothingIsPushedThroughAFunction(t *testing.T) {
 }
 
 func TestAFunctionCannotHideAFailure(t *testing.T) {
-	root := dataset(t)
+	root := twoPartitions(t)
 	_, err := query(t, counter(schemaOf("other", vector.KindUint32)), root, object{}, func() {})
 	wantError(t, err, "but its Output is [other: uint32 not null]")
 	_, err = query(t, counter(schemaOf("count", vector.KindUint32)), root, object{}, func() {
@@ -146,7 +146,7 @@ func TestAFunctionCannotHideAFailure(t *testing.T) {
 }
 
 func TestRefusalsAtLoad(t *testing.T) {
-	paths := []string{dataset(t)}
+	paths := []string{twoPartitions(t)}
 	typed := func(name string) json.RawMessage {
 		return json.RawMessage(`{"type":"struct","fields":[{"name":"n","type":` + name + `}]}`)
 	}

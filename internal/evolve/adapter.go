@@ -110,7 +110,7 @@ func (a *Adapter) produce(o *output, scanned []*column.Data, n int) (*column.Dat
 			n = src.Children[0].Len
 		}
 		return d, a.fill(d.Children, o.parts, src.Children, n)
-	case len(o.conversion.steps) > 0:
+	case o.conversion.isNeeded():
 		return d, o.convert(src)
 	default:
 		return src, nil
@@ -129,13 +129,16 @@ func (o *output) convert(src *column.Data) error {
 		src = &o.plain.Data
 	}
 	d := &o.data
-	d.Layout, d.Len, d.Nulls, d.Valid, d.Values = column.Fixed, src.Len, src.Nulls, src.Valid, src.Values
+	d.Layout, d.Width, d.Len, d.Nulls, d.Valid, d.Values = column.Fixed, src.Width, src.Len, src.Nulls, src.Valid, src.Values
 	for i, step := range o.conversion.steps {
 		o.buffers[i] = mem.Resized(o.buffers[i], d.Len*step.width)
 		if slot := step.apply(o.buffers[i], d.Values); slot != allFit {
 			return o.unfit(src, slot)
 		}
 		d.Width, d.Values = step.width, o.buffers[i]
+	}
+	if slot := o.convertNanos(src); slot != allFit {
+		return o.unfit(src, slot)
 	}
 	if isBytes(&o.field.Type) {
 		d.Layout, d.Bytes = column.Spans, src.Values
@@ -148,7 +151,29 @@ func (o *output) convert(src *column.Data) error {
 	return nil
 }
 
+// convertNanos follows the steps, which have converted the ticks alone.
+func (o *output) convertNanos(src *column.Data) (unfitSlot int) {
+	switch d := &o.data; o.conversion.nanos {
+	case addNanos:
+		ticks := mem.Cast[int64](d.Values)
+		for i, nanos := range src.Nanos {
+			sum := ticks[i] + int64(nanos)
+			if sum < ticks[i] != (nanos < 0) {
+				return i
+			}
+			ticks[i] = sum
+		}
+	case splitNanos:
+		d.Nanos = mem.Resized(d.Nanos, d.Len)
+		micros := mem.Cast[int64](d.Values)
+		for i, ticks := range mem.Cast[int64](src.Values)[:d.Len] {
+			d.Nanos[i] = int16(ticks - 1000*micros[i])
+		}
+	}
+	return allFit
+}
+
 func (o *output) unfit(src *column.Data, slot int) error {
 	stored := batchdata.View(&vector.Schema{Fields: []vector.Field{*o.stored}}, &column.Batch{Rows: src.Len, Columns: []*column.Data{src}})
-	return fmt.Errorf("the file's %v value %v does not fit %v", o.stored.Type, stored.Column(0).Value(slot), o.field.Type)
+	return fmt.Errorf("the file's %v value %v does not fit %v; give a schema in which it does", o.stored.Type, stored.Column(0).Value(slot), o.field.Type)
 }

@@ -91,6 +91,9 @@ func repeat(dst, src *column.Data, times int) error {
 			dst.Values = slices.Clip(slices.Repeat(src.Values, roomFor(times)))
 		}
 		dst.Values = dst.Values[:len(src.Values)*times]
+		if len(src.Nanos) > 0 {
+			dst.Nanos = slices.Repeat(src.Nanos, times)
+		}
 	case column.List:
 		if cap(dst.Offsets) <= dst.Len {
 			dst.Offsets = make([]int32, src.Len*roomFor(times)+1)

@@ -32,6 +32,7 @@ var (
 	millis  = vector.Type{Kind: vector.KindTimestamp, Unit: time.Millisecond, UTC: true}
 	micros  = vector.Type{Kind: vector.KindTimestamp, Unit: time.Microsecond, UTC: true}
 	nanos   = vector.Type{Kind: vector.KindTimestamp, Unit: time.Nanosecond, UTC: true}
+	int96   = vector.Type{Kind: vector.KindTimestamp, Unit: time.Microsecond, UTC: true, HasNanos: true}
 	local   = vector.Type{Kind: vector.KindTimestamp, Unit: time.Microsecond}
 )
 

@@ -32,6 +32,9 @@ func (m *matcher) find(n *node, among *siblings, parent colpath.Path) error {
 func (m *matcher) read(n *node, fields []vector.Field, i int, path colpath.Path) error {
 	n.stored, n.position, n.path = &fields[i], i, path
 	from, to := &n.stored.Type, &n.field.Type
+	if isNull(from) {
+		return n.supply(nil, false)
+	}
 	if !isNested(from) || from.Kind != to.Kind {
 		var ok bool
 		if n.conversion, ok = conversionOf(from, to); !ok {
@@ -59,7 +62,7 @@ func (m *matcher) read(n *node, fields []vector.Field, i int, path colpath.Path)
 		}
 	}
 	if len(m.paths) == numPaths {
-		// None of the struct's fields is wanted, but only they know where it is null.
+		// None of its leaves is needed, but only they know where it is null, and how long.
 		leaf, _ := cheapestLeaf(from)
 		m.paths = append(m.paths, slices.Concat(path, leaf).String())
 	}

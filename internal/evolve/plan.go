@@ -1,4 +1,4 @@
-// Package evolve reads one file as the schema of its dataset, by Spark's rules.
+// Package evolve reads one file as the schema of its dataset.
 //
 // A [Plan] matches the wanted fields with the file's, and says what to scan. An
 // [Adapter] turns the batches of that scan into the wanted ones:

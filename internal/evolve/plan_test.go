@@ -66,6 +66,22 @@ func TestConversions(t *testing.T) {
 		{i32, i8, int32(-128), int8(-128)},
 		{i32, i8, int32(128), unfit},
 		{i16, u8, int16(-1), unfit},
+		{i64, i32, int64(1 << 31), unfit},
+		{u32, i32, uint32(1 << 31), unfit},
+		{u64, i64, uint64(1 << 63), unfit},
+		{u64, i64, uint64(7), int64(7)},
+		{i64, decimal(19, 0), int64(math.MaxInt64), number("9223372036854775807")},
+		{i64, date, int64(-2), day},
+		{i16, f32, int16(-32767), float32(-32767)},
+		{u32, f64, uint32(math.MaxUint32), float64(math.MaxUint32)},
+		{i64, f64, int64(math.MinInt64), float64(math.MinInt64)},
+		{i64, f64, int64(1<<53 + 2), float64(1<<53 + 2)},
+		{i64, f64, int64(1<<53 + 1), unfit},
+		{i64, f64, int64(math.MaxInt64), unfit},
+		{u64, f64, uint64(math.MaxUint64), unfit},
+		{vector.Type{Kind: vector.KindFloat16}, f64, vector.Float16(0xbe00), -1.5},
+		{nanos, int96, instant("1969-12-31T23:59:59.999999001"), instant("1969-12-31T23:59:59.999999001")},
+		{millis, int96, instant("9999-12-31T00:00:00"), instant("9999-12-31T00:00:00")},
 	} {
 		file, rows := schemaOf(field("x", c.from)), [][]any{{nil}, {c.stored}}
 		r := evolve.Request{Schema: schemaOf(field("x", c.to))}
@@ -80,8 +96,8 @@ func TestConversions(t *testing.T) {
 
 func TestRefusedTypes(t *testing.T) {
 	for _, c := range [][2]vector.Type{
-		{i64, i32}, {i64, f64}, {u32, i32}, {u32, f64}, {u64, i64}, {i32, f32}, {i32, text}, {f64, f32}, {decimal(5, 2), f64},
-		{date, micros}, {micros, date}, {i64, micros}, {i64, date}, {i32, decimal(11, 2)}, {i64, decimal(19, 0)}, {decimal(5, 0), i64},
+		{i32, f32}, {i32, text}, {f64, f32}, {decimal(5, 2), f64},
+		{date, micros}, {micros, date}, {i64, micros}, {i32, decimal(11, 2)}, {i64, decimal(18, 0)}, {decimal(5, 0), i64},
 		{decimal(5, 2), decimal(9, 1)}, {decimal(5, 2), decimal(5, 3)}, {binary, fixed(2)}, {fixed(3), fixed(2)}, {boolean, i32},
 		{listOf(i32), i32}, {i32, listOf(i32)}, {listOf(i32), mapOf(i32, i32)},
 	} {

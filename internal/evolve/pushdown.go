@@ -125,12 +125,12 @@ func (n *node) keepsMeaning(test *filter.Predicate) bool {
 
 func hasFloat(test *filter.Predicate) bool {
 	type anyFloat struct{}
-	return memo.Get(memo.Of(test), anyFloat{}, func() bool { return slices.ContainsFunc(test.Values(), isFloat) })
+	return memo.Get(memo.Of(test), anyFloat{}, func() bool { return slices.ContainsFunc(test.Values(), isFloatLiteral) })
 }
 
-func isFloat(literal any) bool {
+func isFloatLiteral(literal any) bool {
 	switch literal.(type) {
-	case float32, float64:
+	case float32, float64, filter.Double:
 		return true
 	default:
 		return false

@@ -8,6 +8,7 @@ import (
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/kernel"
 	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/vector"
 )
 
 // A step is one pass of a conversion. The arithmetic ones keep a zero, so they need not know about nulls.
@@ -36,7 +37,7 @@ var widenInt32 = typed(func(dst []int64, src []int32) int {
 })
 
 // cast is for values that always fit.
-func cast[From narrowInteger | int64 | float32, To int64 | float64]() step {
+func cast[From narrowInteger | int64 | float32, To int64 | float32 | float64]() step {
 	return typed(func(dst []To, src []From) int {
 		for i, value := range src[:len(dst)] {
 			dst[i] = To(value)
@@ -45,10 +46,36 @@ func cast[From narrowInteger | int64 | float32, To int64 | float64]() step {
 	})
 }
 
-func narrow[To narrowInteger]() step {
-	return typed(func(dst []To, src []int64) int {
+var widenFloat16 = typed(func(dst []float32, src []vector.Float16) int {
+	for i, value := range src[:len(dst)] {
+		dst[i] = value.Float32()
+	}
+	return allFit
+})
+
+// exactFloat refuses an integer whose significant bits are more than a float64 has.
+func exactFloat[From int64 | uint64]() step {
+	const mantissaBits = 53
+	return typed(func(dst []float64, src []From) int {
 		for i, value := range src[:len(dst)] {
-			if dst[i] = To(value); int64(dst[i]) != value {
+			magnitude := uint64(value)
+			if value < 0 {
+				magnitude = -magnitude
+			}
+			if bits.Len64(magnitude)-bits.TrailingZeros64(magnitude) > mantissaBits {
+				return i
+			}
+			dst[i] = float64(value)
+		}
+		return allFit
+	})
+}
+
+func narrow[From int64 | uint64, To narrowInteger | int64]() step {
+	return typed(func(dst []To, src []From) int {
+		for i, value := range src[:len(dst)] {
+			dst[i] = To(value)
+			if From(dst[i]) != value || dst[i] < 0 != (value < 0) {
 				return i
 			}
 		}

@@ -6,158 +6,106 @@ import (
 	"strings"
 
 	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/parallel"
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
 
 // maxDepth ends a cycle of links where the file system does not.
 const maxDepth = 100
 
-// Summary files hold a schema and no rows.
-const (
-	commonSummary = "_common_metadata"
-	fullSummary   = "_metadata"
-)
+func errTooDeep(path string) error {
+	return errs.Limit("more than %d levels of directories, perhaps a cycle of links, at %s", maxDepth, path)
+}
 
-// A directory is a node of the tree below one root.
-//
-// Spark walks up from each directory with data: past plain names, along a run of
-// pairs, to a plain name or the root. The same result is kept here on the way down.
+// A directory is a node of the tree below one root. A root that is a file is a directory that holds nothing else.
 type directory struct {
 	path  string
 	depth int // below its root
-
-	pairs     []pair // the last run of them in its path
-	base      string // the parent of that run; without pairs, the directory itself
-	pastPairs bool   // a plain name follows the run
+	pairs []Pair
 
 	// These never change once filled is set.
-	filled    bool
-	files     []storage.Entry
-	summaries []storage.Entry
-	subdirs   []*directory
+	filled bool
+	contents
 }
 
-func (d *directory) child(name string) *directory {
-	c := &directory{path: join(d.path, name), depth: d.depth + 1}
-	p, isPair := parsePair(name)
-	switch {
-	case isPair && len(d.pairs) > 0 && !d.pastPairs:
-		c.base, c.pairs = d.base, append(slices.Clip(d.pairs), p)
-	case isPair:
-		c.base, c.pairs = d.path, []pair{p}
-	case len(d.pairs) > 0:
-		c.base, c.pairs, c.pastPairs = d.base, d.pairs, true
-	default:
-		c.base = c.path
-	}
-	return c
+type contents struct {
+	files, summaries []File
+	subdirs          []*directory
 }
 
-func isHidden(name string) bool {
-	return strings.HasPrefix(name, ".") ||
-		strings.HasPrefix(name, "_") && !strings.Contains(name, "=") ||
-		strings.HasSuffix(name, "._COPYING_")
+func (t *Tree) child(d *directory, name string) *directory {
+	return &directory{path: join(d.path, name), depth: d.depth + 1, pairs: t.appendPairs(d.pairs, name)}
 }
 
-const hiddenFileReason = "the file has a hidden name"
-
-// whyHiddenMatters returns "" for the clutter that writers leave, which is nearly every hidden entry.
-func whyHiddenMatters(entry storage.Entry) string {
-	switch name := entry.Name; {
-	case entry.IsDir && (name == "_delta_log" || name == "_spark_metadata"):
-		return "the table's log is not read, so files that it rules out count as data"
-	case !entry.IsDir && strings.HasPrefix(name, "_") && strings.HasSuffix(name, ".parquet"):
-		return hiddenFileReason
-	default:
-		return ""
-	}
-}
-
-// add puts an entry in d, unless its name rules it out.
-func (x *Index) add(d *directory, entry storage.Entry) {
-	switch name := entry.Name; {
-	case !entry.IsDir && x.nameGlob != nil && !x.nameGlob.matches(name):
-	case !entry.IsDir && (name == commonSummary || name == fullSummary):
-		d.summaries = append(d.summaries, entry)
-	case isHidden(name):
-		if reason := whyHiddenMatters(entry); reason != "" {
-			x.report(join(d.path, name), reason)
+// appendPairs adds those of the names that are key=value to a copy of pairs.
+func (t *Tree) appendPairs(pairs []Pair, names ...string) []Pair {
+	for _, name := range names {
+		if pair, ok := ParsePair(name); ok && !t.opts.NoPartitions {
+			pairs = append(slices.Clip(pairs), pair)
 		}
-	case entry.IsDir:
-		d.subdirs = append(d.subdirs, d.child(name))
-	default:
-		d.files = append(d.files, entry)
 	}
+	return pairs
 }
 
-func (x *Index) takeTurn(ctx context.Context) error {
+func (d *directory) file(entry storage.Entry) File {
+	return File{join(d.path, entry.Name), entry.Size, entry.ModTime, entry.Version, d.pairs}
+}
+
+// fill lists those of the directories that have not been listed, side by side.
+// After a failure, a later call tries again.
+func (t *Tree) fill(ctx context.Context, dirs []*directory) error {
 	select {
-	case x.turn <- struct{}{}:
-		return nil
+	case t.lock <- struct{}{}:
+		defer func() { <-t.lock }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-func (x *Index) endTurn() { <-x.turn }
-
-// fill learns what d holds. After a failure, a later call tries again.
-func (x *Index) fill(ctx context.Context, d *directory) error {
-	if err := x.takeTurn(ctx); err != nil {
+	dirs = slices.DeleteFunc(slices.Clone(dirs), func(d *directory) bool { return d.filled })
+	paths := make([]string, len(dirs))
+	for i, d := range dirs {
+		if paths[i] = d.path; d.depth > maxDepth {
+			return errTooDeep(d.path)
+		}
+	}
+	if err := t.list(ctx, paths...); err != nil {
 		return err
 	}
-	defer x.endTurn()
-	if err := ctx.Err(); err != nil || d.filled {
+	for _, d := range dirs {
+		if err := t.refuseTable(ctx, d.path); err != nil {
+			return err
+		}
+		d.contents = contents{}
+		for _, entry := range t.listings[d.path] {
+			t.add(d, entry)
+		}
+	}
+	if err := t.dropOtherFormats(ctx, dirs); err != nil {
 		return err
 	}
-	if d.depth > maxDepth {
-		return errs.Limit("more than %d levels of directories, perhaps a cycle of links, at %s", maxDepth, d.path)
+	for _, d := range dirs {
+		d.filled = true
 	}
-	entries, err := x.list(ctx, d.path)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		x.add(d, entry)
-	}
-	d.filled = true
 	return nil
 }
 
-// list returns a directory's entries by name. Globs and overlapping roots share the one listing.
-func (x *Index) list(ctx context.Context, dir string) ([]storage.Entry, error) {
-	entries, known := x.listings[dir]
-	if !known {
-		var err error
-		if entries, err = x.listNow(ctx, dir); err != nil {
-			return nil, err
-		}
-		x.listings[dir] = entries
+// list puts the entries of the directories in t.listings, sorted by name. Globs and roots share the one listing.
+func (t *Tree) list(ctx context.Context, dirs ...string) error {
+	dirs = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return t.listings[dir] != nil })
+	slices.Sort(dirs)
+	dirs = slices.Compact(dirs)
+	found := make([][]storage.Entry, len(dirs))
+	err := parallel.For(ctx, t.opts.Workers, len(dirs), func(ctx context.Context, i int) (err error) {
+		found[i], err = t.fsys.List(ctx, dirs[i])
+		slices.SortFunc(found[i], func(a, b storage.Entry) int { return strings.Compare(a.Name, b.Name) })
+		return err
+	})
+	if err != nil {
+		return err
 	}
-	return entries, nil
-}
-
-func (x *Index) listNow(ctx context.Context, dir string) ([]storage.Entry, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	entries, err := x.fsys.List(ctx, dir)
-	slices.SortFunc(entries, func(a, b storage.Entry) int { return strings.Compare(a.Name, b.Name) })
-	return entries, err
-}
-
-// firstPartition returns the first directory, at or below one of dirs, that has both pairs and data, or nil.
-func (x *Index) firstPartition(ctx context.Context, dirs ...*directory) (*directory, error) {
-	for _, d := range dirs {
-		if err := x.fill(ctx, d); err != nil {
-			return nil, err
-		}
-		if len(d.pairs) > 0 && len(d.files) > 0 {
-			return d, nil
-		}
-		if found, err := x.firstPartition(ctx, d.subdirs...); found != nil || err != nil {
-			return found, err
+	for i, dir := range dirs {
+		if t.listings[dir] = found[i]; found[i] == nil {
+			t.listings[dir] = []storage.Entry{}
 		}
 	}
-	return nil, nil
+	return nil
 }

@@ -30,21 +30,19 @@ func FuzzPartitions(f *testing.F) {
 				tree["t/"+dir] = 1
 			}
 		}
-		x, err := listing.New(t.Context(), newFlatFS(tree), []string{glob}, listing.Options{BasePath: "t"})
+		x, err := open(t.Context(), newFlatFS(tree), []string{glob}, listing.Options{BasePath: "t"}, nil)
 		if err != nil {
 			return
 		}
-		files, _, err := x.Files(t.Context(), nil)
-		if err != nil {
-			if strings.Contains(err.Error(), "the partition value") {
-				t.Fatalf("the inferred columns are %s, but %v", columnsOf(x), err)
-			}
-			return
-		}
+		files := must(x.files(t.Context(), nil))
 		for _, file := range files[:min(len(files), 3)] {
+			values, err := x.ValuesOf(file.Pairs)
+			if err != nil && !strings.Contains(err.Error(), "twice") {
+				t.Fatalf("the inferred columns are %s, but %v", x.columns(), err)
+			}
 			var tests []*filter.Predicate
-			for i, text := range file.Partition {
-				field := &x.PartitionSchema().Fields[i]
+			for i, text := range values.Texts {
+				field := &x.Schema.Fields[i]
 				value, err := listing.ParseValue(text, &field.Type)
 				if err != nil {
 					t.Fatal(err)
@@ -52,7 +50,7 @@ func FuzzPartitions(f *testing.F) {
 				tests = append(tests, filter.EqNullSafe("`"+strings.ReplaceAll(field.Name, "`", "``")+"`", value))
 			}
 			own := filter.And(tests...)
-			kept, _, err := x.Files(t.Context(), own)
+			kept, err := x.files(t.Context(), own)
 			if !slices.ContainsFunc(kept, func(k listing.File) bool { return k.Path == file.Path }) {
 				t.Fatalf("%v loses %s, with the error %v", own, file.Path, err)
 			}

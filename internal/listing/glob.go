@@ -1,16 +1,11 @@
 package listing
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/parqvec/parqvec/internal/errs"
-	"github.com/parqvec/parqvec/scanexec/storage"
 )
 
 const (
@@ -103,74 +98,4 @@ func (g glob) matches(name string) bool {
 		matched, _ := path.Match(pattern, name) // parseGlob has checked the syntax
 		return matched
 	})
-}
-
-type match struct {
-	path  string
-	entry storage.Entry
-}
-
-// search returns what matches g, in order and each path once.
-func (x *Index) search(ctx context.Context, g glob) ([]match, error) {
-	var matches []match
-	for _, pattern := range g {
-		if pattern == "" {
-			continue
-		}
-		start, rest := cutScheme(pattern)
-		if path.IsAbs(pattern) {
-			start = "/"
-		}
-		found, err := x.searchBelow(ctx, cmp.Or(start, "."), strings.Split(path.Clean(rest), "/"))
-		if err != nil {
-			return nil, err
-		}
-		if strings.HasSuffix(pattern, "/") {
-			found = slices.DeleteFunc(found, func(m match) bool { return !m.entry.IsDir })
-		}
-		matches = append(matches, found...)
-	}
-	slices.SortFunc(matches, func(a, b match) int { return strings.Compare(a.path, b.path) })
-	return slices.CompactFunc(matches, func(a, b match) bool { return a.path == b.path }), nil
-}
-
-// searchBelow lists only the directories in which an element has a wildcard.
-func (x *Index) searchBelow(ctx context.Context, dir string, elements []string) ([]match, error) {
-	numPlain := slices.IndexFunc(elements, func(e string) bool { return strings.ContainsAny(e, wildcards) })
-	if numPlain < 0 {
-		numPlain = len(elements)
-	}
-	if numPlain > 0 {
-		dir, elements = join(dir, path.Join(elements[:numPlain]...)), elements[numPlain:]
-		entry, err := x.fsys.Stat(ctx, dir)
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return nil, nil
-		case err != nil:
-			return nil, err
-		case len(elements) == 0:
-			return []match{{dir, entry}}, nil
-		case !entry.IsDir:
-			return nil, nil
-		}
-	}
-	entries, err := x.list(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	var matches []match
-	for _, entry := range entries {
-		switch {
-		case !glob(elements[:1]).matches(entry.Name):
-		case len(elements) == 1:
-			matches = append(matches, match{join(dir, entry.Name), entry})
-		case entry.IsDir:
-			found, err := x.searchBelow(ctx, join(dir, entry.Name), elements[1:])
-			if err != nil {
-				return nil, err
-			}
-			matches = append(matches, found...)
-		}
-	}
-	return matches, nil
 }

@@ -1,6 +1,7 @@
 package listing_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/listing"
 	"github.com/parqvec/parqvec/scanexec/storage"
 	"github.com/parqvec/parqvec/vector"
@@ -30,13 +32,17 @@ type countingFS struct {
 	listed []string
 }
 
-// treeOf takes names between spaces. One that ends in a slash is a directory, and a file named "empty" is so.
+// treeOf takes names between spaces. One that ends in a slash is a directory.
+// A file named "empty" is so, and one with PAR in its name starts as Parquet does.
 func treeOf(names string) *countingFS {
 	tree := fstest.MapFS{}
 	for name := range strings.FieldsSeq(names) {
 		file := &fstest.MapFile{Data: []byte("data")}
 		if path.Base(name) == "empty" {
 			file.Data = nil
+		}
+		if strings.Contains(name, "PAR") {
+			file.Data = []byte("PAR1 and the rest is lost")
 		}
 		if strings.HasSuffix(name, "/") {
 			file.Mode = fs.ModeDir
@@ -63,25 +69,48 @@ func (c *countingFS) take() string {
 	return strings.Join(listed, " ")
 }
 
+// A dataset is a tree with the partitioning of all its files.
+type dataset struct {
+	*listing.Tree
+	*listing.Partitioning
+}
+
+func open(ctx context.Context, fsys storage.FS, paths []string, opts listing.Options, known *vector.Schema) (d dataset, err error) {
+	if d.Tree, err = listing.New(ctx, fsys, paths, opts); err != nil {
+		return d, err
+	}
+	sample, err := d.Sample(ctx, 1000)
+	if err == nil {
+		d.Partitioning, err = sample.Partitioning(cmp.Or(known, new(vector.Schema)))
+	}
+	return d, err
+}
+
+func (d dataset) files(ctx context.Context, where *filter.Predicate) ([]listing.File, error) {
+	return d.Files(ctx, must(d.NewPruner(where)))
+}
+
 // describe prints each file's path, and its partition texts after colons.
-func describe(files []listing.File) string {
+func (d dataset) describe(files []listing.File) (string, error) {
 	var texts []string
 	for _, file := range files {
+		values, err := d.ValuesOf(file.Pairs)
+		if err != nil {
+			return "", err
+		}
 		text := file.Path
-		for _, value := range file.Partition {
-			if value == nil {
-				value = new("NULL")
+		for i, value := range values.Texts {
+			if slices.Contains(values.Missing, i) {
+				value = new("NONE")
 			}
-			text += ":" + *value
+			text += ":" + *cmp.Or(value, new("NULL"))
 		}
 		texts = append(texts, text)
 	}
-	return strings.Join(texts, " ")
+	return strings.Join(texts, " "), nil
 }
 
-func columnsOf(x *listing.Index) string {
-	return strings.ReplaceAll(x.PartitionSchema().String(), "\n", "; ")
-}
+func (d dataset) columns() string { return strings.ReplaceAll(d.Schema.String(), "\n", "; ") }
 
 func schemaOf(kinds map[string]vector.Kind) *vector.Schema {
 	var schema vector.Schema

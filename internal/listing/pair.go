@@ -7,28 +7,26 @@ import (
 
 const nullText = "__HIVE_DEFAULT_PARTITION__"
 
-// A pair is a directory's name of the form column=value, unescaped.
-type pair struct {
-	column string
-	value  *string // nil for null
-	guess  guess
+// A Pair is a directory's name of the form key=value, unescaped.
+type Pair struct {
+	Key   string
+	Value *string // nil for null
+	// Escaped is the value as the name spells it.
+	Escaped string
 }
 
-func parsePair(name string) (p pair, ok bool) {
-	column, raw, ok := strings.Cut(name, "=")
-	if !ok {
-		return pair{}, false
+// ParsePair reports false for a name that has no key.
+func ParsePair(name string) (p Pair, ok bool) {
+	key, escaped, ok := strings.Cut(name, "=")
+	if !ok || key == "" {
+		return Pair{}, false
 	}
-	p.column = unescape(column)
-	if raw != nullText {
-		p.value, p.guess = new(unescape(raw)), guessType(raw)
+	p = Pair{Key: unescape(key), Escaped: escaped}
+	if escaped != nullText {
+		p.Value = new(unescape(escaped))
 	}
 	return p, true
 }
-
-func (p pair) sameColumn(q pair) bool { return strings.EqualFold(p.column, q.column) }
-
-func (p pair) isMalformed() bool { return p.column == "" || p.value != nil && *p.value == "" }
 
 // unescape turns each %XX into a byte. Unlike url.PathUnescape, it leaves a bad escape as it is.
 func unescape(text string) string {

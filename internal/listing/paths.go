@@ -3,6 +3,7 @@ package listing
 import (
 	"path"
 	"regexp"
+	"strings"
 )
 
 // These are the functions of package path, but keep both slashes of a path like s3://bucket/key.
@@ -16,7 +17,21 @@ func cutScheme(name string) (scheme, rest string) {
 
 func clean(name string) string { return join(name, ".") }
 
-func parentOf(name string) string { return join(name, "..") }
+// parentOf returns "" for a bucket, which has none.
+func parentOf(name string) string {
+	if scheme, rest := cutScheme(name); scheme != "" && !strings.Contains(rest, "/") {
+		return ""
+	}
+	return join(name, "..")
+}
+
+// elementsOf splits a clean path. An absolute one starts with "", and "." has none.
+func elementsOf(name string) []string {
+	if name == "." {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(name, "/"), "/")
+}
 
 func join(dir, name string) string {
 	scheme, rest := cutScheme(dir)

@@ -1,108 +1,58 @@
 package listing
 
 import (
-	"context"
 	"fmt"
+	"slices"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/batchdata"
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/predicate"
+	"github.com/parqvec/parqvec/internal/batchop"
+	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/rewrite"
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A pruner rules out directories by the partition values in their paths. It serves one goroutine.
-type pruner struct {
-	x *Index
-	// byDepth[n] can be true if the filter can, given the first n columns. The last is the filter itself.
-	byDepth []*predicate.Predicate
-	row     *vector.Builder
+// A Pruner rules out directories by the partition values in their paths. It serves one goroutine.
+type Pruner struct {
+	partitioning *Partitioning
+	where        *filter.Predicate
+	// byMissing has, for each set of missing keys, a filter that passes if where can.
+	byMissing map[string]*batchop.Filter
+	row       *vector.Builder
 }
 
-func (x *Index) newPruner(keep *filter.Predicate) (*pruner, error) {
-	if keep == nil {
-		keep = filter.And()
+// NewPruner takes a filter over any columns, which spells the partition columns
+// as the partitioning does. Nil rules nothing out.
+func (p *Partitioning) NewPruner(where *filter.Predicate) (*Pruner, error) {
+	row, err := vector.NewBuilder(&p.Schema)
+	return &Pruner{partitioning: p, where: where, byMissing: map[string]*batchop.Filter{}, row: row}, err
+}
+
+// RulesOut reports whether no file with these pairs in its path, and perhaps further ones, can pass.
+// A missing key rules nothing out: it may follow, or the file may store that column.
+func (p *Pruner) RulesOut(pairs []Pair) (bool, error) {
+	if p.where == nil {
+		return false, nil
 	}
-	exact, err := predicate.Bind(keep, &x.schema)
-	if err != nil {
-		return nil, err
+	values, unfit := p.partitioning.ValuesOf(pairs)
+	if unfit != nil {
+		return false, nil // that is an error only for a file, and the directory may hold none
 	}
-	p := &pruner{x: x}
-	for numKnown := range x.schema.Fields {
-		relaxed, err := predicate.Bind(x.relax(keep, numKnown, false), &x.schema)
+	schema, key := &p.partitioning.Schema, fmt.Sprint(values.Missing)
+	if p.byMissing[key] == nil {
+		known := map[string]bool{}
+		for i := range schema.Fields {
+			known[colpath.Path{schema.Fields[i].Name}.String()] = !slices.Contains(values.Missing, i)
+		}
+		relaxed, err := batchop.NewFilter(rewrite.Relax(p.where, func(column string) bool { return known[column] }), schema)
 		if err != nil {
-			return nil, err
+			return false, err
 		}
-		p.byDepth = append(p.byDepth, relaxed)
-	}
-	p.byDepth = append(p.byDepth, exact)
-	p.row, err = vector.NewBuilder(&x.schema)
-	return p, err
-}
-
-// relax gives each test of a column past the first numKnown the answer that helps p to pass.
-func (x *Index) relax(p *filter.Predicate, numKnown int, negated bool) *filter.Predicate {
-	switch p.Op() {
-	case filter.OpUnknown:
-		return p
-	case filter.OpNot:
-		return filter.Not(x.relax(p.Children()[0], numKnown, !negated))
-	case filter.OpAnd, filter.OpOr:
-		var children []*filter.Predicate
-		for _, child := range p.Children() {
-			children = append(children, x.relax(child, numKnown, negated))
-		}
-		if p.Op() == filter.OpAnd {
-			return filter.And(children...)
-		}
-		return filter.Or(children...)
-	}
-	// Binding a test is how to learn which column its name means.
-	bound, err := predicate.Bind(filter.IsNull(p.Column()), &x.schema)
-	switch {
-	case err != nil || bound.Inputs[0].Path[0] < numKnown:
-		return p
-	case negated:
-		return filter.Or()
-	}
-	return filter.And()
-}
-
-// admits reports whether files at or below d can pass.
-func (p *pruner) admits(ctx context.Context, d *directory) (bool, error) {
-	var known []pair
-	if p.x.inPlace(d) {
-		known = d.pairs
-	}
-	fields := p.x.schema.Fields
-	values := make([]any, len(fields))
-	for i, pair := range known {
-		if pair.isMalformed() {
-			return true, nil // entering it tells whether that matters
-		}
-		var invalid error
-		if values[i], invalid = ParseValue(pair.value, &fields[i].Type); invalid != nil {
-			// The types owe nothing to a directory without data.
-			if found, err := p.x.firstPartition(ctx, d); found == nil {
-				return false, err
-			}
-			return false, fmt.Errorf("%s: column %q: %w", d.path, fields[i].Name, invalid)
-		}
+		p.byMissing[key] = relaxed
 	}
 	p.row.Reset()
-	if err := p.row.Append(values...); err != nil {
-		return false, fmt.Errorf("%s: %w", d.path, err)
+	if err := p.row.Append(values.typed...); err != nil {
+		return false, err
 	}
-	test, alive := p.byDepth[len(known)], []uint64{1}
-	err := test.Select(alive, rowColumns{test.Inputs, batchdata.Of(p.row.Batch())})
-	return alive[0] != 0, err
-}
-
-type rowColumns struct {
-	inputs []predicate.Input
-	batch  *column.Batch
-}
-
-func (r rowColumns) Load(input int, _ []uint64) (*column.Data, []uint64, error) {
-	return r.batch.Columns[r.inputs[input].Path[0]], nil, nil
+	passed, err := p.byMissing[key].Apply(p.row.Batch())
+	return err == nil && passed.NumRows() == 0, err
 }

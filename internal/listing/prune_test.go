@@ -20,54 +20,50 @@ import (
 
 func TestWhatIsListed(t *testing.T) {
 	const grid = "t/a=1/b=1/f t/a=1/b=2/f t/a=2/b=1/f t/a=2/b=2/f t/a=3/b=1/f"
-	typed := listing.Options{UserSchema: schemaOf(map[string]vector.Kind{"b": vector.KindInt64})}
-	for _, c := range []struct {
-		name, tree, keep string
-		opts             listing.Options
-		byNew, byFiles   string
-	}{
-		{"inferred", grid, "a = 2 AND b = 2", listing.Options{}, "t t/a=1 t/a=1/b=1 t/a=2 t/a=3", "t/a=2/b=2"},
-		{"typed", grid, "A = 2 AND b = 2", typed, "t t/a=1 t/a=1/b=1", "t/a=2 t/a=2/b=2"},
-		{"negated", grid, "NOT (a != 2 OR b = 1)", typed, "t t/a=1 t/a=1/b=1", "t/a=2 t/a=2/b=2"},
-		{"either", grid, "a = 3 OR b = 2", typed, "t t/a=1 t/a=1/b=1", "t/a=1/b=2 t/a=2 t/a=2/b=2 t/a=3 t/a=3/b=1"},
-		{"strings cannot widen", "t/a=1/b=x/f t/a=2/b=y/f", "a = 1", listing.Options{}, "t t/a=1 t/a=1/b=x", ""},
-		{"widening", "t/a=1/f t/a=2/f t/a=3.5/f t/a=4.5/f t/a=x/", "a > 4", listing.Options{}, "t t/a=1 t/a=3.5 t/a=x", "t/a=4.5"},
-		{"recursive", "t/x/f", "FALSE", listing.Options{Recursive: true}, "", ""},
-		{"a fault that is pruned", "t/a=1/f t/a=2/b=1/f", "a = 1", listing.Options{}, "t t/a=1", ""},
+	known := must(open(t.Context(), treeOf(grid), []string{"t"}, listing.Options{}, nil))
+	for where, listed := range map[string]string{
+		"a = 2 AND b = 2":                 "t t/a=2 t/a=2/b=2",
+		"NOT (a != 2 OR b = 1)":           "t t/a=2 t/a=2/b=2",
+		"a = 3 OR b = 2":                  "t t/a=1 t/a=1/b=2 t/a=2 t/a=2/b=2 t/a=3 t/a=3/b=1",
+		"a = 3 AND id > 5 OR NOT (a < 9)": "t t/a=3 t/a=3/b=1",
+		"FALSE":                           "",
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			fsys := treeOf(c.tree)
-			x := must(listing.New(t.Context(), fsys, []string{"t"}, c.opts))
-			check(t, "listed by New", fsys.take(), c.byNew)
-			for _, want := range []string{c.byFiles, ""} {
-				_, _, err := x.Files(t.Context(), must(filter.Parse(c.keep)))
-				check(t, "error", err, nil)
-				check(t, "listed by Files", fsys.take(), want)
-			}
-		})
+		fsys := treeOf(grid)
+		d := dataset{must(listing.New(t.Context(), fsys, []string{"t"}, listing.Options{})), known.Partitioning}
+		for _, want := range []string{listed, ""} {
+			must(d.files(t.Context(), must(filter.Parse(where))))
+			check(t, where, fsys.take(), want)
+		}
 	}
 }
 
-func TestFirstSchemaFileListsNoMore(t *testing.T) {
-	fsys := treeOf("t/a=1/f t/a=2/f")
-	x := must(listing.New(t.Context(), fsys, []string{"{t,u}", "t*"}, listing.Options{}))
-	for file, err := range x.SchemaFiles(t.Context(), false) {
-		check(t, "file", must(file, err).Path, "t/a=1/f")
-		break
+func TestASampleListsLittle(t *testing.T) {
+	tree := map[string]int{"t/day=x/late=1": 1}
+	for day := range 3000 {
+		tree[fmt.Sprint("t/day=", day)] = 5
 	}
-	check(t, "listed", fsys.take(), ". t t/a=1")
+	fsys := &countingFS{FS: newFlatFS(tree)}
+	sample := must(must(listing.New(t.Context(), fsys, []string{"t"}, listing.Options{})).Sample(t.Context(), 1000))
+	check(t, "complete", sample.Complete, false)
+	check(t, "files", len(sample.Files), 1000)
+	check(t, "few listings", len(fsys.listed) < 300, true)
+	check(t, "columns", dataset{Partitioning: must(sample.Partitioning(new(vector.Schema)))}.columns(), "day: string; late: int32")
+
+	for numFiles, want := range map[int]bool{1000: true, 1001: false} {
+		x := must(listing.New(t.Context(), newFlatFS(map[string]int{"t/a": numFiles - 1, "t/b/c": 1}), []string{"t"}, listing.Options{}))
+		sample := must(x.Sample(t.Context(), 1000))
+		check(t, "complete", sample.Complete, want)
+		check(t, "the last file", sample.Files[999].Path, "t/b/c/0")
+	}
 }
 
-func TestFailedScansLeaveTheIndexWhole(t *testing.T) {
+func TestFailedScansLeaveTheTreeWhole(t *testing.T) {
 	x := must(listing.New(t.Context(), treeOf("t/a=1/f t/a=2/f"), []string{"t"}, listing.Options{}))
-	_, _, err := x.Files(t.Context(), filter.Eq("nothing", 1))
-	checkError(t, err, "nothing")
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, _, err = x.Files(cancelled, nil)
+	_, err := x.Files(cancelled, nil)
 	check(t, "cancelled", errors.Is(err, context.Canceled), true)
-	files, _, err := x.Files(t.Context(), nil)
-	check(t, "files", describe(must(files, err)), "t/a=1/f:1 t/a=2/f:2")
+	check(t, "files", len(must(x.Files(t.Context(), nil))), 2)
 }
 
 // Three-valued logic, in which AND is min and OR is max.
@@ -121,7 +117,8 @@ func TestRandomFiltersFromManyGoroutines(t *testing.T) {
 			rows[dir], tree[dir] = v, 1
 		}
 		fsys := &countingFS{FS: newFlatFS(tree)}
-		x := must(listing.New(t.Context(), fsys, []string{"t"}, listing.Options{}))
+		known := must(open(t.Context(), newFlatFS(tree), []string{"t"}, listing.Options{}, nil))
+		x := dataset{must(listing.New(t.Context(), fsys, []string{"t"}, listing.Options{})), known.Partitioning}
 		var group sync.WaitGroup
 		for range 20 {
 			keep, truth := randomFilter(r, r.IntN(5))
@@ -133,11 +130,11 @@ func TestRandomFiltersFromManyGoroutines(t *testing.T) {
 					}
 				}
 				slices.Sort(want)
-				files, numPartitions, err := x.Files(t.Context(), keep)
+				files, err := x.files(t.Context(), keep)
 				for _, file := range files {
 					got = append(got, file.Path)
 				}
-				check(t, keep.String(), fmt.Sprint(got, numPartitions, err), fmt.Sprint(want, len(want), nil))
+				check(t, keep.String(), fmt.Sprint(got, err), fmt.Sprint(want, nil))
 			})
 		}
 		group.Wait()
@@ -189,8 +186,8 @@ func BenchmarkListAll(b *testing.B) {
 				fsys := newFlatFS(tree)
 				b.ReportAllocs()
 				for b.Loop() {
-					x := must(listing.New(b.Context(), fsys, []string{"t"}, listing.Options{}))
-					if files, _, err := x.Files(b.Context(), filter.Ge("shop", 0)); len(files) != numFiles {
+					x := must(open(b.Context(), fsys, []string{"t"}, listing.Options{}, nil))
+					if files, err := x.files(b.Context(), filter.Ge("shop", 0)); len(files) != numFiles {
 						b.Fatal(len(files), err)
 					}
 				}

@@ -13,105 +13,186 @@ import (
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
 
-// addRoots adds what a path names or, failing that, what it matches as a glob.
-func (x *Index) addRoots(ctx context.Context, typed string) error {
-	if typed == "" {
-		return fmt.Errorf("the path is empty: %w", fs.ErrNotExist)
+// A root is a file or a directory that a path names, or that a glob matches.
+type root struct {
+	path  string
+	entry storage.Entry
+
+	isTyped     bool // not matched
+	wantsHidden bool // as _* does. The hidden files that a plain * sweeps up are clutter
+}
+
+// folder returns the root if it is a directory, and otherwise the one that it lies in.
+func (r *root) folder() string {
+	if r.entry.IsDir {
+		return r.path
 	}
-	name := clean(typed)
-	entry, err := x.fsys.Stat(ctx, name)
+	return parentOf(r.path)
+}
+
+func (t *Tree) findRoots(ctx context.Context, paths []string) error {
+	var roots []root
+	var shared []string // the elements of the directory that all paths start with
+	for i, typed := range paths {
+		found, fixed, err := t.resolve(ctx, typed)
+		if err != nil {
+			return err
+		}
+		if roots = append(roots, found...); i == 0 {
+			shared = fixed
+		}
+		shared = commonPrefix(shared, fixed)
+	}
+	isOneFile := len(roots) == 1 && roots[0].isTyped && !roots[0].entry.IsDir
+	if !isOneFile && !t.opts.IgnoreTableLogs {
+		if err := t.refuseTablesAbove(ctx, roots); err != nil {
+			return err
+		}
+	}
+	wayTo := func(folder string) ([]string, error) {
+		elements := elementsOf(folder)
+		return elements[len(commonPrefix(shared, elements)):], nil
+	}
+	if t.opts.BasePath != "" {
+		var err error
+		if wayTo, err = t.waysFromBasePath(ctx); err != nil {
+			return err
+		}
+	}
+	var files []*directory
+	for _, r := range t.outermost(roots) {
+		way, err := wayTo(r.folder())
+		if err != nil {
+			return err
+		}
+		d := &directory{path: r.folder(), pairs: t.appendPairs(nil, way...)}
+		if !r.entry.IsDir {
+			t.addRootFile(d, r)
+			files = append(files, d)
+		}
+		t.roots, t.rootPaths = append(t.roots, d), append(t.rootPaths, r.path)
+	}
+	return t.dropOtherFormats(ctx, files)
+}
+
+// resolve returns what a path names or, failing that, what it matches as a glob.
+// fixed is the elements of its directory, as far as they have no wildcard.
+func (t *Tree) resolve(ctx context.Context, typed string) (roots []root, fixed []string, err error) {
+	if typed == "" {
+		return nil, nil, fmt.Errorf("the path is empty: %w", fs.ErrNotExist)
+	}
+	r := root{path: clean(typed), isTyped: true, wantsHidden: true}
+	r.entry, err = t.fsys.Stat(ctx, r.path)
 	switch {
 	case err == nil:
-		x.addRoot(name, entry, x.opts.LiteralFiles, true)
-		return nil
-	case strings.ContainsAny(typed, globCharacters):
+		return []root{r}, elementsOf(r.folder()), nil
+	case strings.ContainsAny(r.path, globCharacters):
 		// Any error will do: a glob may be too long for a name, or no legal one.
-		return x.addMatches(ctx, typed)
+		fixed = elementsOf(r.path)
+		fixed = fixed[:slices.IndexFunc(fixed, func(e string) bool { return strings.ContainsAny(e, globCharacters) })]
+		roots, err = t.resolveGlob(ctx, typed)
+		return roots, fixed, err
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%s: %w", typed, fs.ErrNotExist)
+		return nil, nil, fmt.Errorf("%s: %w", typed, fs.ErrNotExist)
 	}
-	return err
+	return nil, nil, err
 }
 
-func (x *Index) addMatches(ctx context.Context, pattern string) error {
+func (t *Tree) resolveGlob(ctx context.Context, pattern string) ([]root, error) {
 	g, err := parseGlob(pattern)
 	if errors.Is(err, path.ErrBadPattern) {
-		return fmt.Errorf("%s: %w, and as a glob: %w", pattern, fs.ErrNotExist, err)
+		return nil, fmt.Errorf("%s: %w, and as a glob: %w", pattern, fs.ErrNotExist, err)
+	}
+	var matches []root
+	if err == nil {
+		matches, err = t.findMatches(ctx, g)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", pattern, err)
-	}
-	matches, err := x.search(ctx, g)
-	if err != nil {
-		return fmt.Errorf("%s: %w", pattern, err)
-	}
-	if slices.Contains(strings.Split(pattern, "/"), "**") {
-		x.report(pattern, "** matches one level of directories, as * does, and no other")
+		return nil, fmt.Errorf("%s: %w", pattern, err)
 	}
 	if len(matches) == 0 {
-		return fmt.Errorf("%s matches nothing: %w", pattern, fs.ErrNotExist)
+		return nil, fmt.Errorf("%s matches nothing: %w", pattern, fs.ErrNotExist)
 	}
-	// The hidden files that a plain * sweeps up are clutter; those that _* asks for are not.
-	wantsHidden := isHidden(path.Base(pattern))
-	for _, m := range matches {
-		x.addRoot(m.path, m.entry, false, wantsHidden)
+	for i := range matches {
+		matches[i].wantsHidden = isHidden(path.Base(pattern))
 	}
-	return nil
+	return matches, nil
 }
 
-// addRoot adds a directory, or a file as a directory that holds nothing else.
-func (x *Index) addRoot(name string, entry storage.Entry, literal, reportHidden bool) {
-	x.rootPaths = append(x.rootPaths, name)
-	if entry.IsDir {
-		x.roots = append(x.roots, &directory{path: name, base: name})
+func commonPrefix(a, b []string) []string {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return a[:n]
+}
+
+// outermost leaves out the roots whose files another root has too, as when a glob matches a
+// directory and what it holds. It also drops the _temporary that a shell's * sweeps up.
+func (t *Tree) outermost(roots []root) []root {
+	dirs := map[string]bool{}
+	for _, r := range roots {
+		if r.entry.IsDir {
+			dirs[t.directoryURI(r.path)] = true
+		}
+	}
+	if len(dirs) == 0 || len(roots) == 1 {
+		return roots
+	}
+	return slices.DeleteFunc(roots, func(r root) bool {
+		if r.entry.IsDir && path.Base(r.path) == "_temporary" {
+			t.report(r.path, "the directory holds output that was never committed")
+			return true
+		}
+		uri, name := strings.TrimSuffix(t.fsys.URI(r.path), "/"), ""
+		for !isHidden(name) && strings.Contains(uri, "/") { // a listing would not pass a hidden name
+			var parent string
+			if parent, name = path.Split(uri); dirs[parent] && !isHidden(name) {
+				return true
+			}
+			uri = strings.TrimSuffix(parent, "/")
+		}
+		return false
+	})
+}
+
+func (t *Tree) addRootFile(d *directory, r root) {
+	d.filled, r.entry.Name = true, path.Base(r.path)
+	if r.isTyped && t.opts.LiteralFiles && !isSummary(r.entry.Name) {
+		t.addFile(d, r.entry)
 		return
 	}
-	parent := parentOf(name)
-	d := &directory{path: parent, base: parent, filled: true}
-	x.roots = append(x.roots, d)
-	entry.Name = path.Base(name)
-	if entry.Size == 0 && literal {
-		x.report(name, "the file is empty")
-	}
-	if literal {
-		d.files = append(d.files, entry)
-		return
-	}
-	x.add(d, entry)
-	if reportHidden && isHidden(entry.Name) {
-		x.report(name, hiddenFileReason)
+	t.add(d, r.entry)
+	if r.wantsHidden && isHidden(r.entry.Name) {
+		t.report(r.path, hiddenFileReason)
 	}
 }
 
-// rebase gives each root the partition values on the way to it from the base path.
-func (x *Index) rebase(ctx context.Context) error {
-	base := clean(x.opts.BasePath)
-	entry, err := x.fsys.Stat(ctx, base)
+// waysFromBasePath returns a function that gives the names on the way from the base path to a directory.
+func (t *Tree) waysFromBasePath(ctx context.Context) (func(dir string) ([]string, error), error) {
+	base := clean(t.opts.BasePath)
+	entry, err := t.fsys.Stat(ctx, base)
 	if err != nil {
-		return fmt.Errorf("base path: %w", err)
+		return nil, fmt.Errorf("base path: %w", err)
 	}
 	if !entry.IsDir {
-		return fmt.Errorf("the base path %s is not a directory", base)
+		return nil, fmt.Errorf("the base path %s is not a directory", base)
 	}
 	// URIs are compared, as one path may be relative and the other not.
-	prefix := x.directoryURI(base)
-	for i, root := range x.roots {
-		way, ok := strings.CutPrefix(x.directoryURI(root.path), prefix)
+	prefix := t.directoryURI(base)
+	return func(dir string) ([]string, error) {
+		way, ok := strings.CutPrefix(t.directoryURI(dir), prefix)
 		if !ok {
-			return fmt.Errorf("the base path %s is not above %s", base, x.rootPaths[i])
+			return nil, fmt.Errorf("the base path %s is not above %s", base, dir)
 		}
-		if way, err = url.PathUnescape(way); err != nil {
-			return fmt.Errorf("the URI of %s: %w", root.path, err)
+		way, err := url.PathUnescape(way)
+		if err != nil {
+			return nil, fmt.Errorf("the URI of %s: %w", dir, err)
 		}
-		d := &directory{path: base, base: base}
-		for name := range strings.FieldsFuncSeq(way, func(r rune) bool { return r == '/' }) {
-			d = d.child(name)
-		}
-		root.base, root.pairs, root.pastPairs = d.base, d.pairs, d.pastPairs
-	}
-	return nil
+		return strings.Split(way, "/"), nil
+	}, nil
 }
 
-func (x *Index) directoryURI(dir string) string {
-	return strings.TrimSuffix(x.fsys.URI(dir), "/") + "/"
+func (t *Tree) directoryURI(dir string) string {
+	return strings.TrimSuffix(t.fsys.URI(dir), "/") + "/"
 }

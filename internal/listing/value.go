@@ -15,7 +15,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// ParseValue reads an element of [File.Partition] as a value of type t, in the form of
+// ParseValue reads a partition value as a value of type t, in the form of
 // [vector.Vector.Value]. Only floats are rounded: any other value that t cannot hold is an error.
 func ParseValue(text *string, t *vector.Type) (any, error) {
 	if text == nil {
@@ -144,10 +144,12 @@ func parseDate(text string, _ *vector.Type) (any, bool) {
 func parseTimestamp(text string, t *vector.Type) (any, bool) {
 	instant, err := civil.ParseInstant(text)
 	var back time.Time // differs after an overflow or a lost fraction
-	switch t.Unit {
-	case time.Millisecond:
+	switch {
+	case t.Unit == time.Millisecond:
 		back = time.UnixMilli(instant.UnixMilli())
-	case time.Microsecond:
+	case t.HasNanos:
+		back = time.UnixMicro(instant.UnixMicro()).Add(time.Duration(instant.Nanosecond()) % time.Microsecond)
+	case t.Unit == time.Microsecond:
 		back = time.UnixMicro(instant.UnixMicro())
 	default:
 		back = time.Unix(0, instant.UnixNano())

@@ -1,6 +1,7 @@
 package listing_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,19 +15,19 @@ import (
 func TestInference(t *testing.T) {
 	const noon = "2024-01-02 12%3A00%3A00"
 	for want, cases := range map[string][]string{
-		"int32":              {"007", "+5", "-2147483648", "1|" + null},
+		"int32":              {"0", "-2147483648", "1|" + null},
 		"int64":              {"2147483648", "1|3000000000|" + null},
-		"decimal(4,0)":       {"1e3", "1e3|1."},
-		"decimal(10,0)":      {"1e3|1"},
-		"decimal(19,0)":      {"9999999999999999999"},
-		"decimal(20,0)":      {"1|12345678901234567890|-7", "9999999999999999999|3000000000|1"},
+		"decimal(19,0)":      {"9999999999999999999|3000000000|1"},
+		"decimal(20,0)":      {"1|12345678901234567890|-7"},
 		"decimal(38,0)":      {strings.Repeat("9", 38)},
-		"float64":            {"1.0", "NaN", "-Infinity", "1d", ".5", "1.25E-3|2", "1e999", strings.Repeat("9", 39)},
+		"float64":            {"1.5", "-0.25|2|3000000000"},
+		"bool":               {"true|false|" + null, "True|False", "FALSE"},
 		"date":               {"2024-02-29|" + null},
-		"timestamp(us, UTC)": {noon, noon + ".5|2024-01-01", "2024-01-02 12:00:00"},
+		"timestamp(us, UTC)": {noon, noon + ".5|" + noon + ".123456", "2024-01-02 12:00:00"},
 		"string": {
-			null, "true", "null", "inf", "0x10", "1_000", "%31", ".", "e3", "2023-02-29", "2024-1-1", "12%3A00%3A00", noon + ".25",
-			"3000000000|1.5", "1e3|1.5", "1|1.5|3000000000", "1|2024-01-01",
+			null, "", "null", "01234", "1|007", "1.10", "1.1|2.0", "1d", "1e3", "+4420", "1.", ".5", "00.5", "NaN", "Infinity", "0x10", "1_000", "1 ",
+			"0.1000000000000000055", "9007199254740993|1.5", strings.Repeat("9", 39), "true|False", "tRue", "true|1",
+			"2023-02-29", "2024-1-1", "12%3A00%3A00", noon + ".250", noon + ".1234567", noon + "|2024-01-01", "1|2024-01-01",
 		},
 	} {
 		for _, values := range cases {
@@ -39,12 +40,25 @@ func TestInference(t *testing.T) {
 					roots = append(roots, "t/k="+text)
 					tree["t/k="+text] = 1
 				}
-				x := must(listing.New(t.Context(), newFlatFS(tree), roots, listing.Options{BasePath: "t"}))
-				check(t, values, columnsOf(x), "k: "+want)
-				files, _, err := x.Files(t.Context(), nil)
-				check(t, "files of "+values, len(must(files, err)), len(texts))
+				d := must(open(t.Context(), newFlatFS(tree), roots, listing.Options{BasePath: "t"}, nil))
+				check(t, values, d.columns(), "k: "+want)
+				must(d.describe(must(d.files(t.Context(), nil))))
 			}
 		}
+	}
+}
+
+func TestCalendarKeysMayBePadded(t *testing.T) {
+	d := must(open(t.Context(), treeOf("t/Month=01/week=05/day=007/hour=00/minute=09/second=01/year=0024/shop=01/f"), []string{"t"}, listing.Options{}, nil))
+	check(t, "columns", d.columns(), "Month: int32; week: int32; day: int32; hour: int32; minute: int32; second: int32; year: string; shop: string")
+}
+
+func TestAnInferredTypeRefusesAValueThatItWouldChange(t *testing.T) {
+	d := must(open(t.Context(), treeOf("t/k=1/f"), []string{"t"}, listing.Options{}, nil))
+	for name, fits := range map[string]bool{"k=22": true, "K=" + null: true, "k=007": false, "k=+1": false, "k=3000000000": false, "k=": false, "j=1": false} {
+		pair, _ := listing.ParsePair(name)
+		_, err := d.ValuesOf([]listing.Pair{pair})
+		check(t, name, errors.Is(err, listing.ErrUnforeseen), !fits)
 	}
 }
 

@@ -81,6 +81,7 @@ func TestEveryPartOfAStoredSplit(t *testing.T) {
 	if err := errors.Join(json.Unmarshal(stored, &split), json.Unmarshal(stored, &want)); err != nil {
 		t.Fatal(err)
 	}
+	want.(map[string]any)["version"] = 2.0 // which only adds keys
 	if err := json.Unmarshal(must(json.Marshal(split)), &got); err != nil || !cmp.Equal(want, got) {
 		t.Error(err, cmp.Diff(want, got))
 	}

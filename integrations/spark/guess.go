@@ -1,56 +1,61 @@
-package listing
+package spark
 
 import (
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
-	"github.com/parqvec/parqvec/internal/civil"
+	"github.com/parqvec/parqvec/internal/listing"
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A guess is the narrowest type for some partition values. Its zero value stands for nulls alone.
+// A guess is the type that Spark gives some partition values. Its zero value stands for nulls alone.
 type guess struct {
 	kind   vector.Kind
 	digits int // of a whole number: the precision that it asks of a decimal
 }
 
-const maxGuessedDigits = 38
-
 var (
+	decimalSyntax   = regexp.MustCompile(`^[+-]?\d*(?:\.(\d*))?(?:[eE]([+-]?\d{1,4}))?$`)
 	dateSyntax      = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
 	timestampSyntax = regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d)?$`)
 )
 
-// guessType takes a value that is still escaped: only a timestamp may have escapes, for its colons.
-func guessType(raw string) guess {
-	if n, err := strconv.ParseInt(raw, 10, 64); err == nil {
-		if n == int64(int32(n)) {
-			return guess{vector.KindInt32, 10}
+// guessType tries a value while it is still escaped: only a timestamp may have escapes, for its colons.
+func guessType(p listing.Pair) guess {
+	if p.Value == nil {
+		return guess{}
+	}
+	parse := func(text string, g guess) (any, bool) {
+		value, err := listing.ParseValue(&text, new(g.vectorType()))
+		return value, err == nil
+	}
+	for _, g := range []guess{{vector.KindInt32, 10}, {vector.KindInt64, 20}} {
+		if _, ok := parse(p.Escaped, g); ok {
+			return g
 		}
-		return guess{vector.KindInt64, 20}
 	}
-	if n, ok := parseNumber(raw); ok && n.scale <= 0 && n.precision() <= maxGuessedDigits {
-		return guess{vector.KindDecimal, n.precision()}
+	if m := decimalSyntax.FindStringSubmatch(p.Escaped); m != nil {
+		exponent, _ := strconv.Atoi(m[2]) // 0 if there is none
+		if value, ok := parse(p.Escaped, guess{vector.KindDecimal, maxDigits}); ok && len(m[1]) <= exponent {
+			return guess{vector.KindDecimal, len(strings.TrimPrefix(value.(vector.Decimal).String(), "-"))}
+		}
 	}
-	if _, ok := parseFloat(raw, 64); ok {
-		return guess{kind: vector.KindFloat64}
+	fits := func(text string, kind vector.Kind) bool {
+		_, ok := parse(text, guess{kind: kind})
+		return ok
 	}
 	switch {
-	case isInstant(raw, dateSyntax):
+	case fits(p.Escaped, vector.KindFloat64):
+		return guess{kind: vector.KindFloat64}
+	case dateSyntax.MatchString(p.Escaped) && fits(p.Escaped, vector.KindDate):
 		return guess{kind: vector.KindDate}
-	case isInstant(unescape(raw), timestampSyntax):
+	case timestampSyntax.MatchString(*p.Value) && fits(*p.Value, vector.KindTimestamp):
 		return guess{kind: vector.KindTimestamp}
+	default:
+		return guess{kind: vector.KindString}
 	}
-	return guess{kind: vector.KindString}
-}
-
-func isInstant(text string, syntax *regexp.Regexp) bool {
-	if !syntax.MatchString(text) {
-		return false
-	}
-	_, err := civil.ParseInstant(text)
-	return err == nil
 }
 
 // widenings holds the pairs of kinds in which the second loses nothing of the first.

@@ -1,0 +1,148 @@
+package spark
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/dataset"
+	"github.com/parqvec/parqvec/internal/evolve"
+	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A sparkIndex has the files, partitions and schema that spark.read.parquet finds. They are fewer
+// than those of scanexec's own rules, but a query must not change its answer with the format's name.
+type sparkIndex struct {
+	table        dataset.Table
+	partitioning *listing.Partitioning
+	files        []listing.File
+}
+
+// sparkFormat opens a sparkIndex. schemaOf gives the columns of one file.
+func sparkFormat(schemaOf func(*reader.File) *vector.Schema) dataset.Format {
+	return func(ctx context.Context, r dataset.Request) (dataset.Index, error) {
+		found, err := listAll(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		x := new(sparkIndex)
+		if x.files, x.partitioning, err = found.partition(r); err != nil {
+			return nil, err
+		}
+		stored := r.Schema
+		if stored == nil {
+			if stored, err = inferSchema(ctx, r, x.files, found.summaries, schemaOf); err != nil {
+				return nil, err
+			}
+		}
+		x.table = dataset.NewTable(evolve.Nullable(stored), x.partitioning, found.roots)
+		return x, nil
+	}
+}
+
+func (x *sparkIndex) Table() *dataset.Table { return &x.table }
+
+func (x *sparkIndex) Files(_ context.Context, where *filter.Predicate) ([]dataset.File, error) {
+	pruner, err := x.partitioning.NewPruner(where)
+	if err != nil {
+		return nil, err
+	}
+	var kept []listing.File
+	var ruledOut bool
+	for i, file := range x.files {
+		if i == 0 || !slices.Equal(file.Pairs, x.files[i-1].Pairs) {
+			if ruledOut, err = pruner.RulesOut(file.Pairs); err != nil {
+				return nil, err
+			}
+		}
+		if !ruledOut {
+			kept = append(kept, file)
+		}
+	}
+	return dataset.WithPartitionValues(kept, x.partitioning)
+}
+
+// allFiles is everything below a load's paths.
+type allFiles struct {
+	roots     []string
+	files     []rootedFile // by path
+	summaries []rootedFile
+}
+
+type rootedFile struct {
+	listing.File
+	root string // the directory that a path or a glob names, or the one in which the file is named
+}
+
+func listAll(ctx context.Context, r dataset.Request) (*allFiles, error) {
+	all := new(allFiles)
+	r.Listing.NoPartitions = true
+	for _, pattern := range r.Paths {
+		elements := strings.Split(pattern, "/")
+		for i := range elements {
+			if elements[i] == "**" {
+				elements[i] = "*" // to Hadoop it is one level
+			}
+		}
+		tree, err := listing.New(ctx, r.FS, []string{strings.Join(elements, "/")}, r.Listing)
+		if err != nil {
+			return nil, err
+		}
+		files, err := tree.Files(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		summaries, err := tree.Summaries(ctx)
+		if err != nil {
+			return nil, err
+		}
+		all.roots = append(all.roots, tree.Roots()...)
+		all.files = append(all.files, withRoots(files, tree.Roots())...)
+		all.summaries = append(all.summaries, withRoots(summaries, tree.Roots())...)
+	}
+	slices.SortStableFunc(all.files, func(a, b rootedFile) int { return strings.Compare(a.Path, b.Path) })
+	return all, nil
+}
+
+func withRoots(files []listing.File, roots []string) []rootedFile {
+	isRoot := map[string]bool{}
+	for _, root := range roots {
+		isRoot[root] = true
+	}
+	rooted := make([]rootedFile, len(files))
+	for i, file := range files {
+		root := dirOf(file.Path)
+		for !isRoot[file.Path] && !isRoot[root] && root != "" {
+			root = dirOf(root)
+		}
+		rooted[i] = rootedFile{file, root}
+	}
+	return rooted
+}
+
+// dirOf takes an absolute path or a URL. Unlike path.Dir, it keeps the two slashes of s3://.
+func dirOf(name string) string { return name[:max(0, strings.LastIndex(name, "/"))] }
+
+// inferSchema reads one footer: that of a summary file, or else of the first file. A merge reads all, with the summaries last.
+func inferSchema(ctx context.Context, r dataset.Request, files []listing.File, summaries []rootedFile, schemaOf func(*reader.File) *vector.Schema) (*vector.Schema, error) {
+	byName := map[string][]listing.File{}
+	for _, summary := range summaries {
+		name := path.Base(summary.Path)
+		byName[name] = append(byName[name], summary.File)
+	}
+	common, full := byName[listing.CommonSummary], byName[listing.FullSummary]
+	if r.MergeSchema {
+		return r.InferSchema(ctx, slices.Concat(files, full, common), schemaOf)
+	}
+	for _, file := range slices.Concat(common, full, files) {
+		if schema, err := r.InferSchema(ctx, []listing.File{file}, schemaOf); !errors.Is(err, dataset.ErrNoSchema) {
+			return schema, err
+		}
+	}
+	return r.InferSchema(ctx, nil, schemaOf)
+}

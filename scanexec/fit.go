@@ -1,0 +1,90 @@
+package scanexec
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/dataset"
+	"github.com/parqvec/parqvec/internal/evolve"
+	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// An Inference says that a split's schema was inferred from files, not given. Each file
+// is then checked, so that reading it as that schema loses nothing in silence.
+type Inference struct {
+	// Columns are the table's that the split reads, with all their fields. They are
+	// nil if the schema came from all files, which are then known to fit.
+	Columns *vector.Schema
+	// AllColumns says that the query asks for every column, so that a file must have no other.
+	AllColumns bool
+}
+
+// A misfit is the error for a file that is sound, but cannot be read as its table's schema.
+type misfit struct{ error }
+
+func (m misfit) Unwrap() error { return m.error }
+
+// checkFit fails if the file has a field or a digit that the inferred schema would drop, or contradicts its path.
+func (s *Split) checkFit(ctx context.Context, f *reader.File, piece *Piece, rowGroups []int) error {
+	if s.Inference == nil {
+		return nil
+	}
+	if table := s.Inference.Columns; table != nil {
+		stored := f.Schema()
+		if !s.Inference.AllColumns {
+			stored = namesakes(stored, table)
+		}
+		if err := evolve.CheckFit(table, stored, s.Options.ByFieldID); err != nil {
+			return misfit{dataset.Unforeseen(piece.Path, err)}
+		}
+	}
+	for i, name := range s.PartitionColumns {
+		at := listing.FieldNamed(f.Schema().Fields, name)
+		if at < 0 || slices.Contains(piece.MissingKeys, i) {
+			continue
+		}
+		if err := checkStoredKey(ctx, f, &f.Schema().Fields[at], piece, piece.PartitionValues[i], rowGroups); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// namesakes returns the columns of a file that the table has too.
+func namesakes(file, table *vector.Schema) *vector.Schema {
+	names := make(map[string]bool, len(table.Fields))
+	for i := range table.Fields {
+		names[colpath.Fold(table.Fields[i].Name)] = true
+	}
+	var fields []vector.Field
+	for i := range file.Fields {
+		if names[colpath.Fold(file.Fields[i].Name)] {
+			fields = append(fields, file.Fields[i])
+		}
+	}
+	return &vector.Schema{Fields: fields}
+}
+
+// checkStoredKey looks for a row whose stored value is not that of the path. Statistics mostly answer without a read.
+func checkStoredKey(ctx context.Context, f *reader.File, field *vector.Field, piece *Piece, text *string, rowGroups []int) error {
+	column := colpath.Path{field.Name}.String()
+	differs := filter.IsNotNull(column)
+	if value, err := listing.ParseValue(text, &field.Type); value != nil && err == nil {
+		differs = filter.Ne(column, value)
+	}
+	opts := reader.Options{Columns: []string{column}, Filter: differs, RowGroups: rowGroups, Limit: new(int64(1)), Threads: 1}
+	for batch, err := range f.Batches(ctx, opts) {
+		if err != nil {
+			return err
+		}
+		return misfit{fmt.Errorf("%s: the column %q holds the value %q, not that of the path: set the option "+
+			"recursiveFileLookup=true to take the stored values, or give a schema to take those of the path",
+			piece.Path, field.Name, fmt.Sprint(batch.Column(0).Value(0)))}
+	}
+	return nil
+}
