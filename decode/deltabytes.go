@@ -22,6 +22,8 @@ type DeltaBytes struct {
 	// CheckSize, if it is set, may refuse the size that Read is about to give
 	// its buffer. Shared prefixes let a few bytes stand for gigabytes.
 	CheckSize func(size int) error
+	// Grow, if it is set, takes the place of [slices.Grow] for that buffer, as for one from a pool.
+	Grow func(buf []byte, n int) []byte
 
 	prefixes deltaLengths
 	suffixes DeltaLengthBytes
@@ -73,7 +75,11 @@ func (d *DeltaBytes) Read(dst []Span, buf []byte) ([]byte, error) {
 			return buf, err
 		}
 	}
-	buf = slices.Grow(buf, int(min(run.end+asm.PrefixSlack, math.MaxInt32))-start)[:run.end]
+	grow := d.Grow
+	if grow == nil {
+		grow = slices.Grow[[]byte]
+	}
+	buf = grow(buf, int(min(run.end+asm.PrefixSlack, math.MaxInt32))-start)[:run.end]
 	d.previous = slices.Grow(d.previous, asm.PrefixSlack)
 	if !d.joinPrefixesFast(buf[start:], run) {
 		joinPrefixes(buf[start:], d.previous, d.suffixes.src[run.pos:], run.prefixLengths, run.suffixLengths)

@@ -15,8 +15,8 @@ import (
 const (
 	// maxWindow is the most rows that the filter looks at in one go.
 	maxWindow = 4096
-	// maxRuns bounds the windows of a batch, and so the memory of their masks.
-	maxRuns = 256
+	// maxWindows bounds those of a batch, and so the memory of their masks and the work that a rewind undoes.
+	maxWindows = 256
 )
 
 // A rowFilter finds the rows of a batch, a window at a time. Each of its columns
@@ -35,6 +35,8 @@ type rowFilter struct {
 	alive  []uint64 // behind the window's mask
 	masks  []uint64 // behind those of the batch's runs
 	kept   []uint64
+
+	windowBytes, maxWindowBytes int64 // of the inputs: in this window, and in the batch's largest
 }
 
 type filterInput struct {
@@ -44,9 +46,10 @@ type filterInput struct {
 	data   *column.Data     // the field itself, within column's
 	output *column.Gatherer // if the output has the same column
 
-	row    int64    // that column has reached
-	slots  []uint64 // the rows of the window that data holds
-	hasAll bool
+	row       int64 // that column has reached
+	markedRow int64
+	slots     []uint64 // the rows of the window that data holds
+	hasAll    bool
 }
 
 func newRowFilter(g *groupReader) (*rowFilter, error) {
@@ -81,7 +84,7 @@ func (f *rowFilter) supply(node *schema.Node, keepDictionary bool) *column.Data 
 	if in == nil {
 		return nil
 	}
-	in.output = &column.Gatherer{KeepDictionary: keepDictionary, Budget: f.group.budget}
+	in.output = &column.Gatherer{KeepDictionary: keepDictionary, Budget: f.group.size.budget}
 	return &in.output.Data
 }
 
@@ -100,17 +103,21 @@ func (f *rowFilter) bytesPerRow(input int) float64 {
 	return 0.1 + float64(remainingBytes(f.inputs[input].chunks))/float64(f.group.numRows())
 }
 
-// findRows makes the runs of the next batch. It goes on until the batch is at least half full.
+// findRows makes the runs of the next batch. It goes on until the batch is half full, or has all its windows.
 func (f *rowFilter) findRows() error {
 	g := f.group
 	f.predicate.Arrange(f.bytesPerRow)
-	mem.Reuse(&f.masks, maxRuns*kernel.Words(maxWindow))
+	mem.Reuse(&f.masks, maxWindows*kernel.Words(maxWindow))
+	f.maxWindowBytes = 0
 	for i := range f.inputs {
-		if output := f.inputs[i].output; output != nil {
-			output.Reset()
+		in := &f.inputs[i]
+		g.mark(&in.column)
+		if in.markedRow = in.row; in.output != nil {
+			in.output.Reset()
 		}
 	}
-	for free := f.masks; !g.done() && g.data.Rows <= g.batchSize/2 && len(g.runs) < maxRuns; {
+	free := f.masks
+	for i := 0; i < maxWindows && !g.done() && g.data.Rows <= g.size.rows/2; i++ {
 		numKept, err := f.nextWindow()
 		if err != nil {
 			return err
@@ -130,7 +137,7 @@ func (f *rowFilter) nextWindow() (int, error) {
 	if err := g.ctx.Err(); err != nil {
 		return 0, err
 	}
-	f.window = g.rows.window(&f.alive, min(maxWindow, g.batchSize-g.data.Rows))
+	f.window, f.windowBytes = g.rows.window(&f.alive, min(maxWindow, g.size.rows-g.data.Rows)), 0
 	alive := f.window.mask
 	g.counts.RowsDecoded += int64(kernel.Count(alive))
 	if err := f.predicate.Select(alive, f); err != nil {
@@ -163,6 +170,8 @@ func (f *rowFilter) Load(input int, alive []uint64) (*column.Data, []uint64, err
 			return nil, nil, err
 		}
 		in.row = rows.end()
+		f.windowBytes += in.column.Size()
+		f.maxWindowBytes = max(f.maxWindowBytes, f.windowBytes)
 	}
 	if in.hasAll {
 		return in.data, nil, nil
@@ -184,7 +193,39 @@ func (f *rowFilter) collect(input int) error {
 		mem.Reuse(&f.kept, len(slots))
 		survivors = f.kept[:kernel.Words(kernel.CompactBits(f.kept, survivors, slots))]
 	}
-	return output.Add(data, survivors)
+	at := output.Len
+	if err := output.Add(data, survivors); err != nil {
+		return err
+	}
+	size := int64(output.Len-at) * int64(output.Width)
+	if isWorthCounting := f.windowBytes > f.group.size.maxBytes/maxWindows; isWorthCounting && output.Layout == column.Spans {
+		size += output.StringBytes(at)
+	}
+	return f.group.size.add(size)
+}
+
+// scratchBytes returns what the last batch needed besides its output. f may be nil.
+func (f *rowFilter) scratchBytes() int64 {
+	if f == nil {
+		return 0
+	}
+	return f.maxWindowBytes
+}
+
+// rewind goes with that of the inputs' columns.
+func (f *rowFilter) rewind() {
+	for i := range f.inputs {
+		f.inputs[i].row = f.inputs[i].markedRow
+	}
+}
+
+func (f *rowFilter) releaseBatch() {
+	for i := range f.inputs {
+		in := &f.inputs[i]
+		if in.column.ReleaseBatch(); in.output != nil {
+			in.output.Release()
+		}
+	}
 }
 
 func (f *rowFilter) release() {

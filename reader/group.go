@@ -19,13 +19,12 @@ import (
 
 // A groupReader decodes one row group after another into the same batch.
 type groupReader struct {
-	ctx    context.Context
-	file   *File
-	opts   *Options
-	quota  *quota
-	budget *limit.Budget
-	meter  *progress.Meter
-	ahead  *fetch.Ahead // nil unless the source is a ParallelSource
+	ctx   context.Context
+	file  *File
+	opts  *Options
+	quota *quota
+	meter *progress.Meter
+	ahead *fetch.Ahead // nil unless the source is a ParallelSource
 
 	pages        page.Scan
 	indexFetcher *fetch.Fetcher
@@ -38,14 +37,18 @@ type groupReader struct {
 	batch *vector.Batch // the view of data
 
 	// The current row group.
-	turn      int
-	index     int
-	chosen    []RowRange // what pruning has left
-	rows      rowCursor
-	row       int64 // that the columns have reached
-	batchSize int
+	turn   int
+	index  int
+	chosen []RowRange // what pruning has left
+	rows   rowCursor
+	endRow int64 // of the task
+	row    int64 // that the columns have reached
 
-	runs   []run // of the current batch
+	// The current batch.
+	size   batchSizer
+	runs   []run
+	marked []*colread.Column // those that have moved
+
 	counts Stats
 }
 
@@ -55,15 +58,17 @@ func newGroupReader(ctx context.Context, f *File, opts *Options, q *quota, budge
 	if err != nil {
 		return nil, err
 	}
-	g := &groupReader{ctx: ctx, file: f, opts: opts, budget: budget, indexFetcher: fetch.New(f.source)}
+	g := &groupReader{ctx: ctx, file: f, opts: opts, indexFetcher: fetch.New(f.source)}
 	if opts.Offset > 0 || opts.Limit != nil {
 		g.quota = q
 	}
 	g.indexFetcher.Known, g.indexFetcher.KnownStart = f.dataTail, f.dataEnd-int64(len(f.dataTail))
+	g.size.budget = budget.ForBatch()
 	g.pages = page.Scan{
 		Fetcher:       fetch.New(f.source),
 		SkipChecksums: opts.SkipChecksums,
 		Limits:        f.limits,
+		BatchBudget:   g.size.budget,
 		Barrier:       func(column int, chunk fetch.Range) int64 { return f.barrier(g.index, column, chunk) },
 	}
 	g.pages.Fetcher.Budget, g.indexFetcher.Budget = budget, budget
@@ -84,6 +89,8 @@ func newGroupReader(ctx context.Context, f *File, opts *Options, q *quota, budge
 		c.Init(&nodes[i], &g.pages, opts.KeepDictionaries)
 		g.data.Columns[i], g.chunks = c.Data, c.AppendPages(g.chunks)
 	}
+	g.size.init(opts, len(g.chunks), budget)
+	g.marked = make([]*colread.Column, 0, len(g.chunks))
 	g.batch = batchdata.View(output, &g.data)
 	return g, nil
 }
@@ -104,7 +111,7 @@ func (g *groupReader) begin(ctx context.Context, t task) error {
 		g.chosen = append(g.chosen[:0], g.rows.ranges...)
 	}
 	g.rows = rowCursor{ranges: intersect(g.rows.ranges[:0], g.chosen, t.part.Start, t.part.End)}
-	g.meter = progress.From(ctx)
+	g.endRow, g.meter = t.part.End, progress.From(ctx)
 	g.meter.Advance(t.part.End - t.part.Start - countRows(g.rows.ranges)) // pruning has dealt with these
 	return nil
 }
@@ -127,16 +134,16 @@ func (g *groupReader) next() (bool, error) {
 
 func (g *groupReader) numRows() int64 { return g.file.footer.RowGroups[g.index].NumRows }
 
-// readBatch fills the batch with the next chosen rows that pass the filter, which may be none.
-func (g *groupReader) readBatch() error {
+// tryBatch is one attempt of readBatch.
+func (g *groupReader) tryBatch() error {
 	g.runs, g.data.Rows = g.runs[:0], 0
 	if g.filter != nil {
 		if err := g.filter.findRows(); err != nil {
-			return g.placed(err)
+			return err
 		}
 	} else {
-		for !g.rows.done() && g.data.Rows < g.batchSize {
-			g.runs = append(g.runs, g.rows.run(g.batchSize-g.data.Rows))
+		for !g.rows.done() && g.data.Rows < g.size.rows {
+			g.runs = append(g.runs, g.rows.run(g.size.rows-g.data.Rows))
 			g.data.Rows += g.runs[len(g.runs)-1].numRows
 		}
 		g.counts.RowsDecoded += int64(g.data.Rows)
@@ -146,11 +153,16 @@ func (g *groupReader) readBatch() error {
 	}
 	end := g.runs[len(g.runs)-1].end()
 	for i := range g.columns {
-		if err := g.readRuns(&g.columns[i], g.row, g.runs...); err != nil {
-			return g.placed(err)
+		c := &g.columns[i]
+		g.mark(c)
+		if err := g.readRuns(c, g.row, g.runs...); err != nil {
+			return err
+		}
+		if err := g.size.add(c.Size()); err != nil {
+			return err
 		}
 		if end == g.numRows() {
-			g.columns[i].Retire()
+			c.Retire()
 		}
 	}
 	g.row = end

@@ -189,7 +189,12 @@ func TestScanBytes(t *testing.T) {
 			rows := makeRows(numRows, c.row)
 			file := testfile.Write(schemaOf(field("c", c.t)), rows, testfile.Options{Default: c.column})
 			c.opts.Threads = 1
-			wantPastLimit(t, file, reader.Limits{ScanBytes: mebibyte}, c.opts, "ScanBytes", 8*mebibyte)
+			wantPastLimit(t, file, reader.Limits{ScanBytes: size - 1}, c.opts, "ScanBytes", 8*mebibyte)
+			if isOnePage := name == "a read" || name == "a page" || name == "a dictionary"; isOnePage {
+				wantPastLimit(t, file, reader.Limits{ScanBytes: mebibyte}, c.opts, "ScanBytes", 8*mebibyte)
+			} else {
+				wantWithin(t, file, reader.Limits{ScanBytes: mebibyte}, c.opts, rows)
+			}
 			wantWithin(t, file, reader.Limits{ScanBytes: 40 * mebibyte}, c.opts, rows)
 		})
 	}

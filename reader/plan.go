@@ -10,13 +10,6 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-const (
-	// defaultBatchSize keeps a few columns in cache, and makes the cost per batch negligible.
-	defaultBatchSize = 4096
-	// defaultBatchBytes shortens the batches of very large rows.
-	defaultBatchBytes = 64 << 20
-)
-
 // open chooses the rows of a row group, and plans the reads for them.
 func (g *groupReader) open(t task) error {
 	g.turn, g.index, g.row = t.turn, t.index, 0
@@ -45,7 +38,7 @@ func (g *groupReader) plan() error {
 			return err
 		}
 	}
-	if g.chooseBatchSize(); len(g.chunks) == 0 {
+	if g.guessBatchSize(); len(g.chunks) == 0 {
 		return g.recountUnread()
 	}
 	for _, r := range g.chunks {
@@ -60,15 +53,15 @@ func (g *groupReader) openColumn(c *colread.Column) error {
 	return c.Open(func(leaf *schema.Node) (page.Chunk, error) { return g.file.locate(g.ctx, g.index, leaf) })
 }
 
-func (g *groupReader) chooseBatchSize() {
-	if g.batchSize = min(g.opts.BatchSize, column.MaxElements); g.batchSize > 0 {
-		return
-	}
+func (g *groupReader) guessBatchSize() {
 	bytesPerRow := 1.0
+	if g.opts.RowIndexes {
+		bytesPerRow += 8
+	}
 	for _, r := range g.chunks {
 		bytesPerRow += g.file.bytesPerRow(r.Chunk())
 	}
-	g.batchSize = int(max(1, min(defaultBatchSize, float64(g.budget.Allow(defaultBatchBytes))/bytesPerRow)))
+	g.size.expect(bytesPerRow)
 }
 
 // bytesPerRow estimates what a row of a chunk takes once it is decoded.

@@ -11,7 +11,6 @@ import (
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/kernel"
-	"github.com/parqvec/parqvec/internal/mem"
 	"github.com/parqvec/parqvec/internal/page"
 	"github.com/parqvec/parqvec/internal/schema"
 	"github.com/parqvec/parqvec/internal/unshred"
@@ -29,7 +28,7 @@ func (e *Error) Error() string { return e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
 
 // A Column reads one top-level column, on one goroutine at a time. After an
-// error, which is always an *Error, it is good only for Release.
+// error, which is always an *Error, it is good only for Release, or for Rewind if that was a limit.
 type Column struct {
 	Data *column.Data // the batch, from Finish until the next Begin
 
@@ -60,7 +59,7 @@ func (c *Column) add(node *schema.Node, scan *page.Scan, keepDictionaries bool) 
 	if node.Stored != nil {
 		stored := c.add(node.Stored, scan, false)
 		g := &c.groups[len(c.groups)-1]
-		g.variants = unshred.New(node.Stored, stored, g.leaves[0].node.Column, scan.Fetcher.Budget)
+		g.variants = unshred.New(node.Stored, stored, g.leaves[0].node.Column, scan.BatchBudget)
 		return &g.variants.Out
 	}
 	g := group{node: node, data: &column.Data{Layout: column.List}}
@@ -202,6 +201,20 @@ func (g group) finish() error {
 	return nil
 }
 
+// Size returns about the bytes of the finished batch. Strings count wherever they
+// lie, and long ones as often as they occur, since that is what a user may make of them.
+func (c *Column) Size() (size int64) {
+	for _, l := range c.leaves {
+		size += l.levelBytes() + int64(l.values.out.Len)*int64(l.values.out.Width) + l.values.stringBytes
+	}
+	for _, g := range c.groups {
+		if g.variants != nil {
+			size += g.variants.Size()
+		}
+	}
+	return size
+}
+
 // CheckEnd reports values beyond the row group's last row, which has just been read.
 func (c *Column) CheckEnd() error {
 	for _, l := range c.leaves {
@@ -225,12 +238,6 @@ func (c *Column) Release() {
 	for _, l := range c.leaves {
 		l.release()
 	}
-	for _, g := range c.groups {
-		mem.Put(&g.data.Valid)
-		mem.Put(&g.data.Offsets)
-		if g.variants != nil {
-			g.variants.Release()
-		}
-	}
 	c.leaves = nil
+	c.ReleaseBatch()
 }

@@ -34,7 +34,7 @@ func (v *values) parseDictionary(n int) error {
 	if err := v.reset(format.Plain, d.Bytes); err != nil {
 		return err
 	}
-	if err := v.claims.dictionaryEntries.Raise(v.claims.budget, int64(n)*int64(d.Width)); err != nil {
+	if err := v.claims.dictionaryEntries.Raise(v.claims.scanBudget, int64(n)*int64(d.Width)); err != nil {
 		return err
 	}
 	mem.Reuse(&d.Values, n*d.Width)

@@ -3,6 +3,7 @@ package colread
 import (
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/kernel"
 	"github.com/parqvec/parqvec/internal/page"
 	"github.com/parqvec/parqvec/internal/schema"
@@ -61,6 +62,9 @@ func (x *Inspector) Decode(visit func(values *column.Data) error) (found Content
 	}
 	const partBytes = 1 << 20
 	partSize := max(1, min(tileSize, partBytes/max(1, l.values.out.Width)))
+	if header := &x.Pages.Header; header.Encoding == format.DeltaByteArray { // each value can be as long as the page
+		partSize = max(1, min(partSize, 32*partBytes/max(1, int(header.UncompressedSize))))
+	}
 	for l.page.left > 0 {
 		if err := x.decodePart(&found, min(l.page.left, partSize)); err != nil {
 			return found, err

@@ -25,6 +25,7 @@ type leaf struct {
 	row        int64 // the next one, before any skipping
 	rowsToSkip int64
 	lists      *lists // nil outside lists
+	mark       mark
 
 	// The batch so far.
 	numEntries int
@@ -43,7 +44,7 @@ func newLeaf(node *schema.Node, scan *page.Scan, keepDictionaries bool) *leaf {
 	l.node, l.scan = node, scan
 	l.def.max, l.scratch.max = node.Def, node.Def
 	l.values.init(node, keepDictionaries)
-	l.values.claims.budget = scan.Fetcher.Budget
+	l.values.claims.budget, l.values.claims.scanBudget = scan.BatchBudget, scan.Fetcher.Budget
 	if node.Rep > 0 {
 		l.lists = newLists(node.Rep)
 	}
@@ -58,6 +59,7 @@ func (l *leaf) open(chunk page.Chunk) {
 	l.pages.Reset(l.scan, chunk)
 	l.page, l.row, l.rowsToSkip = dataPage{isFirst: true}, 0, 0
 	l.values.hasDictionary, l.values.chainsPrefixes, l.values.countsBooleans = false, false, chunk.Writer.CountsBooleans
+	l.values.hasLongEntries = false
 	if l.lists != nil {
 		l.lists.open()
 	}
@@ -150,7 +152,7 @@ func (l *leaf) take(n int, keep bool) error {
 
 func (l *leaf) addEntries(n int) error {
 	if n > column.MaxElements-l.numEntries {
-		return errs.Limit("one batch of this column has over %d values: lower BatchSize", column.MaxElements)
+		return errs.Limit("one row of this column has over %d values", column.MaxElements)
 	}
 	l.numEntries += n
 	return l.claimLevels()
@@ -212,17 +214,17 @@ func (l *leaf) retire() {
 }
 
 func (l *leaf) release() {
+	l.releaseBatch()
 	l.pages.Release()
-	l.def.release()
 	l.scratch.release()
-	l.values.release()
+	mem.Put(&l.values.dictionary.Values)
+	mem.Put(&l.values.dictionary.Bytes)
 	if l.lists != nil {
 		l.lists.release()
 	}
 	if l.masks != nil {
 		l.masks.release()
 	}
-	mem.Put(&l.values.out.Valid)
 	*l = leaf{}
 	leaves.Put(l)
 }

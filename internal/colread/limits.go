@@ -8,14 +8,26 @@ import (
 
 // claims are a leaf's parts of the scan's budget, but for those of its pages.
 type claims struct {
-	budget *limit.Budget
+	budget                 *limit.Budget // of the batch
+	levels, slots, strings limit.Claim
 
-	levels, slots, strings            limit.Claim // of the batch
+	scanBudget                        *limit.Budget
 	dictionaryPage, dictionaryEntries limit.Claim
 }
 
-// claimLevels covers the levels of the batch so far, and the bitmaps and offsets that will be derived from them.
+func (c *claims) dropBatch() {
+	c.levels.Drop()
+	c.slots.Drop()
+	c.strings.Drop()
+}
+
 func (l *leaf) claimLevels() error {
+	c := &l.values.claims
+	return c.levels.Raise(c.budget, l.levelBytes())
+}
+
+// levelBytes covers the levels of the batch so far, and the bitmaps and offsets that will be derived from them.
+func (l *leaf) levelBytes() int64 {
 	bitsPerEntry := 3*int64(l.node.Def) + 1
 	if l.node.Def > 1 {
 		bitsPerEntry += 16
@@ -23,8 +35,7 @@ func (l *leaf) claimLevels() error {
 	if l.node.Rep > 1 {
 		bitsPerEntry += 16 + 32*int64(l.node.Rep-1)
 	}
-	c := &l.values.claims
-	return c.levels.Raise(c.budget, int64(l.numEntries)*bitsPerEntry/8)
+	return int64(l.numEntries) * bitsPerEntry / 8
 }
 
 // claimStrings covers the byte arrays that the batch has to copy or to build.

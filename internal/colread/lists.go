@@ -38,13 +38,16 @@ func (s *lists) begin() {
 
 func (s *lists) open() {
 	s.ahead.clear()
-	s.at, s.inRow = 0, false
+	s.at, s.inRow, s.longRow, s.foreseen = 0, false, 0, false
 }
 
 func (s *lists) release() {
-	s.rep.release()
 	s.ahead.release()
 	mem.Put(&s.rowStarts)
+}
+
+func (s *lists) releaseBatch() {
+	s.rep.release()
 	mem.Put(&s.slots)
 	mem.Put(&s.elements)
 	mem.Put(&s.scratch)
@@ -79,7 +82,7 @@ func (l *leaf) walkLists(numRows int64, rows pick) error {
 			return err
 		}
 		s.at, s.startsAt, numRows = end, s.startsAt+started, numRows-int64(started)
-		if end < s.ahead.len {
+		if l.page.rowsStarted += started; end < s.ahead.len {
 			return nil
 		}
 	}

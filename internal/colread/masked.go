@@ -128,6 +128,7 @@ func (v *values) readSome(n int, mask []uint64, scratch *[]uint64) error {
 	if usesDictionary(v.encoding) && v.out.Layout != column.Bits {
 		return v.readSomeDictionary(n, mask)
 	}
+	bytesBefore := v.stringBytes
 	if err := v.read(n); err != nil {
 		return err
 	}
@@ -143,5 +144,8 @@ func (v *values) readSome(n int, mask []uint64, scratch *[]uint64) error {
 	added := v.out.Values[at*v.out.Width:]
 	v.count = at + kernel.Compact(added, added, v.out.Width, mask)
 	v.out.Values = v.out.Values[:v.count*v.out.Width]
+	if v.out.Layout == column.Spans {
+		v.stringBytes = bytesBefore + v.out.StringBytes(at)
+	}
 	return nil
 }

@@ -13,6 +13,8 @@ type dataPage struct {
 	left    int  // entries not yet taken
 	toSkip  int  // entries taken that def and the values have yet to pass
 
+	rowsStarted int // among the entries taken, inside lists
+
 	levelsOpen, valuesOpen bool
 	def, rep               levelDecoder
 	rest                   []byte // after the levels
@@ -41,7 +43,7 @@ func (l *leaf) hasEntries(reading bool) (bool, error) {
 			return false, errs.Corrupt("a dictionary page is not the first page of its column chunk")
 		}
 		l.page.isFirst = false
-		if reading {
+		if reading && !l.values.hasDictionary {
 			if err := l.loadDictionary(); err != nil {
 				return false, err
 			}
@@ -62,7 +64,9 @@ func (l *leaf) loadDictionary() error {
 	if err := l.pages.DecompressTo(&l.values.dictionary.Bytes, &l.values.claims.dictionaryPage, stored, int(header.UncompressedSize)); err != nil {
 		return err
 	}
-	return l.values.parseDictionary(int(header.NumValues))
+	err = l.values.parseDictionary(int(header.NumValues))
+	l.values.hasDictionary = err == nil
+	return err
 }
 
 func usesDictionary(e format.Encoding) bool {
@@ -135,6 +139,9 @@ func (l *leaf) openValues() error {
 		}
 	}
 	err := l.values.reset(header.Encoding, encoded)
+	if rare := l.values.rare; rare != nil {
+		rare.deltaBytes.Grow = growPooled
+	}
 	l.values.chainsPrefixes = l.values.chainsPrefixes || header.Encoding == format.DeltaByteArray && l.pages.Chunk().Writer.ChainsPrefixes
 	return err
 }

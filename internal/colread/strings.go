@@ -86,10 +86,19 @@ func (v *values) readStrings(n int) error {
 	if err != nil {
 		return err
 	}
+	spans := mem.Cast[decode.Span](dst)
 	if from == pageLender {
-		return v.readSpans(mem.Cast[decode.Span](dst))
+		err = v.readSpans(spans)
+	} else {
+		v.numKept = v.count
+		v.own, err = v.rare.deltaBytes.Read(spans, v.own)
 	}
-	v.numKept = v.count
-	v.own, err = v.rare.deltaBytes.Read(mem.Cast[decode.Span](dst), v.own)
+	v.stringBytes += int64(spans[n-1].Offset + spans[n-1].Length - spans[0].Offset)
 	return err
+}
+
+// growPooled is slices.Grow for a buffer that goes back to the pool, and so has to come from it.
+func growPooled(buf []byte, n int) []byte {
+	mem.Extend(&buf, n)
+	return buf[:len(buf)-n]
 }

@@ -12,8 +12,9 @@ import (
 
 // values decodes a leaf's non-null values into its vector, back to back.
 type values struct {
-	out   column.Data
-	count int // of values in out
+	out         column.Data
+	count       int   // of values in out
+	stringBytes int64 // see Column.Size
 
 	inPlace   bool   // out.Values is a part of the page
 	ownValues []byte // its own buffer, meanwhile
@@ -27,6 +28,7 @@ type values struct {
 
 	keepDictionary bool
 	hasDictionary  bool
+	hasLongEntries bool
 	dictionary     column.Data // in the vector's type; its Bytes are the whole page
 
 	scratch, scratchBytes []byte
@@ -57,7 +59,7 @@ func layoutOf(t *vector.Type) (layout column.Layout, width int) {
 
 func (v *values) begin() {
 	v.returnValues()
-	v.count, v.out.Indexed = 0, false
+	v.count, v.stringBytes, v.out.Indexed = 0, 0, false
 	v.out.Values, v.out.Bits = v.out.Values[:0], v.out.Bits[:0]
 	v.spanOwner.begin()
 }
@@ -108,7 +110,7 @@ func (v *values) extend(n int) ([]byte, error) {
 	return mem.Extend(&v.out.Values, n*width), nil
 }
 
-var errTooManyBytes = errs.Limit("one batch of this column needs over %d bytes: lower BatchSize", column.MaxBytes)
+var errTooManyBytes = errs.Limit("one row of this column needs over %d bytes", column.MaxBytes)
 
 // finish moves the values to their slots, which out's Len, Nulls and Valid describe.
 func (v *values) finish() (err error) {
@@ -117,6 +119,9 @@ func (v *values) finish() (err error) {
 		if out.Bytes, err = v.spanOwner.finish(out.Spans()); err != nil {
 			return err
 		}
+	}
+	if v.hasLongEntries && v.borrowed != pageLender {
+		v.stringBytes = out.StringBytes(0)
 	}
 	if out.Nulls == 0 {
 		return nil
@@ -141,12 +146,12 @@ func (v *values) leavePage() error {
 	return v.keep(v.out.Spans())
 }
 
-func (v *values) release() {
+func (v *values) releaseBatch() {
 	v.returnValues()
+	v.claims.dropBatch()
+	mem.Put(&v.out.Valid)
 	mem.Put(&v.out.Values)
 	mem.Put(&v.out.Bits)
-	mem.Put(&v.dictionary.Values)
-	mem.Put(&v.dictionary.Bytes)
 	mem.Put(&v.own)
 	mem.Put(&v.scratch)
 	mem.Put(&v.scratchBytes)

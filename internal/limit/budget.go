@@ -1,12 +1,18 @@
 package limit
 
-import "sync/atomic"
+import (
+	"math"
+	"sync/atomic"
+
+	"github.com/parqvec/parqvec/internal/errs"
+)
 
 // A Budget counts memory against ScanBytes. Goroutines may share it. A nil one refuses nothing.
 type Budget struct {
 	size       int64
 	numThreads int
 	used       atomic.Int64
+	whole      *Budget // that a batch's budget is a part of
 }
 
 // NewBudget returns the budget of a scan on up to that many threads.
@@ -24,6 +30,33 @@ func (b *Budget) ForThread() *Budget {
 		return &Budget{size: b.size}
 	}
 	return b
+}
+
+// ErrBatchFull is the refusal of a batch's budget. The scan answers it with a shorter batch.
+var ErrBatchFull = errs.Limit("the batch is past its bytes")
+
+// ForBatch returns a part of b for the batches of one thread. It has no size of its own until Resize.
+func (b *Budget) ForBatch() *Budget { return &Budget{size: math.MaxInt64, whole: b} }
+
+// Resize sets the size of a batch's budget.
+func (b *Budget) Resize(size int64) { b.size = size }
+
+// Used returns the bytes that are claimed.
+func (b *Budget) Used() int64 { return b.used.Load() }
+
+func (b *Budget) take(n int64) (err error) {
+	switch used := b.used.Add(n); {
+	case used > b.size && b.whole != nil:
+		err = ErrBatchFull
+	case used > b.size:
+		err = ScanBytes.refuse(used, b.size)
+	case b.whole != nil:
+		err = b.whole.take(n)
+	}
+	if err != nil {
+		b.used.Add(-n)
+	}
+	return err
 }
 
 // Allow returns the bytes that a thread may spend where usual is best, and less will do.
@@ -54,9 +87,8 @@ func (c *Claim) raise(b *Budget, size int64) error {
 	if b == nil {
 		return nil
 	}
-	if used := b.used.Add(size - c.held); used > b.size {
-		b.used.Add(c.held - size)
-		return ScanBytes.refuse(used, b.size)
+	if err := b.take(size - c.held); err != nil {
+		return err
 	}
 	c.budget, c.held = b, size
 	return nil
@@ -64,8 +96,8 @@ func (c *Claim) raise(b *Budget, size int64) error {
 
 // Drop follows the release of the buffer.
 func (c *Claim) Drop() {
-	if c.held > 0 {
-		c.budget.used.Add(-c.held)
-		*c = Claim{}
+	for b := c.budget; b != nil; b = b.whole {
+		b.used.Add(-c.held)
 	}
+	*c = Claim{}
 }

@@ -23,6 +23,7 @@ type Scan struct {
 	Fetcher       *fetch.Fetcher
 	SkipChecksums bool
 	Limits        limit.Limits
+	BatchBudget   *limit.Budget // pays for what is decoded, as the fetcher's does for pages
 
 	// Barrier returns the offset of whatever follows a chunk of the current row group.
 	// Some writers understate a chunk's size, so pages may run on as far as that.
@@ -50,13 +51,14 @@ type Chunk struct {
 // A Reader walks one chunk at a time.
 type Reader struct {
 	position
-	scan   *Scan
-	chunk  Chunk
-	stream fetch.Stream
-	buffer []byte
-	claim  limit.Claim           // for buffer
-	plain  *crypt.Buffer         // nil until a chunk is encrypted
-	index  []format.PageLocation // nil unless UseIndex was called
+	scan     *Scan
+	chunk    Chunk
+	stream   fetch.Stream
+	buffer   []byte
+	buffered int64                 // the offset of the page that buffer holds, or 0
+	claim    limit.Claim           // for buffer
+	plain    *crypt.Buffer         // nil until a chunk is encrypted
+	index    []format.PageLocation // nil unless UseIndex was called
 }
 
 type position struct {
@@ -76,7 +78,7 @@ type position struct {
 
 // Reset starts before the first page of a chunk.
 func (r *Reader) Reset(scan *Scan, chunk Chunk) {
-	r.scan, r.chunk, r.index = scan, chunk, nil
+	r.scan, r.chunk, r.index, r.buffered = scan, chunk, nil, 0
 	r.rewind()
 	r.stream.Reset(scan.Fetcher, chunk.Range)
 }
@@ -119,6 +121,7 @@ func (r *Reader) Release() {
 	r.stream.Release()
 	r.plain.Release()
 	mem.Put(&r.buffer)
+	r.buffered = 0
 	r.claim.Drop()
 }
 
@@ -245,8 +248,14 @@ func (r *Reader) Decompress(stored []byte, size int) ([]byte, error) {
 	if data := codec.Verbatim(r.chunk.Codec, stored, size); data != nil {
 		return data, nil
 	}
-	err := r.DecompressTo(&r.buffer, &r.claim, stored, size)
-	return r.buffer, err
+	if r.buffered != r.Offset { // else Return has led back to this page
+		r.buffered = 0
+		if err := r.DecompressTo(&r.buffer, &r.claim, stored, size); err != nil {
+			return nil, err
+		}
+		r.buffered = r.Offset
+	}
+	return r.buffer, nil
 }
 
 // DecompressTo is like Decompress, but fills a pooled buffer that outlives the page.

@@ -97,7 +97,9 @@ func (q *Queue) put(out *output, batch *vector.Batch, dictionaries column.Dictio
 	if c == nil {
 		return context.Canceled
 	}
-	c.data.CopyFrom(batchdata.Of(batch), dictionaries)
+	src := batchdata.Of(batch)
+	c.data.FitTo(src)
+	c.data.CopyFrom(src, dictionaries)
 	if c.size = c.data.Size(); c.view == nil || c.view.Schema() != batch.Schema() {
 		c.view = batchdata.View(batch.Schema(), &c.data)
 	}

@@ -55,6 +55,9 @@ func (a *Assembler) Release() {
 	a.claim.Drop()
 }
 
+// Size returns the bytes of the values that the last Assemble had to build.
+func (a *Assembler) Size() int64 { return int64(len(a.built.Bytes)) }
+
 // Assemble checks the stored batch, and fills Out. Values that are not shredded stay where they
 // are, unless they need sorting: other programs find an object's fields by binary search.
 func (a *Assembler) Assemble() error {
@@ -79,7 +82,7 @@ func (a *Assembler) assemble(inPlace bool) error {
 	}
 	a.Out.Len, a.Out.Nulls, a.Out.Valid = stored.Len, stored.Nulls, stored.Valid
 	a.Out.Children[column.VariantMetadata], a.Out.Children[column.VariantValue] = a.metadata, values
-	a.current = nil
+	a.current, a.parts = nil, a.parts[:0]
 	for i := range stored.Len {
 		if stored.IsNull(i) {
 			continue
