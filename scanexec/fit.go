@@ -45,7 +45,7 @@ func (s *Split) checkFit(ctx context.Context, f *reader.File, piece *Piece, rowG
 	}
 	for i, name := range s.PartitionColumns {
 		at := listing.FieldNamed(f.Schema().Fields, name)
-		if at < 0 || slices.Contains(piece.MissingKeys, i) {
+		if at < 0 || f.Schema().Fields[at].Type.Content == vector.ContentNull || slices.Contains(piece.MissingKeys, i) {
 			continue
 		}
 		if err := checkStoredKey(ctx, f, &f.Schema().Fields[at], piece, piece.PartitionValues[i], rowGroups); err != nil {
@@ -75,7 +75,7 @@ func checkStoredKey(ctx context.Context, f *reader.File, field *vector.Field, pi
 	column := colpath.Path{field.Name}.String()
 	differs := filter.IsNotNull(column)
 	if value, err := listing.ParseValue(text, &field.Type); value != nil && err == nil {
-		differs = filter.Ne(column, value)
+		differs = filter.Not(filter.EqNullSafe(column, value))
 	}
 	opts := reader.Options{Columns: []string{column}, Filter: differs, RowGroups: rowGroups, Limit: new(int64(1)), Threads: 1}
 	for batch, err := range f.Batches(ctx, opts) {

@@ -87,10 +87,10 @@ func TestFilesThatStoreTheirKeys(t *testing.T) {
 	wantIDs(t, files, "code = 10", 1, 3)
 	wantIDs(t, files, "code IS NULL", 5)
 
-	files = fstest.MapFS{"t/code=10/a": parquet(stored, []any{"10", int64(1)}, []any{nil, int64(2)}, []any{"11", int64(3)})}
+	files = fstest.MapFS{"t/code=10/a": parquet(stored, []any{"10", int64(1)}, []any{"10", int64(2)}, []any{"11", int64(3)})}
 	ignoring := scanexec.LoadOptions{Options: options{"ignoreCorruptFiles": "true"}}
 	wantError(t, failure(collect(load(t, s, files, ignoring).Batches(t.Context()))), "t/code=10/a", `"11"`, "recursiveFileLookup")
-	wantRows(t, must(load(t, s, files, scanexec.LoadOptions{Options: options{"recursiveFileLookup": "true"}}).Select("code")), [][]any{{"10"}, {nil}, {"11"}})
+	wantRows(t, must(load(t, s, files, scanexec.LoadOptions{Options: options{"recursiveFileLookup": "true"}}).Select("code")), [][]any{{"10"}, {"10"}, {"11"}})
 	wantRows(t, must(load(t, s, files, scanexec.LoadOptions{Schema: stored}).Select("code")), [][]any{{"10"}, {"10"}, {"10"}})
 }
 

@@ -18,6 +18,7 @@ type guess struct {
 
 var (
 	decimalSyntax   = regexp.MustCompile(`^[+-]?\d*(?:\.(\d*))?(?:[eE]([+-]?\d{1,4}))?$`)
+	javaFloatSyntax = regexp.MustCompile(`^[+-]?(?:NaN|Infinity|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?[dDfF]?)$`)
 	dateSyntax      = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
 	timestampSyntax = regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d)?$`)
 )
@@ -47,7 +48,7 @@ func guessType(p listing.Pair) guess {
 		return ok
 	}
 	switch {
-	case fits(p.Escaped, vector.KindFloat64):
+	case javaFloatSyntax.MatchString(p.Escaped):
 		return guess{kind: vector.KindFloat64}
 	case dateSyntax.MatchString(p.Escaped) && fits(p.Escaped, vector.KindDate):
 		return guess{kind: vector.KindDate}

@@ -79,20 +79,21 @@ func parseUnsigned[T uint8 | uint16 | uint32 | uint64](text string, t *vector.Ty
 }
 
 var (
-	// floatSyntax is Java's, which is what wrote most of these names.
-	floatSyntax  = regexp.MustCompile(`^[+-]?(?:NaN|Infinity|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?[dDfF]?)$`)
+	// floatSyntax takes the spellings of Java, Rust and C.
+	floatSyntax  = regexp.MustCompile(`^[+-]?(?:((?i:nan))|(?i:inf(?:inity)?)|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?([dDfF]?))$`)
 	numberSyntax = regexp.MustCompile(`^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,4}))?$`)
 	uuidSyntax   = regexp.MustCompile(`^[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
 )
 
 func parseFloat(text string, bitSize int) (float64, bool) {
-	if !floatSyntax.MatchString(text) {
+	m := floatSyntax.FindStringSubmatch(text)
+	if m == nil {
 		return 0, false
 	}
-	if strings.HasSuffix(text, "NaN") {
+	if m[1] != "" {
 		return math.NaN(), true
 	}
-	value, err := strconv.ParseFloat(strings.TrimRight(text, "dDfF"), bitSize)
+	value, err := strconv.ParseFloat(strings.TrimSuffix(text, m[2]), bitSize)
 	return value, err == nil || errors.Is(err, strconv.ErrRange)
 }
 

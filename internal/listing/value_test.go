@@ -71,7 +71,7 @@ func TestParseValue(t *testing.T) {
 		{vector.Type{Kind: vector.KindBool}, map[string]string{"TRUE": "true", "false": "false", "maybe": refused}},
 		{vector.Type{Kind: vector.KindInt8}, map[string]string{"-128": "-128", "007": "7", "128": refused, "1.5": refused}},
 		{vector.Type{Kind: vector.KindUint64}, map[string]string{"+18446744073709551615": "18446744073709551615", "-1": refused}},
-		{vector.Type{Kind: vector.KindFloat32}, map[string]string{"0.1f": "0.1", "-NaN": "NaN", "Infinity": "+Inf", "inf": refused}},
+		{vector.Type{Kind: vector.KindFloat32}, map[string]string{"0.1f": "0.1", "-NaN": "NaN", "Infinity": "+Inf", "-inf": "-Inf", "nan": "NaN", "0x10": refused}},
 		{vector.Type{Kind: vector.KindDecimal, Precision: 5, Scale: 2}, map[string]string{
 			"-1.5": "-1.50", "1.2300": "1.23", "9e2": "900.00", "100e-4": "0.01", "0e-99": "0.00",
 			"1e3": refused, "0.001": refused, "1e-9999": refused, "-": refused,
