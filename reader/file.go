@@ -65,6 +65,7 @@ type File struct {
 	crypt     *crypt.File // nil unless the file is encrypted
 	writer    writer.Habits
 	schema    *schema.Schema
+	numStored int     // of the schema's columns
 	firstRows []int64 // of each row group, and then the number of rows
 }
 
@@ -135,7 +136,11 @@ func (f *File) readFooter(ctx context.Context, opts OpenOptions) error {
 	if f.writer.ShufflesChunks {
 		f.orderChunks()
 	}
-	return f.countRows()
+	if err := f.countRows(); err != nil {
+		return err
+	}
+	f.addRangeIndexes()
+	return nil
 }
 
 // WithSource returns a file that reads the same bytes as f from another source.
@@ -155,6 +160,7 @@ func (f *File) Close() error {
 }
 
 // Schema returns the file's columns, which all its scans share and nobody may change.
+// A named RangeIndex of pandas is one of them: see [File.NumStoredColumns].
 func (f *File) Schema() *vector.Schema { return f.schema.Logical }
 
 // NumRows returns the number of rows in the file.

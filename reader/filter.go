@@ -40,11 +40,12 @@ type rowFilter struct {
 }
 
 type filterInput struct {
-	node   *schema.Node // top-level
-	column colread.Column
-	chunks []*page.Reader
-	data   *column.Data     // the field itself, within column's
-	output *column.Gatherer // if the output has the same column
+	node     *schema.Node // top-level
+	column   colread.Column
+	computed *rangeColumn // in place of column, which then has no leaf
+	chunks   []*page.Reader
+	data     *column.Data     // the field itself, within column's
+	output   *column.Gatherer // if the output has the same column
 
 	row       int64 // that column has reached
 	markedRow int64
@@ -63,6 +64,10 @@ func newRowFilter(g *groupReader) (*rowFilter, error) {
 	for i, wanted := range p.Inputs {
 		in := &f.inputs[i]
 		in.node = g.file.schema.Descend(wanted.Path, wanted.NullsOnly)
+		if in.node.Range != nil {
+			in.computed = newRangeColumn(in.node.Range)
+			continue
+		}
 		if in.node.IsLeaf() {
 			f.byElement[in.node.Element] = in
 		}
@@ -160,6 +165,13 @@ func (f *rowFilter) nextWindow() (int, error) {
 // Load implements predicate.Columns for the current window.
 func (f *rowFilter) Load(input int, alive []uint64) (*column.Data, []uint64, error) {
 	in := &f.inputs[input]
+	if c := in.computed; c != nil {
+		if in.row <= f.window.start {
+			c.fill(f.group.firstRow(), f.window.numRows, run{start: f.window.start, numRows: f.window.numRows})
+			in.row = f.window.end()
+		}
+		return &c.data, nil, nil
+	}
 	if in.row <= f.window.start {
 		rows := run{start: f.window.start, numRows: f.window.numRows}
 		if in.hasAll = kernel.Count(alive) == rows.numRows; !in.hasAll {
@@ -230,7 +242,10 @@ func (f *rowFilter) releaseBatch() {
 
 func (f *rowFilter) release() {
 	for i := range f.inputs {
-		f.inputs[i].column.Release()
+		in := &f.inputs[i]
+		if in.column.Release(); in.computed != nil {
+			mem.Put(&in.computed.data.Values)
+		}
 	}
 	mem.Put(&f.alive)
 	mem.Put(&f.masks)

@@ -31,6 +31,7 @@ type groupReader struct {
 	indexes      *prune.Indexes   // nil until needed
 	filter       *rowFilter       // nil without one
 	columns      []colread.Column // those of the output that the filter does not supply
+	computed     []*rangeColumn   // those of the output that are not stored
 	chunks       []*page.Reader   // of all leaves: first the filter's, then the columns'
 
 	data  column.Batch
@@ -79,6 +80,11 @@ func newGroupReader(ctx context.Context, f *File, opts *Options, q *quota, budge
 	}
 	g.columns, g.data.Columns = make([]colread.Column, 0, len(nodes)), make([]*column.Data, len(nodes))
 	for i := range nodes {
+		if nodes[i].Range != nil {
+			c := newRangeColumn(nodes[i].Range)
+			g.computed, g.data.Columns[i] = append(g.computed, c), &c.data
+			continue
+		}
 		if g.filter != nil {
 			if g.data.Columns[i] = g.filter.supply(&nodes[i], opts.KeepDictionaries); g.data.Columns[i] != nil {
 				continue
@@ -132,6 +138,8 @@ func (g *groupReader) next() (bool, error) {
 	return false, nil
 }
 
+func (g *groupReader) firstRow() int64 { return g.file.firstRows[g.index] }
+
 func (g *groupReader) numRows() int64 { return g.file.footer.RowGroups[g.index].NumRows }
 
 // tryBatch is one attempt of readBatch.
@@ -151,6 +159,9 @@ func (g *groupReader) tryBatch() error {
 	if g.data.Rows == 0 {
 		return nil
 	}
+	if err := g.size.add(g.computedBytesPerRow() * int64(g.data.Rows)); err != nil {
+		return err
+	}
 	end := g.runs[len(g.runs)-1].end()
 	for i := range g.columns {
 		c := &g.columns[i]
@@ -166,8 +177,12 @@ func (g *groupReader) tryBatch() error {
 		}
 	}
 	g.row = end
+	for _, c := range g.computed {
+		c.fill(g.firstRow(), g.data.Rows, g.runs...)
+	}
 	if g.opts.RowIndexes {
-		g.numberRows()
+		mem.Reuse(&g.data.RowIndexes, g.data.Rows)
+		numberRows(g.data.RowIndexes, g.firstRow(), g.runs)
 	}
 	g.counts.RowsReturned += int64(g.data.Rows)
 	return nil
@@ -195,11 +210,19 @@ func (g *groupReader) readRuns(c *colread.Column, row int64, runs ...run) (err e
 	return c.Finish()
 }
 
-func (g *groupReader) numberRows() {
-	mem.Reuse(&g.data.RowIndexes, g.data.Rows)
-	indexes := g.data.RowIndexes[:0]
-	for _, r := range g.runs {
-		first := g.file.firstRows[g.index] + r.start
+// computedBytesPerRow is what a row takes besides its stored columns.
+func (g *groupReader) computedBytesPerRow() int64 {
+	if g.opts.RowIndexes {
+		return int64Width * int64(len(g.computed)+1)
+	}
+	return int64Width * int64(len(g.computed))
+}
+
+// numberRows fills dst with the positions in the file of the rows that the runs take.
+func numberRows(dst []int64, firstRow int64, runs []run) {
+	indexes := dst[:0]
+	for _, r := range runs {
+		first := firstRow + r.start
 		for i := 0; i < r.numRows && r.mask == nil; i++ {
 			indexes = append(indexes, first+int64(i))
 		}
@@ -235,6 +258,9 @@ func (g *groupReader) release() {
 	}
 	if g.filter != nil {
 		g.filter.release()
+	}
+	for _, c := range g.computed {
+		mem.Put(&c.data.Values)
 	}
 	g.pages.Fetcher.Reset()
 	g.indexFetcher.Reset()

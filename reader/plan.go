@@ -54,10 +54,7 @@ func (g *groupReader) openColumn(c *colread.Column) error {
 }
 
 func (g *groupReader) guessBatchSize() {
-	bytesPerRow := 1.0
-	if g.opts.RowIndexes {
-		bytesPerRow += 8
-	}
+	bytesPerRow := float64(1 + g.computedBytesPerRow())
 	for _, r := range g.chunks {
 		bytesPerRow += g.file.bytesPerRow(r.Chunk())
 	}

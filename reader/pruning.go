@@ -27,7 +27,7 @@ func (f *rowFilter) statisticsRuleOut(index int) bool {
 	f.pruner.Open(g.file.footer.RowGroups[index].NumRows, func(dst *format.Chunk, column int) (*crypt.Cipher, error) {
 		return g.file.chunk(g.ctx, dst, index, column)
 	})
-	return g.opts.DisablePruning&PruneStatistics == 0 && f.pruner.ByStatistics()
+	return g.opts.DisablePruning&PruneStatistics == 0 && (f.rangesRuleOut(index) || f.pruner.ByStatistics())
 }
 
 // prune cuts the chosen rows of the row group down to those that metadata does

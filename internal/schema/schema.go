@@ -20,6 +20,7 @@ import (
 	"github.com/parqvec/parqvec/internal/calendar"
 	"github.com/parqvec/parqvec/internal/colpath"
 	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/internal/pandas"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -36,6 +37,8 @@ type Node struct {
 	Element *format.SchemaElement
 
 	Calendar *calendar.Rule // nil unless a leaf's values may be in the old calendar
+
+	Range *pandas.RangeIndex // of a top-level column that has no leaf, since the footer gives its values
 }
 
 // IsLeaf reports whether the node has a column chunk of its own.
@@ -50,6 +53,29 @@ type Schema struct {
 	elements []format.SchemaElement
 	parents  []int32 // of each element
 	leaves   []int32 // the element of each leaf
+}
+
+// AddRangeIndexes appends a column for each index whose name is not taken. It must come before s is shared.
+func (s *Schema) AddRangeIndexes(indexes []pandas.RangeIndex) {
+	if len(indexes) == 0 {
+		return
+	}
+	isTaken := make(map[string]bool, len(indexes))
+	for _, index := range indexes {
+		isTaken[index.Name] = false
+	}
+	for i := range s.Logical.Fields {
+		if _, isWanted := isTaken[s.Logical.Fields[i].Name]; isWanted {
+			isTaken[s.Logical.Fields[i].Name] = true
+		}
+	}
+	for i, index := range indexes {
+		if !isTaken[index.Name] {
+			isTaken[index.Name] = true
+			field := vector.Field{Name: index.Name, Type: vector.Type{Kind: vector.KindInt64}}
+			s.Logical.Fields, s.Columns = append(s.Logical.Fields, field), append(s.Columns, Node{Field: &field, Range: &indexes[i]})
+		}
+	}
 }
 
 // LeafPath returns the stored names from the root down to a leaf.
