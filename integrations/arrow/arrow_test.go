@@ -227,7 +227,8 @@ func TestFailedStream(t *testing.T) {
 		}
 		numRead := 0
 		records, err := ipc.NewReader(&stream)
-		for ; err == nil && records.Next(); numRead++ {
+		for err == nil && records.Next() {
+			numRead++
 		}
 		if err == nil {
 			err = records.Err()

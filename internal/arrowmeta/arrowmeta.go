@@ -6,12 +6,10 @@
 package arrowmeta
 
 import (
-	"encoding/base64"
 	"math"
-	"slices"
+	"strings"
 	"time"
 
-	"github.com/parqvec/parqvec/internal/mem"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -50,14 +48,7 @@ const (
 // Refine adds to the types of a file's columns what the encoded schema says of them.
 // It changes none if that is unreadable, and none that it contradicts.
 func Refine(columns []vector.Field, encoded string) {
-	scratch := mem.Get[byte](len(encoded) + base64.StdEncoding.DecodedLen(len(encoded)))
-	defer mem.Put(&scratch)
-	text, message := scratch[:copy(scratch, encoded)], scratch[len(encoded):]
-	size, err := base64.StdEncoding.Decode(message, text)
-	if err != nil {
-		return
-	}
-	w := walker{buffer: buffer{bytes: message[:size]}}
+	w := walker{buffer: buffer{text: encoded}}
 	root := int64(4) // after the length, which follows a marker since Arrow 0.15
 	if w.uint32(0) == math.MaxUint32 {
 		root += 4
@@ -74,7 +65,7 @@ func Refine(columns []vector.Field, encoded string) {
 	}
 }
 
-// A walker holds its changes back until the whole schema has proved readable.
+// A walker holds its changes back until the walk has ended without damage.
 type walker struct {
 	buffer
 	changes []func()
@@ -89,12 +80,12 @@ func (w *walker) members(fields []vector.Field, parent table, children int64) {
 	}
 	numChanges := len(w.changes)
 	for i := range fields {
-		field := w.tableAt(first + 4*int64(i))
-		if string(field.stringField(fieldName)) != fields[i].Name {
+		w.field(&fields[i].Type, first+4*int64(i))
+	}
+	for i := 0; i < len(fields) && len(w.changes) > numChanges; i++ {
+		if name := fields[i].Name; w.tableAt(first+4*int64(i)).stringField(fieldName, len(name)) != name {
 			w.changes = w.changes[:numChanges]
-			return
 		}
-		w.field(&fields[i].Type, field)
 	}
 }
 
@@ -102,14 +93,21 @@ func (w *walker) members(fields []vector.Field, parent table, children int64) {
 func (w *walker) parts(fields []vector.Field, parent table) {
 	first, count := parent.vectorField(fieldChildren)
 	for i := 0; i < len(fields) && count == int64(len(fields)); i++ {
-		w.field(&fields[i].Type, w.tableAt(first+4*int64(i)))
+		w.field(&fields[i].Type, first+4*int64(i))
 	}
 }
 
-func (w *walker) field(t *vector.Type, field table) {
-	if t.Content == vector.ContentNull {
+var refinable = [256]bool{
+	vector.KindInt64: true, vector.KindTimestamp: true, vector.KindString: true, vector.KindBinary: true,
+	vector.KindList: true, vector.KindMap: true, vector.KindStruct: true,
+}
+
+// field takes the position of the offset to the field's table.
+func (w *walker) field(t *vector.Type, at int64) {
+	if !refinable[t.Kind] || t.Content == vector.ContentNull {
 		return
 	}
+	field := w.tableAt(at)
 	switch field.byteField(fieldTypeType) {
 	case durationType:
 		w.duration(t, field)
@@ -139,14 +137,14 @@ func (w *walker) duration(t *vector.Type, field table) {
 
 func (w *walker) zone(t *vector.Type, field table) {
 	details, _ := field.tableField(fieldType)
-	zone := details.stringField(timestampZone)
-	if t.Kind == vector.KindTimestamp && t.UTC && isZoneName(zone) && string(zone) != "UTC" {
-		w.changes = append(w.changes, func() { t.Zone = string(zone) })
+	zone := details.stringField(timestampZone, maxZoneLength)
+	if t.Kind == vector.KindTimestamp && t.UTC && isZoneName(zone) && zone != "UTC" {
+		w.changes = append(w.changes, func() { t.Zone = zone })
 	}
 }
 
-func isZoneName(name []byte) bool {
-	return len(name) > 0 && len(name) <= maxZoneLength && !slices.ContainsFunc(name, func(c byte) bool { return c <= ' ' || c > '~' })
+func isZoneName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(c rune) bool { return c <= ' ' || c > '~' })
 }
 
 // categories serves only byte arrays, as in pyarrow: writers keep the categories of no other type.

@@ -1,33 +1,50 @@
 package arrowmeta
 
-import "encoding/binary"
+import (
+	"math/bits"
+	"strings"
+)
 
-// A buffer holds a FlatBuffer. A read outside it gives zero, and marks it as damaged.
+// A buffer holds a FlatBuffer in base64, and decodes only the bytes that are read: a few
+// for each column. A read outside it, or of bad text, gives zero and marks it as damaged.
 type buffer struct {
-	bytes   []byte
+	text    string
 	damaged bool
 }
 
-func (b *buffer) has(at, size int64) bool {
-	if at < 0 || at+size > int64(len(b.bytes)) {
+const notADigit = 0xff
+
+var base64Digits = func() (digits [256]byte) {
+	for c := range digits {
+		digits[c] = byte(strings.IndexByte("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/", byte(c)))
+	}
+	return digits
+}()
+
+// uint reads a little-endian number of up to 4 bytes.
+func (b *buffer) uint(at int64, size uint64) int64 {
+	firstBit := 8 * uint64(at)
+	first, end := firstBit/6, (firstBit+8*size+5)/6
+	if at < 0 || end > uint64(len(b.text)) {
 		b.damaged = true
-	}
-	return !b.damaged
-}
-
-func (b *buffer) uint16(at int64) int64 {
-	if !b.has(at, 2) {
 		return 0
 	}
-	return int64(binary.LittleEndian.Uint16(b.bytes[at:]))
-}
-
-func (b *buffer) uint32(at int64) int64 {
-	if !b.has(at, 4) {
+	var stream uint64
+	var all byte
+	for i := first; i < end; i++ {
+		digit := base64Digits[b.text[i]]
+		stream, all = stream<<6|uint64(digit), all|digit
+	}
+	if all == notADigit {
+		b.damaged = true
 		return 0
 	}
-	return int64(binary.LittleEndian.Uint32(b.bytes[at:]))
+	stream >>= (6*end - firstBit - 8*size) & 63
+	return int64(bits.ReverseBytes64(stream << ((64 - 8*size) & 63)))
 }
+
+func (b *buffer) uint16(at int64) int64 { return b.uint(at, 2) }
+func (b *buffer) uint32(at int64) int64 { return b.uint(at, 4) }
 
 // follow returns the position that the offset at a position points to.
 func (b *buffer) follow(at int64) int64 { return at + b.uint32(at) }
@@ -56,8 +73,8 @@ func (t table) find(field int64) (at int64, found bool) {
 }
 
 func (t table) byteField(field int64) byte {
-	if at, found := t.find(field); found && t.has(at, 1) {
-		return t.bytes[at]
+	if at, found := t.find(field); found {
+		return byte(t.uint(at, 1))
 	}
 	return 0
 }
@@ -94,9 +111,15 @@ func (t table) vectorField(field int64) (first, count int64) {
 	return at + 4, t.uint32(at)
 }
 
-func (t table) stringField(field int64) []byte {
-	if first, size := t.vectorField(field); t.has(first, size) {
-		return t.bytes[first : first+size]
+// stringField returns "" for a string of more than maxSize bytes.
+func (t table) stringField(field int64, maxSize int) string {
+	first, size := t.vectorField(field)
+	if size > int64(maxSize) {
+		return ""
 	}
-	return nil
+	bytes := make([]byte, size)
+	for i := range bytes {
+		bytes[i] = byte(t.uint(first+int64(i), 1))
+	}
+	return string(bytes)
 }

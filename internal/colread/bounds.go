@@ -30,7 +30,7 @@ func decodeBare(leaf *schema.Node, stored [][]byte) *column.Data {
 		d = column.New(column.Spans, column.SpanWidth)
 	}
 	storedWidth := schema.StoredWidth(leaf.Element)
-	convert := converterFor(leaf.Element.Type, storedWidth, &leaf.Field.Type)
+	convert := converterOf(leaf)
 	var value []byte
 	for _, bound := range stored {
 		switch {

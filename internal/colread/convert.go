@@ -2,11 +2,14 @@ package colread
 
 import (
 	"encoding/binary"
+	"math/big"
+	"slices"
 
 	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/format"
 	"github.com/parqvec/parqvec/internal/kernel"
 	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/schema"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -21,7 +24,15 @@ func (c converter) apply(dst, src []byte, n int) error {
 	return c(dst, src, n)
 }
 
-// converterFor returns nil if values of type t are stored as a vector holds them.
+// converterOf returns nil if a leaf's values are stored as a vector holds them.
+func converterOf(leaf *schema.Node) converter {
+	convert := converterFor(leaf.Element.Type, schema.StoredWidth(leaf.Element), &leaf.Field.Type)
+	if schema.IsTooWide(leaf) {
+		return convert.checkingDigits(&leaf.Element.Logical)
+	}
+	return convert
+}
+
 func converterFor(physical format.Type, storedWidth int, t *vector.Type) converter {
 	switch width := t.Width(); {
 	case physical == format.Int96:
@@ -44,6 +55,22 @@ func converterFor(physical format.Type, storedWidth int, t *vector.Type) convert
 func fromInt96(dst, src []byte, _ int) error {
 	kernel.Int96Micros(mem.Cast[int64](dst), src)
 	return nil
+}
+
+// checkingDigits returns a converter that refuses the decimals which a vector cannot hold.
+func (c converter) checkingDigits(stated *format.Logical) converter {
+	bound := new(big.Int).Exp(big.NewInt(10), big.NewInt(schema.MaxDigits), nil)
+	isTooLong := func(x vector.Int256) bool {
+		const surelyShort = 1 << 60 // as the top word: 2^252 is below the bound
+		return (int64(x[3]) >= surelyShort || int64(x[3]) < -surelyShort) && x.Big().CmpAbs(bound) >= 0
+	}
+	return func(dst, src []byte, n int) error {
+		if stated.Scale > schema.MaxDigits || c(dst, src, n) != nil || slices.ContainsFunc(mem.Cast[vector.Int256](dst), isTooLong) {
+			return errs.Unsupported("a value of decimal(%d,%d) has more than the %d digits that can be read: select the other columns",
+				stated.Precision, stated.Scale, schema.MaxDigits)
+		}
+		return nil
+	}
 }
 
 // narrow keeps the low bits, so an unsigned value may be stored with or without its sign extended.

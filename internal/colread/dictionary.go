@@ -1,6 +1,8 @@
 package colread
 
 import (
+	"cmp"
+
 	"github.com/parqvec/parqvec/decode"
 	"github.com/parqvec/parqvec/internal/column"
 	"github.com/parqvec/parqvec/internal/errs"
@@ -39,8 +41,10 @@ func (v *values) parseDictionary(n int) error {
 	}
 	mem.Reuse(&d.Values, n*d.Width)
 	if d.Layout == column.Spans {
-		return v.readSpans(d.Spans())
+		return cmp.Or(v.readSpans(d.Spans()), v.noteCategories())
 	}
+	d.Nanos, v.inDictionary = d.Nanos[:0], true
+	defer func() { v.inDictionary = false }()
 	return v.readFixed(d.Values, n)
 }
 
@@ -61,6 +65,9 @@ func (v *values) readDictionary(n int) error {
 	case 4:
 		return readAs[uint32](dst, entries, &v.rle)
 	case 8:
+		if err := v.readDictionaryNanos(n); err != nil {
+			return err
+		}
 		return readAs[uint64](dst, entries, &v.rle)
 	case 16:
 		return readAs[[2]uint64](dst, entries, &v.rle)
@@ -69,7 +76,7 @@ func (v *values) readDictionary(n int) error {
 	if err := v.readIndices(indices); err != nil {
 		return err
 	}
-	return v.dictionary.Lookup(dst, indices)
+	return v.lookUp(dst, indices)
 }
 
 func readAs[T any](dst, entries []byte, indices *decode.RLE) error {
@@ -91,7 +98,7 @@ func (v *values) readSomeDictionary(n int, mask []uint64) error {
 		copy(dst, mem.Bytes(indices))
 		return err
 	}
-	return v.dictionary.Lookup(dst, indices)
+	return v.lookUp(dst, indices)
 }
 
 // extendFromDictionary makes room for n values or, if the batch keeps its dictionary, n indices.
@@ -136,7 +143,7 @@ func (v *values) resolveIndices() error {
 	if err != nil {
 		return err
 	}
-	return v.dictionary.Lookup(dst, indices)
+	return v.lookUp(dst, indices)
 }
 
 func (v *values) readDictionaryBools(at, n int) error {

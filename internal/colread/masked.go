@@ -144,6 +144,7 @@ func (v *values) readSome(n int, mask []uint64, scratch *[]uint64) error {
 	added := v.out.Values[at*v.out.Width:]
 	v.count = at + kernel.Compact(added, added, v.out.Width, mask)
 	v.out.Values = v.out.Values[:v.count*v.out.Width]
+	compactNanos(&v.out, at, n, mask)
 	if v.out.Layout == column.Spans {
 		v.stringBytes = bytesBefore + v.out.StringBytes(at)
 	}

@@ -26,6 +26,8 @@ type values struct {
 	decoders
 	spanOwner
 
+	isCategorical  bool
+	inDictionary   bool // its entries are being converted
 	keepDictionary bool
 	hasDictionary  bool
 	hasLongEntries bool
@@ -39,8 +41,12 @@ func (v *values) init(node *schema.Node, keepDictionaries bool) {
 	t := &node.Field.Type
 	v.physical, v.storedWidth = node.Element.Type, schema.StoredWidth(node.Element)
 	if v.out.Layout, v.out.Width = layoutOf(t); v.out.Layout == column.Fixed {
-		v.convert = converterFor(v.physical, v.storedWidth, t).rebasing(node)
+		if v.convert = converterOf(node); t.HasNanos {
+			v.convert = v.fromInt96
+		}
+		v.convert = v.convert.rebasing(node)
 	}
+	v.isCategorical = t.Categorical
 	v.keepDictionary = keepDictionaries && t.Kind != vector.KindBool
 	v.dictionary.Layout, v.dictionary.Width = v.out.Layout, v.out.Width
 	v.out.Dictionary, v.payer = &v.dictionary, &v.claims
@@ -60,7 +66,7 @@ func layoutOf(t *vector.Type) (layout column.Layout, width int) {
 func (v *values) begin() {
 	v.returnValues()
 	v.count, v.stringBytes, v.out.Indexed = 0, 0, false
-	v.out.Values, v.out.Bits = v.out.Values[:0], v.out.Bits[:0]
+	v.out.Values, v.out.Bits, v.out.Nanos = v.out.Values[:0], v.out.Bits[:0], v.out.Nanos[:0]
 	v.spanOwner.begin()
 }
 
@@ -123,6 +129,7 @@ func (v *values) finish() (err error) {
 	if v.hasLongEntries && v.borrowed != pageLender {
 		v.stringBytes = out.StringBytes(0)
 	}
+	spreadNanos(out, numValues)
 	if out.Nulls == 0 {
 		return nil
 	}
@@ -152,6 +159,7 @@ func (v *values) releaseBatch() {
 	mem.Put(&v.out.Valid)
 	mem.Put(&v.out.Values)
 	mem.Put(&v.out.Bits)
+	mem.Put(&v.out.Nanos)
 	mem.Put(&v.own)
 	mem.Put(&v.scratch)
 	mem.Put(&v.scratchBytes)

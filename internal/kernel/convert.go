@@ -37,21 +37,38 @@ func BigEndian64(dst []int64, src []byte, width int) {
 	}
 }
 
+const (
+	int96Width    = 12
+	nanosPerMicro = 1000
+)
+
 // Int96Micros fills dst with microseconds since 1970 from INT96 timestamps:
 // eight bytes of nanoseconds in the day, then four of the Julian day. As in
-// Spark, both parts are signed and unchecked, and the sum wraps.
-func Int96Micros(dst []int64, src []byte) {
+// Spark, both parts are signed and unchecked, and the sum wraps. It reports
+// whether any has finer digits, which [Int96Nanos] gives.
+func Int96Micros(dst []int64, src []byte) (finer bool) {
 	const (
-		width         = 12
 		julianDay1970 = 2_440_588
 		microsPerDay  = 86_400_000_000
-		nanosPerMicro = 1000
 	)
-	src = prefix(src, len(dst)*width)
+	src = prefix(src, len(dst)*int96Width)
+	var rests int64
 	for i := range dst {
-		value := (*[width]byte)(src[i*width:])
+		value := (*[int96Width]byte)(src[i*int96Width:])
 		nanos := int64(binary.LittleEndian.Uint64(value[:]))
 		day := int64(int32(binary.LittleEndian.Uint32(value[8:])))
-		dst[i] = (day-julianDay1970)*microsPerDay + nanos/nanosPerMicro
+		micros := nanos / nanosPerMicro
+		dst[i] = (day-julianDay1970)*microsPerDay + micros
+		rests |= nanos - micros*nanosPerMicro
+	}
+	return rests != 0
+}
+
+// Int96Nanos fills dst with the nanoseconds that [Int96Micros] leaves out. They are
+// negative if those in the day are, as Arrow C++ has written them before 1970.
+func Int96Nanos(dst []int16, src []byte) {
+	src = prefix(src, len(dst)*int96Width)
+	for i := range dst {
+		dst[i] = int16(int64(binary.LittleEndian.Uint64(src[i*int96Width:])) % nanosPerMicro)
 	}
 }

@@ -3,6 +3,7 @@ package kernel
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"testing"
 	"time"
 )
@@ -57,15 +58,19 @@ func TestInt96Micros(t *testing.T) {
 	}
 	eachLength(t, func(f *fixture, n int) {
 		var src []byte
-		want := make([]int64, n)
+		want, wantNanos := make([]int64, n), make([]int16, n)
 		for i := range want {
 			c := cases[f.IntN(len(cases))]
 			src = binary.LittleEndian.AppendUint64(src, uint64(c.nanos))
 			src = binary.LittleEndian.AppendUint32(src, uint32(c.day))
-			want[i] = c.want
+			want[i], wantNanos[i] = c.want, int16(c.nanos%1000)
 		}
-		dst := guarded(f, 0, random[int64](f.Rand, n))
-		Int96Micros(dst, guarded(f, 1, src))
+		dst, nanos := guarded(f, 0, random[int64](f.Rand, n)), make([]int16, n)
+		if finer := Int96Micros(dst, guarded(f, 1, src)); finer == slices.Equal(wantNanos, nanos) {
+			t.Errorf("got %t for the nanoseconds %v", finer, wantNanos)
+		}
+		Int96Nanos(nanos, guarded(f, 1, src))
 		expect(f, dst, want, "n=%d", n)
+		expect(f, nanos, wantNanos, "n=%d", n)
 	})
 }

@@ -24,7 +24,7 @@ func leafType(e *format.SchemaElement, options Options) vector.Type {
 	case format.Int32, format.Int64:
 		return integerType(e.Type, &e.Logical)
 	case format.Int96:
-		return vector.Type{Kind: vector.KindTimestamp, Unit: time.Microsecond, UTC: true}
+		return vector.Type{Kind: vector.KindTimestamp, Unit: time.Microsecond, UTC: true, HasNanos: true}
 	case format.Float:
 		return vector.Type{Kind: vector.KindFloat32}
 	case format.Double:
@@ -34,6 +34,11 @@ func leafType(e *format.SchemaElement, options Options) vector.Type {
 	default:
 		return fixedType(e.Logical.Kind, int(e.TypeLength))
 	}
+}
+
+// PhysicalType returns the type that a leaf has without its annotation.
+func PhysicalType(e *format.SchemaElement) vector.Type {
+	return leafType(&format.SchemaElement{Type: e.Type, TypeLength: e.TypeLength}, Options{})
 }
 
 var units = [...]time.Duration{format.Millis: time.Millisecond, format.Micros: time.Microsecond, format.Nanos: time.Nanosecond}
@@ -103,7 +108,15 @@ func fixedType(logical format.LogicalKind, size int) vector.Type {
 	return vector.Type{Kind: vector.KindFixedBinary, Size: size}
 }
 
-const maxDigits = 76
+// MaxDigits is the most that a vector's decimal has.
+const MaxDigits = 76
+
+// IsTooWide reports whether a leaf is a decimal that states more than MaxDigits.
+// Its type has just that many, and a value that needs more is an error.
+func IsTooWide(leaf *Node) bool {
+	l := &leaf.Element.Logical
+	return leaf.Field.Type.Kind == vector.KindDecimal && max(l.Precision, l.Scale) > MaxDigits
+}
 
 func decimalType(e *format.SchemaElement) (vector.Type, bool) {
 	if e.Type == format.Boolean || e.Type == format.Int96 || e.Type == format.Float || e.Type == format.Double {
@@ -112,13 +125,12 @@ func decimalType(e *format.SchemaElement) (vector.Type, bool) {
 	precision, scale := int(e.Logical.Precision), int(e.Logical.Scale)
 	if precision <= 0 {
 		// The scale alone says what the values mean, so take all that the storage can hold.
-		precision = maxDigits
+		precision = MaxDigits
 		if width := StoredWidth(e); width > 0 {
 			precision = min(precision, int((8*float64(width)-1)*math.Log10(2)))
 		}
 	}
-	precision = max(precision, scale)
-	return vector.Type{Kind: vector.KindDecimal, Precision: precision, Scale: scale}, scale >= 0 && precision <= maxDigits
+	return vector.Type{Kind: vector.KindDecimal, Precision: min(max(precision, scale), MaxDigits), Scale: min(scale, MaxDigits)}, scale >= 0
 }
 
 // StoredWidth returns the bytes of a leaf's PLAIN value, or 0 for booleans and byte arrays.
@@ -149,7 +161,7 @@ func HasDefinedOrder(leaf *Node) bool {
 	case format.LogicalString, format.LogicalEnum, format.LogicalJSON, format.LogicalBSON, format.LogicalUUID:
 		return e.Type == format.ByteArray || e.Type == format.FixedLenByteArray
 	default:
-		return t.Kind == orderedKinds[kind]
+		return t.Kind == orderedKinds[kind] && !IsTooWide(leaf)
 	}
 }
 

@@ -22,7 +22,7 @@ func literalText(t *vector.Type, literal any) string {
 	case filter.Double:
 		return literalText(t, float64(literal))
 	case filter.Duration:
-		return civil.FormatDuration(time.Duration(literal))
+		return scalarText(vector.KindDuration, time.Duration(literal))
 	case float32, float64:
 		if t.Kind == vector.KindDecimal {
 			return numberText(t, scalarText(t.Kind, literal))

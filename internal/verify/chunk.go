@@ -16,6 +16,7 @@ import (
 	"github.com/parqvec/parqvec/internal/predicate"
 	"github.com/parqvec/parqvec/internal/prune"
 	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/vector"
 )
 
 // A File is what the checks of a file's chunks share, on one goroutine.
@@ -60,11 +61,14 @@ type tally struct {
 }
 
 // Chunk reports each fault of a chunk, with the offset of its page or else 0.
-// It returns whether the rows can be read, whatever else is wrong.
+// It returns whether a scan should be able to read the rows, whatever else is wrong.
 func (f *File) Chunk(leaf *schema.Node, meta *format.Chunk, place page.Chunk, report func(offset int64, fault error)) (readable bool) {
 	stored := *leaf
-	stored.Calendar = nil // the claims are about the values as they are stored
-	c := chunk{File: f, leaf: &stored, meta: meta, cipher: place.Cipher, report: report, order: predicate.OrderOf(leaf.Field)}
+	stored.Calendar = nil       // the claims are about the values as they are stored
+	if schema.IsTooWide(leaf) { // a value that a scan cannot hold is no fault of the file
+		stored.Field = &vector.Field{Name: leaf.Field.Name, Nullable: leaf.Field.Nullable, Type: schema.PhysicalType(leaf.Element)}
+	}
+	c := chunk{File: f, leaf: &stored, meta: meta, cipher: place.Cipher, report: report, order: predicate.OrderOf(stored.Field)}
 	c.hasOrder, c.legacyOrder = prune.OrderedBounds(leaf, f.Footer, len(f.Schema.Leaves))
 	c.onlyDictionary = prune.OnlyDictionary(meta)
 	c.bounds = c.boundsOf(chunkStatistics, &meta.Statistics)
@@ -77,7 +81,7 @@ func (f *File) Chunk(leaf *schema.Node, meta *format.Chunk, place page.Chunk, re
 		return false
 	}
 	c.offset = 0
-	return c.checkTotals(place)
+	return c.checkTotals(place) && !schema.IsTooWide(leaf)
 }
 
 func (c *chunk) faultf(text string, args ...any) { c.report(c.offset, errs.Corrupt(text, args...)) }
