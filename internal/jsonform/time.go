@@ -3,8 +3,6 @@ package jsonform
 import (
 	"bytes"
 	"time"
-
-	"github.com/parqvec/parqvec/internal/civil"
 )
 
 // SecondsPerDay knows no leap seconds.
@@ -16,7 +14,7 @@ func AppendDate(buf []byte, days int32) []byte {
 	return append(buf, '"')
 }
 
-// A Clock prints the times, timestamps or durations of one type.
+// A Clock prints the times or timestamps of one type.
 type Clock struct {
 	nanosPerTick, ticksPerSecond int64
 	utc                          bool
@@ -32,11 +30,6 @@ func (c Clock) AppendTime(buf []byte, ticks int64) []byte {
 	buf, magnitude := appendSign(append(buf, '"'), ticks)
 	seconds, fraction := magnitude/uint64(c.ticksPerSecond), magnitude%uint64(c.ticksPerSecond)
 	return append(appendTimeOfDay(buf, seconds, fraction*uint64(c.nanosPerTick)), '"')
-}
-
-// AppendDuration prints so many ticks as seconds in ISO 8601.
-func (c Clock) AppendDuration(buf []byte, ticks int64) []byte {
-	return append(civil.AppendDuration(append(buf, '"'), ticks, time.Duration(c.nanosPerTick)), '"')
 }
 
 // AppendTimestamp prints the instant that lies so many ticks after 1970-01-01.

@@ -89,7 +89,7 @@ func newEncoder(out *jsonform.Output, t vector.Type) encoder {
 	case vector.KindTimestamp:
 		return &timestamps{clock: jsonform.NewClock(t.Unit, t.UTC)}
 	case vector.KindDuration:
-		return each(jsonform.NewClock(t.Unit, false).AppendDuration)
+		return each(func(buf []byte, ticks int64) []byte { return appendDuration(buf, ticks, t.Unit) })
 	case vector.KindInterval:
 		return each(appendInterval)
 	case vector.KindList:

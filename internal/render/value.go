@@ -34,12 +34,12 @@ func Scalar(t vector.Type, value any) string {
 		return string(jsonform.AppendUUID(nil, value[:]))
 	case vector.Decimal:
 		if t.Kind == vector.KindDuration { // too long for a time.Duration; its digits are the ticks
-			return string(jsonform.NewClock(t.Unit, false).AppendDuration(nil, value.Unscaled.Big().Int64()))
+			return string(appendDuration(nil, value.Unscaled.Big().Int64(), t.Unit))
 		}
 		return value.String()
 	case time.Duration:
 		if t.Kind == vector.KindDuration {
-			return jsonform.Quote(civil.FormatDuration(value))
+			return string(appendDuration(nil, int64(value), time.Nanosecond))
 		}
 		return string(jsonform.NewClock(t.Unit, t.UTC).AppendTime(nil, int64(value/t.Unit)))
 	case time.Time:
@@ -52,6 +52,10 @@ func Scalar(t vector.Type, value any) string {
 	default: // booleans and integers
 		return fmt.Sprint(value)
 	}
+}
+
+func appendDuration(buf []byte, ticks int64, unit time.Duration) []byte {
+	return append(civil.AppendDuration(append(buf, '"'), ticks, unit), '"')
 }
 
 // Printable returns text as one line that is safe for a terminal: invalid
