@@ -1,6 +1,7 @@
 package schematext
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -234,14 +235,11 @@ func clockInZone(utc bool) func([]string) (vector.Type, error) {
 	}
 }
 
-const defaultCRS = "OGC:CRS84"
+// crsOf puts a name together that was cut at its commas.
+func crsOf(arguments []string) string { return cmp.Or(strings.Join(arguments, ","), "OGC:CRS84") }
 
 func geometry(arguments []string) (vector.Type, error) {
-	t := vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeometry, CRS: defaultCRS}
-	if arguments != nil {
-		t.CRS = strings.Join(arguments, ",")
-	}
-	return t, nil
+	return vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeometry, CRS: crsOf(arguments)}, nil
 }
 
 var edges = []string{"spherical", "vincenty", "thomas", "andoyer", "karney", "unknown"}
@@ -254,7 +252,5 @@ func geography(arguments []string) (vector.Type, error) {
 	if !slices.Contains(edges, edge) {
 		return vector.Type{}, errors.New("the edges of a geography are one of " + strings.Join(edges, ", "))
 	}
-	t, err := geometry(arguments)
-	t.Content, t.Edges = vector.ContentGeography, edge
-	return t, err
+	return vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeography, CRS: crsOf(arguments), Edges: edge}, nil
 }
