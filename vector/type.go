@@ -147,8 +147,14 @@ func (s *Schema) Index(name string) int {
 func (s *Schema) String() string { return joinFields(s.Fields, "\n") }
 
 // String prints the name and the type, as in "price: decimal(15,2) not null".
-// A name that holds unprintable characters is quoted.
-func (f Field) String() string { return printable(f.Name) + ": " + f.typeText() }
+// A name is quoted if it holds unprintable characters, or could be taken for a part of the syntax.
+func (f Field) String() string {
+	name := printable(f.Name)
+	if strings.ContainsAny(f.Name, ",:<") || strings.IndexAny(f.Name, " `'>“”‘’") == 0 || strings.HasSuffix(f.Name, " ") {
+		name = strconv.Quote(f.Name)
+	}
+	return name + ": " + f.typeText()
+}
 
 func printable(text string) string {
 	if quoted := strconv.Quote(text); text == "" || quoted[1:len(quoted)-1] != text {

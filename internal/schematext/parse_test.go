@@ -29,7 +29,7 @@ var accepted = map[string]string{
 
 	"\ufeffid:\u00a0int64\r\n\r\nfirst\u00a0name\u200b : string\r\n": "id: int64 | first name: string",
 	"s STRUCT<\n  a: INT,\n  b: MAP<\n STRING,\n INT\n>\n>\n, n INT": "s: struct<a: int32, b: map<string, int32>> | n: int32",
-	"order date: date, start time (s): int, age<18: bool":            "order date: date | start time (s): int32 | age<18: bool",
+	"order date: date, start time (s): int, age<18: bool":            "order date: date | start time (s): int32 | \"age<18\": bool",
 	"`a b` INT, `c``d`: INT, \"e\"\"f\" INT, \"g\\th\": INT":         "a b: int32 | c`d: int32 | \"e\\\"f\": int32 | \"g\\th\": int32",
 	`a INT COMMENT 'b: it\'s, c', d INT comment "e" NOT NULL`:        "a: int32 | d: int32 not null",
 	"a: int\ncomment: string\nnot null: bool\ndate date":             "a: int32 | comment: string | not null: bool | date: date",
@@ -84,7 +84,8 @@ func TestMistakes(t *testing.T) {
 }
 
 var (
-	oddNames = []string{"first name", "größe", "", "tab\t", `say "hi"`, "a.b", "not null", "int", "x>1", "no\u00a0break", "\ufeffid", "\xff"}
+	oddNames = []string{"first name", "größe", "", "tab\t", `say "hi"`, "a.b", "not null", "int", "x>1", "no\u00a0break", "\ufeffid", "\xff",
+		"last, first", "geo:lat", "a struct<b", " x", "x ", "`x`", "'x'", ">1", "“x”", "start time (s)"}
 	oddTypes = []vector.Type{
 		{Kind: vector.KindVariant},
 		{Kind: vector.KindDuration, Unit: time.Second},
