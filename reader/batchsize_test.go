@@ -55,6 +55,16 @@ func TestShortenedBatchesChangeNoRow(t *testing.T) {
 	})
 }
 
+func TestShortenedBatchesFromASlowSource(t *testing.T) {
+	inBubble(t, "", func(t *testing.T) {
+		rows := makeRows(4000, func(i int) []any { return []any{fmt.Sprint(strings.Repeat("x", 2000*(i/500%2)), i)} })
+		column := testfile.ColumnOptions{PageValues: 30, PageIndex: true}
+		file := testfile.Write(schemaOf(field("s", stringType)), rows, testfile.Options{Default: column, RowGroupRows: 1500})
+		f := openDistant(t, &distantSource{file: file, parallel: 4}, withBatchBytes(20_000))
+		wantRows(t, f, reader.Options{Threads: manyThreads, Offset: 100}, rows[100:])
+	})
+}
+
 func TestShortenedBatchesOfChainedPrefixes(t *testing.T) {
 	rows := makeRows(500, func(i int) []any { return []any{fmt.Sprint(strings.Repeat("x", 10+900*(i/50%2)), i)} })
 	opts := testfile.Options{Default: testfile.ColumnOptions{Encoding: testfile.DeltaByteArray, PageValues: 7}, CreatedBy: "parquet-mr version 1.7.0"}

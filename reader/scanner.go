@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/internal/limit"
 	"github.com/parqvec/parqvec/internal/parallel"
@@ -57,6 +58,7 @@ type Scanner struct {
 	crew     crew
 	ahead    *fetch.Ahead // nil unless the source is a ParallelSource
 
+	lender  batchdata.Lender
 	started bool
 	queue   *parallel.Queue // nil while Next does the decoding itself
 	err     error           // once set, the answer to every Next
@@ -94,6 +96,7 @@ func (s *Scanner) Schema() *vector.Schema { return s.schema }
 // Next lends the next batch, until Next or Close is called. A batch is never
 // empty, and never crosses a row group. After the last one the error is io.EOF.
 func (s *Scanner) Next() (batch *vector.Batch, err error) {
+	s.lender.End()
 	if s.err = cmp.Or(s.err, s.ctx.Err()); s.err != nil {
 		return nil, s.err
 	}
@@ -109,7 +112,10 @@ func (s *Scanner) Next() (batch *vector.Batch, err error) {
 	} else {
 		batch, s.err = s.decodeNext()
 	}
-	return batch, s.err
+	if s.err != nil {
+		return nil, s.err
+	}
+	return s.lender.Lend(batch), nil
 }
 
 func (s *Scanner) decodeNext() (*vector.Batch, error) {
@@ -171,6 +177,7 @@ var errScanClosed = errors.New("the scan is closed")
 // later scans. It may be called more than once.
 func (s *Scanner) Close() error {
 	s.started, s.err = true, errScanClosed
+	s.lender.End()
 	if s.queue != nil {
 		s.queue.Close()
 	}

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"sync/atomic"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/parallel"
 	"github.com/parqvec/parqvec/internal/sparktext"
 	"github.com/parqvec/parqvec/rowconv"
@@ -20,7 +21,7 @@ func (f *Frame) Batches(ctx context.Context) iter.Seq2[*vector.Batch, error] {
 		if err != nil {
 			return nil, err
 		}
-		return plan.Batches(ctx), nil
+		return batchdata.Lent(plan.Batches(ctx)), nil
 	})
 }
 

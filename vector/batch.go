@@ -10,50 +10,63 @@ import (
 // A Batch is some rows of a table, held as one [Vector] for each column.
 //
 // A scan lends its batch until the next one is asked for, or until it ends.
-// [Batch.Clone] makes a copy that is the caller's to keep.
+// After that it fails with [ErrExpired]. [Batch.Clone] makes a copy that is the caller's to keep.
 type Batch struct {
 	schema *Schema
-	data   *column.Batch
+	data   *column.Batch // nil once a loan has ended
+
+	isLent, isClone bool
+	turn            uint64 // counts the loans that have ended
 }
 
 func init() {
-	column.View = func(schema any, data *column.Batch) any { return &Batch{schema.(*Schema), data} }
-	column.Behind = func(batch any) *column.Batch { return batch.(*Batch).data }
+	column.View = func(schema any, data *column.Batch) any { return &Batch{schema: schema.(*Schema), data: data} }
+	column.Behind = func(batch any) *column.Batch { return batch.(*Batch).storage() }
 }
 
 // Schema returns the names and types of the columns.
 func (b *Batch) Schema() *Schema { return b.schema }
 
 // NumRows returns the number of rows, which is the length of every column.
-func (b *Batch) NumRows() int { return b.data.Rows }
+func (b *Batch) NumRows() int { return b.storage().Rows }
 
 // NumColumns returns the number of columns.
-func (b *Batch) NumColumns() int { return len(b.data.Columns) }
+func (b *Batch) NumColumns() int { return len(b.storage().Columns) }
 
 // Column returns column i. Like an index into a slice, i must be in range.
 func (b *Batch) Column(i int) Vector {
-	return Vector{&b.schema.Fields[i], b.data.Columns[i]}
+	v := Vector{field: &b.schema.Fields[i], batch: b, turn: b.turn}
+	if b.data == nil { // the accessor that follows may have an error to return
+		v.turn--
+	} else {
+		v.data = b.data.Columns[i]
+	}
+	return v
 }
 
 // RowIndexes lends each row's position in its file, counted from 0. It is nil
 // unless the scan was asked for them.
-func (b *Batch) RowIndexes() []int64 { return slices.Clip(b.data.RowIndexes) }
+func (b *Batch) RowIndexes() []int64 { return slices.Clip(b.storage().RowIndexes) }
 
 // Clone returns a copy that shares no buffer with b. It copies only the bytes
 // that its values use, but a kept dictionary whole.
 func (b *Batch) Clone() *Batch { return b.CloneInto(nil) }
 
 // CloneInto is like Clone, but overwrites and returns dst, reusing its buffers.
-// dst is nil, or a batch that Clone or CloneInto returned.
+// That needs a dst that Clone or CloneInto returned, or an empty Batch. If dst is
+// nil or is lent, by a scan or a [Builder], it is left alone and the copy is new.
 func (b *Batch) CloneInto(dst *Batch) *Batch {
-	if dst == nil {
+	src := b.storage()
+	if dst == nil || dst.schema != nil && !dst.isClone {
 		dst = new(Batch)
 	}
-	if dst.data == nil {
-		dst.data = new(column.Batch)
+	if !dst.isClone {
+		dst.data, dst.isClone = new(column.Batch), true
 	}
-	dst.schema = b.schema
-	dst.data.CopyFrom(b.data, nil)
+	if dst != b {
+		dst.schema = b.schema
+		dst.data.CopyFrom(src, nil)
+	}
 	return dst
 }
 
@@ -61,16 +74,23 @@ func (b *Batch) CloneInto(dst *Batch) *Batch {
 type Row struct {
 	batch *Batch
 	index int
+	turn  uint64
 }
 
 // Row returns row i.
-func (b *Batch) Row(i int) Row { return Row{b, i} }
+func (b *Batch) Row(i int) Row {
+	if b.data == nil {
+		panic(ErrExpired)
+	}
+	return Row{b, i, b.turn}
+}
 
 // Rows yields each row in order.
 func (b *Batch) Rows() iter.Seq[Row] {
+	turn := b.turn
 	return func(yield func(Row) bool) {
-		for i := range b.NumRows() {
-			if !yield(b.Row(i)) {
+		for i := range b.at(turn).NumRows() {
+			if !yield(Row{b, i, turn}) {
 				return
 			}
 		}
@@ -78,11 +98,11 @@ func (b *Batch) Rows() iter.Seq[Row] {
 }
 
 // Value returns a copy of the value in column i, in the form of [Vector.Value].
-func (r Row) Value(i int) any { return r.batch.Column(i).Value(r.index) }
+func (r Row) Value(i int) any { return r.batch.at(r.turn).Column(i).Value(r.index) }
 
 // Values returns a copy of the value in each column.
 func (r Row) Values() []any {
-	values := make([]any, r.batch.NumColumns())
+	values := make([]any, r.batch.at(r.turn).NumColumns())
 	for i := range values {
 		values[i] = r.Value(i)
 	}

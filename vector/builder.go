@@ -27,7 +27,7 @@ func NewBuilder(schema *Schema) (*Builder, error) {
 			return nil, fmt.Errorf("column %q: %w", schema.Fields[i].Name, err)
 		}
 	}
-	return &Builder{Batch{schema, &column.Batch{Columns: columns}}}, nil
+	return &Builder{Batch{schema: schema, data: &column.Batch{Columns: columns}}}, nil
 }
 
 // Append adds a row: a value for each column, in the form of [Vector.Value].

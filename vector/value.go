@@ -29,7 +29,7 @@ const secondsPerDay = 24 * 60 * 60
 //	struct                map[string]any
 //	variant               variant.Value
 func (v Vector) Value(i int) any {
-	t, d := &v.field.Type, v.data
+	t, d := &v.field.Type, v.storage()
 	if d.IsNull(i) {
 		return nil
 	}

@@ -13,6 +13,8 @@ import (
 type Vector struct {
 	field *Field
 	data  *column.Data
+	batch *Batch
+	turn  uint64 // of batch, when the vector was taken from it
 }
 
 // Name returns the name of the column or field.
@@ -22,17 +24,17 @@ func (v Vector) Name() string { return v.field.Name }
 func (v Vector) Type() Type { return v.field.Type }
 
 // Len returns the number of slots.
-func (v Vector) Len() int { return v.data.Len }
+func (v Vector) Len() int { return v.storage().Len }
 
 // NullCount returns the number of null slots.
-func (v Vector) NullCount() int { return v.data.Nulls }
+func (v Vector) NullCount() int { return v.storage().Nulls }
 
 // IsNull reports whether slot i is null.
-func (v Vector) IsNull(i int) bool { return v.data.IsNull(i) }
+func (v Vector) IsNull(i int) bool { return v.storage().IsNull(i) }
 
 // Validity returns a set bit for each slot that is not null, or nil if none is null.
 func (v Vector) Validity() Bitmap {
-	if v.data.Nulls == 0 {
+	if v.storage().Nulls == 0 {
 		return nil
 	}
 	return slices.Clip(v.data.Valid)
@@ -47,8 +49,8 @@ type Element interface {
 // Values lends the slots of a vector of numbers, dates, times, durations or intervals.
 // T must be the one that the package's table gives: nothing is converted.
 func Values[T Element](v Vector) ([]T, error) {
-	if want := elementOf[T](); v.field.Type.element() != want || v.data.Indexed {
-		return nil, v.wrongAccessor(valuesAccessor(want))
+	if want := elementOf[T](); v.isExpired() || v.field.Type.element() != want || v.data.Indexed {
+		return nil, v.refuse(valuesAccessor(want))
 	}
 	return slices.Clip(mem.Cast[T](v.data.Values)), nil
 }
@@ -57,7 +59,7 @@ func Values[T Element](v Vector) ([]T, error) {
 // slot of a timestamp vector whose type HasNanos. It may be nil if all are zero, and
 // is nil for any other vector. For a kept dictionary, its values have them.
 func (v Vector) Nanos() []int16 {
-	if !v.field.Type.HasNanos || len(v.data.Nanos) == 0 {
+	if len(v.storage().Nanos) == 0 || !v.field.Type.HasNanos {
 		return nil
 	}
 	return slices.Clip(v.data.Nanos)
@@ -65,32 +67,32 @@ func (v Vector) Nanos() []int16 {
 
 // Bools lends the slots of a boolean vector.
 func (v Vector) Bools() (Bitmap, error) {
-	if v.field.Type.Kind != KindBool {
-		return nil, v.wrongAccessor("Bools")
+	if v.isExpired() || v.field.Type.Kind != KindBool {
+		return nil, v.refuse("Bools")
 	}
 	return slices.Clip(v.data.Bits), nil
 }
 
 // Strings lends the slots of a string or binary vector.
 func (v Vector) Strings() (Strings, error) {
-	if v.data.Layout != column.Spans || v.data.Indexed {
-		return Strings{}, v.wrongAccessor("Strings")
+	if v.isExpired() || v.data.Layout != column.Spans || v.data.Indexed {
+		return Strings{}, v.refuse("Strings")
 	}
 	return Strings{v.data.Spans(), v.data.Bytes}, nil
 }
 
 // Fixed lends the slots of a fixed binary or UUID vector.
 func (v Vector) Fixed() (Fixed, error) {
-	if kind := v.field.Type.Kind; kind != KindFixedBinary && kind != KindUUID || v.data.Indexed {
-		return Fixed{}, v.wrongAccessor("Fixed")
+	if kind := v.field.Type.Kind; v.isExpired() || kind != KindFixedBinary && kind != KindUUID || v.data.Indexed {
+		return Fixed{}, v.refuse("Fixed")
 	}
 	return Fixed{v.data.Width, slices.Clip(v.data.Values)}, nil
 }
 
 // Variants lends the slots of a variant vector.
 func (v Vector) Variants() (Variants, error) {
-	if v.field.Type.Kind != KindVariant {
-		return Variants{}, v.wrongAccessor("Variants")
+	if v.isExpired() || v.field.Type.Kind != KindVariant {
+		return Variants{}, v.refuse("Variants")
 	}
 	return Variants{v.data}, nil
 }
@@ -98,8 +100,8 @@ func (v Vector) Variants() (Variants, error) {
 // List lends the parts of a list vector. List i is the elements from
 // offsets[i] up to offsets[i+1].
 func (v Vector) List() (offsets []int32, elements Vector, err error) {
-	if v.field.Type.Kind != KindList {
-		return nil, Vector{}, v.wrongAccessor("List")
+	if v.isExpired() || v.field.Type.Kind != KindList {
+		return nil, Vector{}, v.refuse("List")
 	}
 	return slices.Clip(v.data.Offsets), v.child(0), nil
 }
@@ -107,16 +109,16 @@ func (v Vector) List() (offsets []int32, elements Vector, err error) {
 // Map lends the parts of a map vector. Map i is the keys and values from
 // offsets[i] up to offsets[i+1], in the order of the file.
 func (v Vector) Map() (offsets []int32, keys, values Vector, err error) {
-	if v.field.Type.Kind != KindMap {
-		return nil, Vector{}, Vector{}, v.wrongAccessor("Map")
+	if v.isExpired() || v.field.Type.Kind != KindMap {
+		return nil, Vector{}, Vector{}, v.refuse("Map")
 	}
 	return slices.Clip(v.data.Offsets), v.child(0), v.child(1), nil
 }
 
 // Field lends field i of a struct vector. It has as many slots as the struct.
 func (v Vector) Field(i int) (Vector, error) {
-	if v.field.Type.Kind != KindStruct {
-		return Vector{}, v.wrongAccessor("Field")
+	if v.isExpired() || v.field.Type.Kind != KindStruct {
+		return Vector{}, v.refuse("Field")
 	}
 	if i < 0 || i >= len(v.data.Children) {
 		return Vector{}, fmt.Errorf("column %q is %v, which has no field %d", v.field.Name, v.field.Type, i)
@@ -126,22 +128,26 @@ func (v Vector) Field(i int) (Vector, error) {
 
 // IsDictionary reports whether the vector holds indices into a dictionary. Only
 // a scan that keeps dictionaries gives such vectors, and it may give others too.
-func (v Vector) IsDictionary() bool { return v.data.Indexed }
+func (v Vector) IsDictionary() bool { return v.storage().Indexed }
 
 // Dictionary lends the parts of a vector for which IsDictionary is true. Slot
 // i, unless it is null, is slot indices[i] of values.
 func (v Vector) Dictionary() (indices []uint32, values Vector, err error) {
-	if !v.data.Indexed {
-		return nil, Vector{}, v.wrongAccessor("Dictionary")
+	if v.isExpired() || !v.data.Indexed {
+		return nil, Vector{}, v.refuse("Dictionary")
 	}
-	return slices.Clip(v.data.Indices()), Vector{v.field, v.data.Dictionary}, nil
+	return slices.Clip(v.data.Indices()), Vector{v.field, v.data.Dictionary, v.batch, v.turn}, nil
 }
 
 func (v Vector) child(i int) Vector {
-	return Vector{&v.field.Type.Fields[i], v.data.Children[i]}
+	return Vector{&v.field.Type.Fields[i], v.data.Children[i], v.batch, v.turn}
 }
 
-func (v Vector) wrongAccessor(used string) error {
+// refuse says why an accessor cannot serve.
+func (v Vector) refuse(used string) error {
+	if v.isExpired() {
+		return ErrExpired
+	}
 	form := v.field.Type.String()
 	if v.data.Indexed {
 		form = "a dictionary of " + form

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -40,7 +41,7 @@ func UpTo(n int) func() (int, bool) {
 	}
 }
 
-// Each calls use with each batch, on the goroutine that made it. The first error
+// Each lends each batch to use, on the goroutine that made it. The first error
 // stops all workers, and a panic goes on in the caller. One worker needs no goroutine.
 func (j Job[T]) Each(ctx context.Context, use func(worker int, task T, batch *vector.Batch) error) error {
 	var mu sync.Mutex
@@ -51,7 +52,11 @@ func (j Job[T]) Each(ctx context.Context, use func(worker int, task T, batch *ve
 	}
 	work := func(ctx context.Context, worker int) error {
 		var task T
-		emit := func(batch *vector.Batch) error { return use(worker, task, batch) }
+		var lender batchdata.Lender
+		emit := func(batch *vector.Batch) error {
+			defer lender.End()
+			return use(worker, task, lender.Lend(batch))
+		}
 		for ctx.Err() == nil {
 			var ok bool
 			if task, ok = next(); !ok {
