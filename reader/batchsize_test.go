@@ -110,6 +110,7 @@ func TestBatchesEndAtTheirBytes(t *testing.T) {
 		"shared prefixes":   {stringType, "", long, prefixed},
 		"one page":          {stringType, "", long, testfile.ColumnOptions{Codec: testfile.Zstd}},
 		"many pages":        {stringType, "", long, testfile.ColumnOptions{Codec: testfile.Zstd, PageValues: 5}},
+		"a long entry":      {stringType, "", long, indexed},
 		"long lists":        {listOf(int64Type), nil, longList, indexed},
 		"nested lists":      {listOf(listOf(int64Type)), nil, []any{longList[:9], longList}, testfile.ColumnOptions{PageValues: 777, SplitRows: true}},
 		"lists of prefixes": {listOf(stringType), nil, []any{long[:size/2], long[:size/2]}, prefixed},

@@ -136,9 +136,7 @@ func TestLargeBatchIsSplit(t *testing.T) {
 	long := strings.Repeat("x", 1<<20)
 	schema := schemaOf(vector.Type{Kind: vector.KindList, Fields: []vector.Field{{Name: "element", Type: stringType, Nullable: true}}})
 	rows := slices.Repeat([][]any{{[]any{long, nil}}, {nil}, {[]any{"short"}}}, 67)
-	file := testfile.Write(schema, rows, testfile.Options{Default: testfile.ColumnOptions{Encoding: testfile.RLEDictionary}})
-	scanner := scan(t, file, reader.Options{})
-	records, err := arrow.NewRecordReader(scanner.Schema(), scanner.Batches(), counting(t))
+	records, err := arrow.NewRecordReader(schema, oneBatch(t, schema, slices.Concat(rows...)...), counting(t))
 	check(t, err)
 	kept := retainAll(t, records)
 	if diff := testfile.Diff(rows, rowsOf(t, kept)); diff != "" || len(kept) != 2 {

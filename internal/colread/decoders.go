@@ -79,7 +79,7 @@ func (v *values) resetBooleanRuns(src []byte) error {
 func (v *values) resetRare(src []byte) error {
 	if v.rare == nil {
 		v.rare = new(rareDecoders)
-		v.rare.deltaBytes.CheckSize = v.claims.claimStrings
+		v.rare.deltaBytes.CheckSize, v.rare.deltaBytes.Grow = v.claims.claimStrings, growPooled
 	}
 	isBytes := v.physical == format.ByteArray || v.physical == format.FixedLenByteArray
 	switch {

@@ -1,7 +1,7 @@
 package colread
 
 import (
-	"cmp"
+	"slices"
 
 	"github.com/parqvec/parqvec/decode"
 	"github.com/parqvec/parqvec/internal/column"
@@ -41,12 +41,19 @@ func (v *values) parseDictionary(n int) error {
 	}
 	mem.Reuse(&d.Values, n*d.Width)
 	if d.Layout == column.Spans {
-		return cmp.Or(v.readSpans(d.Spans()), v.noteCategories())
+		if err := v.readSpans(d.Spans()); err != nil {
+			return err
+		}
+		v.hasLongEntries = slices.ContainsFunc(d.Spans(), isLong)
+		return v.noteCategories()
 	}
 	d.Nanos, v.inDictionary = d.Nanos[:0], true
 	defer func() { v.inDictionary = false }()
 	return v.readFixed(d.Values, n)
 }
+
+// isLong tells the dictionary entries that are worth counting in the size of a batch.
+func isLong(entry decode.Span) bool { return entry.Length > 256 }
 
 // readDictionary appends n values of a dictionary-encoded page, or their indices.
 func (v *values) readDictionary(n int) error {

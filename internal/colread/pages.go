@@ -139,9 +139,6 @@ func (l *leaf) openValues() error {
 		}
 	}
 	err := l.values.reset(header.Encoding, encoded)
-	if rare := l.values.rare; rare != nil {
-		rare.deltaBytes.Grow = growPooled
-	}
 	l.values.chainsPrefixes = l.values.chainsPrefixes || header.Encoding == format.DeltaByteArray && l.pages.Chunk().Writer.ChainsPrefixes
 	return err
 }
