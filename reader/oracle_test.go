@@ -73,6 +73,8 @@ func floatOf(value any) (float64, bool) {
 		return float64(value.Float32()), true
 	case float32:
 		return float64(value), true
+	case filter.Double:
+		return float64(value), true
 	}
 	x, ok := value.(float64)
 	return x, ok
@@ -114,7 +116,11 @@ func compareValues(value, literal any) int {
 func nudge(rng *rand.Rand, value any) any {
 	sign := rng.IntN(2)*2 - 1
 	if x, ok := floatOf(value); ok {
-		return []float64{math.Nextafter(x, math.Inf(sign)), -x, x * 2, math.NaN(), math.Inf(sign), 0}[rng.IntN(6)]
+		x = []float64{math.Nextafter(x, math.Inf(sign)), -x, x * 2, math.NaN(), math.Inf(sign), 0}[rng.IntN(6)]
+		if _, isWide := value.(float64); !isWide {
+			return filter.Double(x) // a plain number would be rounded to the column's width
+		}
+		return x
 	}
 	switch value := value.(type) {
 	case bool:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/parqvec/parqvec/internal/testfile"
@@ -123,7 +124,8 @@ func TestRandomFilesReadBack(t *testing.T) {
 	eachSeed(t, 150, func(t *testing.T, rng *rand.Rand) {
 		schema, rows, file := randomFile(rng)
 		f := open(t, file)
-		if got, want := f.Schema().String(), schema.String(); got != want {
+		// The writer's options choose which timestamps are INT96, and so have nanoseconds.
+		if got, want := strings.ReplaceAll(f.Schema().String(), "us+ns, UTC", "us, UTC"), schema.String(); got != want {
 			t.Fatalf("got schema\n%s\nwant\n%s", got, want)
 		}
 		opts := randomBatching(rng)
