@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/rowconv"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -65,7 +66,7 @@ func (op *Operator) NeedsUnsafeRowConversion() bool { return op.kind == fileScan
 
 // PartitionBatches runs one partition. Each batch is lent until the next.
 func (op *Operator) PartitionBatches(ctx context.Context, partition int) iter.Seq2[*vector.Batch, error] {
-	return runPartition(ctx, op, partition, op.RunBatches, "batches")
+	return batchdata.Lent(runPartition(ctx, op, partition, op.RunBatches, "batches"))
 }
 
 // PartitionRows runs one partition. Each row is lent until the next.

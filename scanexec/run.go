@@ -6,7 +6,6 @@ import (
 	"iter"
 	"sync/atomic"
 
-	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/parallel"
 	"github.com/parqvec/parqvec/internal/sparktext"
 	"github.com/parqvec/parqvec/rowconv"
@@ -21,7 +20,7 @@ func (f *Frame) Batches(ctx context.Context) iter.Seq2[*vector.Batch, error] {
 		if err != nil {
 			return nil, err
 		}
-		return batchdata.Lent(plan.Batches(ctx)), nil
+		return plan.Batches(ctx), nil
 	})
 }
 

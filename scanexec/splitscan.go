@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/batchdata"
 	"github.com/parqvec/parqvec/internal/batchop"
 	"github.com/parqvec/parqvec/internal/dataset"
 	"github.com/parqvec/parqvec/internal/errs"
@@ -50,7 +51,7 @@ func (s *Split) Batches(ctx context.Context, opts SplitOptions) iter.Seq2[*vecto
 	if opts.FS == nil {
 		opts.FS = storage.Local()
 	}
-	return deferred(func() (batches, error) {
+	return batchdata.Lent(deferred(func() (batches, error) {
 		if opts.Threads < 0 {
 			return nil, fmt.Errorf("the number of threads, %d, is negative", opts.Threads)
 		}
@@ -66,7 +67,7 @@ func (s *Split) Batches(ctx context.Context, opts SplitOptions) iter.Seq2[*vecto
 		}
 		project, err := s.newProjection() // now, so that a wrong name is an error even without rows
 		return transformed(seq, func() (step, error) { return project, nil }), err
-	})
+	}))
 }
 
 // Large files keep all threads busy by themselves. Small ones are read side by

@@ -96,10 +96,11 @@ func (w *Worker) outputOf(frame *scanexec.Frame) (*vector.Schema, error) {
 
 // columnsOf returns a file's columns: in Spark's types, unless the worker's function gets them.
 func (w *Worker) columnsOf(f *reader.File) *vector.Schema {
-	if w.Transform != nil {
-		return f.Schema()
+	fields := f.Schema().Fields[:f.NumStoredColumns()] // Spark knows nothing of pandas' indexes
+	if w.Transform == nil {
+		fields = sparkFields(fields)
 	}
-	return &vector.Schema{Fields: sparkFields(f.Schema().Fields)}
+	return &vector.Schema{Fields: fields}
 }
 
 // load opens what the worker reads. Without a function that is the table in Spark's

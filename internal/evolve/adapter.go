@@ -30,6 +30,7 @@ type output struct {
 
 	plain   column.Gatherer // a kept dictionary's rows, before they are converted
 	all     []uint64
+	ticks   []int64
 	buffers [][]byte // for each step of the conversion
 }
 
@@ -151,23 +152,24 @@ func (o *output) convert(src *column.Data) error {
 	return nil
 }
 
-// convertNanos follows the steps, which have converted the ticks alone.
+// convertNanos leads between a timestamp in nanoseconds and one that has them beside its microseconds.
 func (o *output) convertNanos(src *column.Data) (unfitSlot int) {
-	switch d := &o.data; o.conversion.nanos {
-	case addNanos:
-		ticks := mem.Cast[int64](d.Values)
-		for i, nanos := range src.Nanos {
-			sum := ticks[i] + int64(nanos)
-			if sum < ticks[i] != (nanos < 0) {
-				return i
-			}
-			ticks[i] = sum
-		}
-	case splitNanos:
+	d, rule := &o.data, o.conversion.nanos
+	if rule != joinNanos && rule != splitNanos {
+		return allFit
+	}
+	ticks := mem.Cast[int64](src.Values)[:d.Len]
+	o.ticks = mem.Resized(o.ticks, d.Len)
+	d.Values = mem.Bytes(o.ticks)
+	if rule == splitNanos {
 		d.Nanos = mem.Resized(d.Nanos, d.Len)
-		micros := mem.Cast[int64](d.Values)
-		for i, ticks := range mem.Cast[int64](src.Values)[:d.Len] {
-			d.Nanos[i] = int16(ticks - 1000*micros[i])
+		column.SplitNanos(o.ticks, d.Nanos, ticks)
+		return allFit
+	}
+	for i, micros := range ticks {
+		var fits bool
+		if o.ticks[i], fits = column.JoinNanos(micros, src.NanosAt(i)); !fits {
+			return i
 		}
 	}
 	return allFit

@@ -21,7 +21,7 @@ type nanosRule uint8
 const (
 	noNanos    nanosRule = iota
 	dropNanos            // the result has none
-	addNanos             // to a result in nanoseconds
+	joinNanos            // with the microseconds, for a result in nanoseconds
 	splitNanos           // off a source in nanoseconds
 )
 
@@ -46,11 +46,11 @@ func conversionOf(from, to *vector.Type) (conversion, bool) {
 		c, ok := clockConversion(from, to)
 		switch {
 		case from.HasNanos && to.Unit == time.Nanosecond:
-			c.nanos = addNanos
+			c = conversion{nanos: joinNanos}
 		case from.HasNanos:
 			c.nanos, c.changesValues = dropNanos, true
 		case to.HasNanos && from.Unit == time.Nanosecond:
-			c.nanos, c.changesValues = splitNanos, false
+			c = conversion{nanos: splitNanos}
 		}
 		return c, ok
 	}

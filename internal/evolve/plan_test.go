@@ -94,6 +94,32 @@ func TestConversions(t *testing.T) {
 	}
 }
 
+func TestInt96AsOtherTimestamps(t *testing.T) {
+	fine, far := instant("1969-12-31T23:59:59.999999001"), instant("9999-12-31T00:00:00")
+	stored := testfile.Options{Default: testfile.ColumnOptions{Int96: true}}
+	for _, c := range []struct {
+		stored time.Time
+		to     vector.Type
+		want   any
+	}{{fine, nanos, fine}, {fine, micros, fine.Truncate(time.Microsecond)}, {far, millis, far}, {far, nanos, nil}} {
+		f := open(testfile.Write(schemaOf(field("x", int96)), [][]any{{nil}, {c.stored}}, stored))
+		got, err := read(t, f, evolve.Request{Schema: schemaOf(field("x", c.to))}, reader.Options{})
+		if c.want == nil {
+			wantError(t, err, "does not fit")
+		} else if diff := testfile.Diff([][]any{{nil}, {c.want}}, got); err != nil || diff != "" {
+			t.Errorf("%v as %v: %v %s", c.stored, c.to, err, diff)
+		}
+	}
+}
+
+func TestNullsAsAnyType(t *testing.T) {
+	null := vector.Type{Kind: vector.KindInt32, Content: vector.ContentNull}
+	file := schemaOf(field("x", null), field("l", listOf(null)), field("m", mapOf(text, null)))
+	wanted := schemaOf(field("x", structOf(field("a", i8))), field("l", listOf(listOf(text))), field("m", mapOf(text, date)))
+	rows := [][]any{{nil, []any{nil, nil}, []vector.MapEntry{{Key: "k"}}}, {nil, []any{}, nil}, {nil, nil, []vector.MapEntry{}}}
+	wantRows(t, file, rows, evolve.Request{Schema: wanted, Filter: filter.IsNull("x.a")}, rows)
+}
+
 func TestRefusedTypes(t *testing.T) {
 	for _, c := range [][2]vector.Type{
 		{i32, f32}, {i32, text}, {f64, f32}, {decimal(5, 2), f64},

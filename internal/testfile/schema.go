@@ -103,6 +103,8 @@ func annotations(t vector.Type) (converted int32, logical Struct) {
 		return 19, union(12)
 	case vector.ContentBSON:
 		return 20, union(13)
+	case vector.ContentNull:
+		return noConvertedType, union(11)
 	}
 	integer := func(bits int8, signed bool) Struct { return Struct{10: Struct{1: bits, 2: signed}} }
 	switch t.Kind {

@@ -265,7 +265,7 @@ func TestFilesOfADatasetMayShredDifferently(t *testing.T) {
 	for batch, err := range must(scanexec.NewSession().Load(t.Context(), scanexec.LoadOptions{FS: storage.FromFS(files)}, "t")).Batches(t.Context()) {
 		got = append(got, plainRows(must(batch, err))...)
 	}
-	if diff := testfile.Diff([][]any{{int64(5)}, {object{"a": int64(7)}}, {nil}}, got); diff != "" {
+	if diff := testfile.Diff([][]any{{int64(5), nil}, {object{"a": int64(7)}, nil}, {nil, int64(1)}}, got); diff != "" {
 		t.Error(diff)
 	}
 }
