@@ -54,6 +54,14 @@ func TestLocalFileGivesOneVersion(t *testing.T) {
 	} {
 		for opener, open := range map[string]func(*testing.T, string) (*reader.File, error){
 			"Open": func(_ *testing.T, path string) (*reader.File, error) { return reader.Open(path) },
+			"New": func(t *testing.T, path string) (*reader.File, error) {
+				file, err := os.Open(path)
+				if err != nil {
+					return nil, err
+				}
+				t.Cleanup(func() { file.Close() })
+				return reader.New(file, int64(len(old)))
+			},
 		} {
 			for _, afterBatches := range []int{0, 1} {
 				t.Run(name+"/"+opener, func(t *testing.T) {

@@ -20,7 +20,7 @@ var (
 	ErrKey = errs.ErrKey
 )
 
-// ErrChanged means that a source has noticed that its file was replaced.
+// ErrChanged means that a source has noticed that its file was written to or replaced. Open or load it again.
 var ErrChanged = errs.ErrChanged
 
 // An Error is a failure to open or scan a file, with its place as far as that is known.

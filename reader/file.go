@@ -69,7 +69,8 @@ type File struct {
 	firstRows []int64 // of each row group, and then the number of rows
 }
 
-// Open opens the local file at path.
+// Open opens the local file at path. Once that is written to, reading it fails with
+// [ErrChanged]. If it is deleted or renamed over, the old contents are still read.
 func Open(path string) (*File, error) {
 	return OpenFile(path, OpenOptions{})
 }
@@ -92,11 +93,12 @@ func OpenFile(path string, opts OpenOptions) (*File, error) {
 }
 
 // New opens the file that is the first size bytes of r. [File.Close] does not close r.
+// If r is an *os.File of that size, a write to it is noticed as by [Open].
 func New(r io.ReaderAt, size int64) (*File, error) {
 	if size < 0 {
 		return nil, fmt.Errorf("the size of a file cannot be %d", size)
 	}
-	return OpenSource(context.Background(), fetch.ReaderAt{R: r, Size: size}, OpenOptions{Size: size})
+	return OpenSource(context.Background(), fetch.WatchIfFile(r, size), OpenOptions{Size: size})
 }
 
 // OpenSource reads the footer from source. If it fails, the source stays open.

@@ -106,9 +106,12 @@ func (g *groupReader) done() bool { return g.rows.done() }
 // begin starts on a task. It goes on from where it is, if its last task was in the same row group.
 func (g *groupReader) begin(ctx context.Context, t task) error {
 	g.ctx, g.pages.Fetcher.Context, g.indexFetcher.Context = ctx, ctx, ctx
+	if g.filter == nil { // a filter may show values to the user's function before their batch is whole
+		g.pages.Fetcher.PutOffChecks()
+	}
 	if g.turn != t.turn {
 		counts, numSkipped := g.counts, g.pages.PagesSkipped
-		if err := g.open(t); err != nil {
+		if err := g.pages.Fetcher.Confirm(g.open(t)); err != nil {
 			return err
 		}
 		if !t.first { // another worker has counted the row group
@@ -129,7 +132,7 @@ func (g *groupReader) next() (bool, error) {
 			return false, err
 		}
 		before := g.counts.RowsDecoded
-		err := g.readBatch()
+		err := g.pages.Fetcher.Confirm(g.readBatch())
 		if g.meter.Advance(g.counts.RowsDecoded - before); err != nil || g.data.Rows > 0 {
 			return err == nil, err
 		}

@@ -18,8 +18,8 @@ type Options struct {
 	// "a.b" is field b of struct a, which comes back with only the fields asked
 	// for; "`a.b`" is a column with a dot in its name. A path may pass through
 	// lists and map values, whose shape it keeps. Paths into one column merge
-	// at the place of the first. An exact name wins; otherwise case is
-	// ignored, if that leaves one match.
+	// at the place of the first. An exact name wins; otherwise Unicode normal form
+	// and case are ignored, if that leaves one match.
 	Columns []string
 
 	// RowGroups names the row groups to read, in that order. Nil means all of them.

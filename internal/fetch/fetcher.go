@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,8 @@ type Fetcher struct {
 	KnownStart int64
 
 	source  Source
+	watched *watchedFile // if its checks are put off
+	unsure  bool         // there has been a read since the last check
 	local   bool
 	window  int
 	blocks  []block
@@ -55,6 +58,24 @@ type Fetcher struct {
 func New(source Source) *Fetcher {
 	_, local := source.(LocalFile)
 	return &Fetcher{source: source, local: local, window: maxBlock}
+}
+
+// PutOffChecks lets the reads of a local file skip their checks of its version, which cost
+// as much as copying a small page. Nothing that comes of them may then be used before [Fetcher.Confirm].
+func (f *Fetcher) PutOffChecks() {
+	if local, ok := f.source.(LocalFile); ok {
+		f.watched, _ = local.R.(*watchedFile)
+	}
+}
+
+// Confirm returns an error if the file has changed under the reads so far, and else err, the outcome of decoding them.
+func (f *Fetcher) Confirm(err error) error {
+	if !f.unsure {
+		return err
+	}
+	changed := f.watched.check()
+	f.unsure = changed != nil
+	return cmp.Or(changed, err)
 }
 
 // IsLocal reports whether a read call costs next to nothing.
@@ -116,6 +137,13 @@ func (f *Fetcher) read(p []byte, offset int64) error {
 	}
 	f.Calls++
 	f.Bytes += int64(len(p))
+	if f.watched != nil && f.Context.Err() == nil {
+		// A failure is left to the checked read, which knows its cause.
+		if n, _ := f.watched.file.ReadAt(p, offset); n == len(p) {
+			f.unsure = true
+			return nil
+		}
+	}
 	return ReadFull(f.Context, f.source, p, offset)
 }
 

@@ -238,7 +238,7 @@ func clockInZone(utc bool) func([]string) (vector.Type, error) {
 // crsOf puts a name together that was cut at its commas.
 func crsOf(arguments []string) string { return cmp.Or(strings.Join(arguments, ","), "OGC:CRS84") }
 
-func geometry(arguments []string) (vector.Type, error) {
+func geometry(arguments []string) (vector.Type, error) { //nolint:unparam // it is one of the makers
 	return vector.Type{Kind: vector.KindBinary, Content: vector.ContentGeometry, CRS: crsOf(arguments)}, nil
 }
 
