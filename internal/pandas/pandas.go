@@ -4,7 +4,8 @@
 package pandas
 
 import (
-	"encoding/json"
+	"errors"
+	"strconv"
 	"strings"
 )
 
@@ -22,48 +23,20 @@ func (r *RangeIndex) At(row int64) int64 { return r.Start + row*r.Step }
 
 // RangeIndexes returns those that have a name and numRows values. Metadata is often
 // copied to a part of its table, where it is wrong. What cannot be read is left out.
-func RangeIndexes(description string, numRows int64) []RangeIndex {
-	if !strings.HasSuffix(strings.TrimSpace(description), "}") {
+func RangeIndexes(description string, numRows int64) (indexes []RangeIndex) {
+	if !strings.HasSuffix(trimSpace(description), "}") {
 		return nil
 	}
-	// The description grows with the columns. So all of it is parsed only if the key may
-	// lie deeper down, among a user's attributes, and there may be an index to lose.
-	const key = `index_columns":` // a search for its opening quote would stop at every string
-	before, value, _ := strings.Cut(description, key)
-	var levels []json.RawMessage
-	if json.NewDecoder(strings.NewReader(value)).Decode(&levels) == nil {
-		indexes := usable(levels, numRows)
-		if isFirstKey := before == `{"`; isFirstKey || len(indexes) == 0 && !strings.Contains(value, key) {
-			return indexes
-		}
-	}
-	return parseWhole(description, numRows)
-}
-
-func parseWhole(description string, numRows int64) []RangeIndex {
-	var whole struct {
-		Levels []json.RawMessage `json:"index_columns"`
-	}
-	if json.Unmarshal([]byte(description), &whole) != nil {
-		return nil
-	}
-	return usable(whole.Levels, numRows)
-}
-
-// usable picks from the levels of an index. One that is stored is a string, the name of its column.
-func usable(levels []json.RawMessage, numRows int64) (indexes []RangeIndex) {
-	for _, text := range levels {
-		var level struct {
-			Kind              string
-			Name              json.RawMessage
-			Start, Stop, Step *int64
-		}
-		if json.Unmarshal(text, &level) != nil || level.Kind != "range" || level.Start == nil || level.Stop == nil || level.Step == nil {
+	// A level that is stored is a string, the name of its column, and so has no kind.
+	for level := range elements(member(description, "index_columns")) {
+		start, errStart := strconv.ParseInt(member(level, "start"), 10, 64)
+		stop, errStop := strconv.ParseInt(member(level, "stop"), 10, 64)
+		step, errStep := strconv.ParseInt(member(level, "step"), 10, 64)
+		if unquote(member(level, "kind")) != "range" || errors.Join(errStart, errStop, errStep) != nil {
 			continue
 		}
-		name := nameOf(level.Name)
-		if name != "" && *level.Step != 0 && length(*level.Start, *level.Stop, *level.Step) == uint64(numRows) {
-			indexes = append(indexes, RangeIndex{name, *level.Start, *level.Step})
+		if name := nameOf(member(level, "name")); name != "" && step != 0 && length(start, stop, step) == uint64(numRows) {
+			indexes = append(indexes, RangeIndex{name, start, step})
 		}
 	}
 	return indexes
@@ -82,37 +55,30 @@ func length(start, stop, step int64) uint64 {
 }
 
 // nameOf spells a name as pyarrow does for an index that it stores, or returns "" for none.
-func nameOf(name json.RawMessage) string {
-	var tuple []json.RawMessage
-	if json.Unmarshal(name, &tuple) != nil || len(tuple) == 0 {
+func nameOf(name string) string {
+	var tuple []string
+	for part := range elements(name) {
+		tuple = append(tuple, "'"+scalarName(part)+"'")
+	}
+	switch len(tuple) {
+	case 0:
 		return scalarName(name)
+	case 1:
+		return "(" + tuple[0] + ",)"
+	default:
+		return "(" + strings.Join(tuple, ", ") + ")"
 	}
-	parts := make([]string, len(tuple))
-	for i, part := range tuple {
-		parts[i] = "'" + scalarName(part) + "'"
-	}
-	if len(parts) == 1 {
-		return "(" + parts[0] + ",)"
-	}
-	return "(" + strings.Join(parts, ", ") + ")"
 }
 
-func scalarName(name json.RawMessage) string {
-	var value any
-	if json.Unmarshal(name, &value) != nil {
-		return ""
-	}
-	switch value := value.(type) {
-	case string:
-		return value
-	case float64:
-		return string(name)
-	case bool:
-		if value {
-			return "True"
-		}
+func scalarName(name string) string {
+	switch _, err := strconv.ParseFloat(name, 64); {
+	case err == nil:
+		return name
+	case name == "true":
+		return "True"
+	case name == "false":
 		return "False"
 	default:
-		return ""
+		return unquote(name)
 	}
 }

@@ -41,6 +41,8 @@ var cases = map[string][]pandas.RangeIndex{
 	`{ "index_columns" : [` + id + `] }`:                                      {{"id", 0, 1}},
 	`{"attributes": {"index_columns": [` + id + `]}, "index_columns": []}`:    nil,
 
+	described(level(`"a\"]}:,\\\/\n\ud83d\ude00é"`, 0, 3, 1)): {{"a\"]}:,\\/\n😀é", 0, 1}},
+
 	described(level(`null`, 0, 3, 1)):                      nil,
 	described(level(`{}`, 0, 3, 1)):                        nil,
 	described(level(`"id"`, 0, 4, 1)):                      nil,
