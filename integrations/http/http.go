@@ -24,7 +24,7 @@ type Options struct {
 	// Client sends the requests. Nil means one that keeps a connection for each parallel read.
 	Client *http.Client
 
-	// Header is added to each request, as for Authorization.
+	// Header is added to each request, as for Authorization. A redirect to another server does not get it.
 	Header http.Header
 
 	// Attempts is how often a read is tried, if it fails in a way that may pass. 0 means 4.
@@ -73,7 +73,7 @@ func NewSource(rawURL string, opts Options) (*Source, error) {
 	}
 	// Ranges count the bytes of an encoding, so there must be none.
 	template.Header.Set("Accept-Encoding", "identity")
-	s := server{cmp.Or(opts.Client, defaultClient), template}
+	s := server{keepingSecrets(cmp.Or(opts.Client, defaultClient), opts.Header), template}
 	return &Source{remote.NewObject(s.get, policy, ""), u.Scheme + "://" + u.Host + u.EscapedPath()}, nil
 }
 
@@ -92,6 +92,29 @@ func (s *Source) ReadAt(ctx context.Context, p []byte, offset int64) (int, error
 
 // ParallelReads implements [reader.ParallelSource].
 func (s *Source) ParallelReads() int { return s.object.ParallelReads() }
+
+// keepingSecrets returns a client that tells no other server the user's header fields, nor the URL with its query.
+func keepingSecrets(client *http.Client, secret http.Header) *http.Client {
+	const maxRedirects = 10 // as in net/http
+	careful := *client
+	careful.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		next.Header.Del("Referer")
+		if first := via[0].URL; next.URL.Host != first.Host || next.URL.Scheme == "http" && first.Scheme == "https" {
+			for name := range secret {
+				next.Header.Del(name)
+			}
+			next.Header.Set("Accept-Encoding", "identity")
+		}
+		if client.CheckRedirect != nil {
+			return client.CheckRedirect(next, via)
+		}
+		if len(via) >= maxRedirects {
+			return fmt.Errorf("stopped after %d redirects", maxRedirects)
+		}
+		return nil
+	}
+	return &careful
+}
 
 type server struct {
 	client   *http.Client
