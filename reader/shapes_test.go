@@ -76,13 +76,20 @@ func TestUnfitAnnotationsLeaveThePhysicalType(t *testing.T) {
 		"unknown logical type": {10: testfile.Struct{999: testfile.Struct{}}},
 		"string":               {6: int32(0)},
 		"timestamp":            {6: int32(9)},
-		"negative scale":       {6: int32(5), 7: int32(-1), 8: int32(5)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			nodes := []testfile.Node{intLeaf(testfile.Required, "c").With(annotation)}
 			file := testfile.WriteColumns(nodes, []testfile.Column{{Values: []int32{-5}}}, testfile.Options{})
 			wantRows(t, open(t, file), reader.Options{}, [][]any{{int32(-5)}})
 		})
+	}
+}
+
+func TestANegativeScaleIsNotReadAsNone(t *testing.T) {
+	nodes := []testfile.Node{intLeaf(testfile.Required, "c").With(testfile.Struct{6: int32(5), 7: int32(-1), 8: int32(5)})}
+	file := testfile.WriteColumns(nodes, []testfile.Column{{Values: []int32{-5}}}, testfile.Options{})
+	if rows, err := readAll(file, reader.Options{}); !errors.Is(err, reader.ErrUnsupported) {
+		t.Errorf("-50 was read as %v, %v", rows, err)
 	}
 }
 

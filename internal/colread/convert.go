@@ -65,6 +65,9 @@ func (c converter) checkingDigits(stated *format.Logical) converter {
 		return (int64(x[3]) >= surelyShort || int64(x[3]) < -surelyShort) && x.Big().CmpAbs(bound) >= 0
 	}
 	return func(dst, src []byte, n int) error {
+		if stated.Scale < 0 {
+			return errs.Unsupported("a decimal with the negative scale %d cannot be read: select the other columns", stated.Scale)
+		}
 		if stated.Scale > schema.MaxDigits || c(dst, src, n) != nil || slices.ContainsFunc(mem.Cast[vector.Int256](dst), isTooLong) {
 			return errs.Unsupported("a value of decimal(%d,%d) has more than the %d digits that can be read: select the other columns",
 				stated.Precision, stated.Scale, schema.MaxDigits)

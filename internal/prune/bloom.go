@@ -62,7 +62,7 @@ func hashesOf(values [][]byte, leaf *schema.Node, habits writer.Habits) (hashes 
 	physical, width := leaf.Element.Type, schema.StoredWidth(leaf.Element)
 	isDecimal := leaf.Field.Type.Kind == vector.KindDecimal
 	isNarrow := physical == format.Int32 && len(values[0]) < width
-	if physical == format.Int96 || isDecimal && physical == format.ByteArray || isNarrow && habits.BadNarrowBloom {
+	if physical == format.Int96 || isDecimal && physical == format.ByteArray || isNarrow && habits.BadNarrowBloom || schema.IsTooWide(leaf) {
 		return nil
 	}
 	for _, value := range values {

@@ -111,11 +111,11 @@ func fixedType(logical format.LogicalKind, size int) vector.Type {
 // MaxDigits is the most that a vector's decimal has.
 const MaxDigits = 76
 
-// IsTooWide reports whether a leaf is a decimal that states more than MaxDigits.
-// Its type has just that many, and a value that needs more is an error.
+// IsTooWide reports whether a leaf is a decimal that states more than MaxDigits, or a negative scale.
+// Its type has MaxDigits, and a value that needs more is an error.
 func IsTooWide(leaf *Node) bool {
 	l := &leaf.Element.Logical
-	return leaf.Field.Type.Kind == vector.KindDecimal && max(l.Precision, l.Scale) > MaxDigits
+	return leaf.Field.Type.Kind == vector.KindDecimal && (max(l.Precision, l.Scale) > MaxDigits || l.Scale < 0)
 }
 
 func decimalType(e *format.SchemaElement) (vector.Type, bool) {
@@ -123,6 +123,9 @@ func decimalType(e *format.SchemaElement) (vector.Type, bool) {
 		return vector.Type{}, false
 	}
 	precision, scale := int(e.Logical.Precision), int(e.Logical.Scale)
+	if scale < 0 { // reading it is an error
+		precision, scale = MaxDigits, 0
+	}
 	if precision <= 0 {
 		// The scale alone says what the values mean, so take all that the storage can hold.
 		precision = MaxDigits
@@ -130,7 +133,7 @@ func decimalType(e *format.SchemaElement) (vector.Type, bool) {
 			precision = min(precision, int((8*float64(width)-1)*math.Log10(2)))
 		}
 	}
-	return vector.Type{Kind: vector.KindDecimal, Precision: min(max(precision, scale), MaxDigits), Scale: min(scale, MaxDigits)}, scale >= 0
+	return vector.Type{Kind: vector.KindDecimal, Precision: min(max(precision, scale), MaxDigits), Scale: min(scale, MaxDigits)}, true
 }
 
 // StoredWidth returns the bytes of a leaf's PLAIN value, or 0 for booleans and byte arrays.
