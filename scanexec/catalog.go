@@ -75,7 +75,7 @@ func (s *Session) find(name string) (key string, err error) {
 }
 
 func tableKey(name string) (string, error) {
-	path, err := colpath.Parse(strings.ToLower(name))
+	path, err := colpath.Parse(colpath.Normal(strings.ToLower(name)))
 	if err != nil {
 		return "", fmt.Errorf("%q is not the name of a table", name)
 	}

@@ -9,7 +9,6 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/parqvec/parqvec/internal/errs"
 	"github.com/parqvec/parqvec/internal/fetch"
 	"github.com/parqvec/parqvec/reader"
 )
@@ -81,7 +80,7 @@ func (c *cutFile) checkTail(ctx context.Context, source reader.Source, size int6
 		return err
 	}
 	if int64(binary.LittleEndian.Uint32(tail)) != c.footerSize {
-		return errs.Corrupt("the file has changed since its footer was read")
+		return reader.ErrChanged
 	}
 	return nil
 }

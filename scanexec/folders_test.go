@@ -2,6 +2,7 @@ package scanexec_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/scanexec/storage"
 	"github.com/parqvec/parqvec/vector"
@@ -216,5 +218,14 @@ func BenchmarkLongFilter(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestASplitWithoutVersionsNoticesAnotherSize(t *testing.T) {
+	files := numbered("a")
+	split := must(load(t, scanexec.NewSession(), files, scanexec.LoadOptions{Options: options{"ignoreCorruptFiles": "true"}}).Splits(t.Context()))[0]
+	split.Pieces[0].FileVersion, files["t/a/x.parquet"] = "", parquet(idSchema, ids(1, 2, 3)...)
+	if _, err := collect(split.Batches(t.Context(), scanexec.SplitOptions{FS: storage.FromFS(files)})); !errors.Is(err, reader.ErrChanged) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -253,6 +253,11 @@ func (o *FileOptions) open(ctx context.Context, opts SplitOptions, file listing.
 	if opts.Decryption != nil {
 		decryption = opts.Decryption(file.Path)
 	}
+	if file.Version == "" { // as in a split of the first release, or on a file system that has none
+		if now, err := opts.FS.Stat(ctx, file.Path); err == nil && file.Size > 0 && now.Size != file.Size {
+			return nil, fmt.Errorf("%s: %w", file.Path, reader.ErrChanged)
+		}
+	}
 	source, err := opts.FS.Open(ctx, file.Path, file.Version)
 	if err != nil {
 		return nil, err

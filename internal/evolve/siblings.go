@@ -47,7 +47,7 @@ func (s *siblings) match(wanted *vector.Field, byFieldID bool, exactNames []stri
 	if byFieldID && wanted.HasID {
 		matches = s.withID(wanted.ID)
 	} else if matches = s.named(wanted.Name); len(matches) == 0 && !slices.Contains(exactNames, wanted.Name) {
-		matches = s.namedInAnyCase(wanted.Name)
+		matches = colpath.Closest(wanted.Name, s.fields, s.namedInAnyCase(wanted.Name))
 	}
 	switch len(matches) {
 	case 0:

@@ -42,6 +42,8 @@ func (t *Tree) add(d *directory, entry storage.Entry) {
 		if strings.HasPrefix(name, "_") && strings.HasSuffix(name, parquetExtension) {
 			t.report(join(d.path, name), hiddenFileReason)
 		}
+	case entry.IsLink && t.hasTarget(join(d.path, name)):
+		t.report(join(d.path, name), repeatedLinkReason)
 	case entry.IsDir:
 		d.subdirs = append(d.subdirs, t.child(d, name))
 	default:

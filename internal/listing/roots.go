@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
@@ -59,8 +60,13 @@ func (t *Tree) findRoots(ctx context.Context, paths []string) error {
 			return err
 		}
 	}
+	t.realRoots = sync.OnceValue(func() map[string]bool { return t.realPaths(roots) })
 	var files []*directory
-	for _, r := range t.outermost(roots) {
+	for _, r := range t.outermost(slices.Clone(roots)) {
+		if r.entry.IsLink && t.hasTarget(r.path) {
+			t.report(r.path, repeatedLinkReason)
+			continue
+		}
 		way, err := wayTo(r.folder())
 		if err != nil {
 			return err

@@ -19,6 +19,7 @@ const anyLevels = "**"
 type search struct {
 	*Tree
 	matches []root
+	links   []string       // the linked directories that it has entered, each with a slash
 	visited map[visit]bool // so that several ** do not multiply the work
 }
 
@@ -44,6 +45,10 @@ func (t *Tree) findMatches(ctx context.Context, g glob) ([]root, error) {
 		}
 		if strings.HasSuffix(pattern, "/") {
 			s.matches = slices.DeleteFunc(s.matches, func(m root) bool { return !m.entry.IsDir })
+		}
+		for i, m := range s.matches {
+			isBelow := func(link string) bool { return strings.HasPrefix(m.path+"/", link) }
+			s.matches[i].entry.IsLink = m.entry.IsLink || slices.ContainsFunc(s.links, isBelow)
 		}
 		matches = append(matches, s.matches...)
 	}
@@ -85,6 +90,9 @@ func (s *search) below(ctx context.Context, dir string, elements []string, depth
 		case len(rest) == 0:
 			s.matches = append(s.matches, root{path: join(dir, entry.Name), entry: entry})
 		case entry.IsDir:
+			if entry.IsLink {
+				s.links = append(s.links, join(dir, entry.Name)+"/")
+			}
 			subdirs = append(subdirs, join(dir, entry.Name))
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -102,15 +101,12 @@ func (t *Tree) ancestors(roots []root) (dirs []string) {
 			dirs = append(dirs, dir)
 		}
 	}
-	isLocal := strings.HasPrefix(t.fsys.URI("."), "file:")
 	for _, r := range roots {
 		climb(parentOf(r.path))
-		if !isLocal || !r.entry.IsDir {
-			continue
-		}
-		// A link may lead into a table.
-		if target, err := filepath.EvalSymlinks(r.path); err == nil {
-			climb(parentOf(filepath.ToSlash(target)))
+		if r.entry.IsDir { // a link may lead into a table
+			if target, ok := t.realPath(r.path); ok {
+				climb(parentOf(target))
+			}
 		}
 	}
 	return dirs

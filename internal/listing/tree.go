@@ -60,6 +60,8 @@ type Tree struct {
 
 	rootPaths []string
 	roots     []*directory
+	// realRoots returns the roots without links in their paths.
+	realRoots func() map[string]bool
 
 	// lock guards listings, and the filling of directories. It is a channel so that a wait can be cancelled.
 	lock     chan struct{}

@@ -2,6 +2,7 @@ package listing_test
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -173,20 +174,44 @@ func TestGlobs(t *testing.T) {
 	check(t, "runaway braces hit a limit", errors.Is(err, errs.ErrLimit), true)
 }
 
-func TestLinkCycles(t *testing.T) {
-	dir := t.TempDir()
-	inMemory := fstest.MapFS{}
-	for _, link := range []string{"a", "b"} {
-		if err := os.Symlink(".", dir+"/"+link); err != nil {
-			t.Skip(err)
-		}
-		inMemory["t/"+link] = &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte(".")}
+// An endlessFS has two directories in each, as a cycle of links does.
+type endlessFS struct{ flatFS }
+
+func (endlessFS) List(context.Context, string) ([]storage.Entry, error) {
+	return []storage.Entry{{Name: "a", IsDir: true}, {Name: "b", IsDir: true}}, nil
+}
+
+func (endlessFS) Stat(_ context.Context, name string) (storage.Entry, error) {
+	if name != "t" {
+		return storage.Entry{}, fs.ErrNotExist
 	}
-	for root, fsys := range map[string]storage.FS{dir: storage.Local(), "t": storage.FromFS(inMemory)} {
-		for _, path := range []string{root, root + "/**/f"} {
-			_, err := open(t.Context(), fsys, []string{path}, listing.Options{}, nil)
-			checkError(t, err, root+"/a/a/a", "links")
-		}
+	return storage.Entry{IsDir: true}, nil
+}
+
+func TestLinkCycles(t *testing.T) {
+	for _, path := range []string{"t", "t/**/f"} {
+		_, err := open(t.Context(), endlessFS{newFlatFS(map[string]int{"t": 1})}, []string{path}, listing.Options{}, nil)
+		checkError(t, err, "t/a/a/a", "links")
+	}
+}
+
+func TestLinksGiveNoFileTwice(t *testing.T) {
+	link := func(target string) *fstest.MapFile {
+		return &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte(target)}
+	}
+	dir, data := t.TempDir(), &fstest.MapFile{Data: []byte("data")}
+	if err := os.CopyFS(dir, fstest.MapFS{
+		"t/1/f": data, "t/.blobs/f": data, "elsewhere/f": data,
+		"t/latest": link("1"), "t/2/f": link("../1/f"), "t/3/f": link("../.blobs/f"), "t/outside": link("../elsewhere"),
+	}); err != nil {
+		t.Skip(err)
+	}
+	t.Chdir(dir)
+	for path, want := range map[string]string{
+		"t": "t/1/f t/3/f t/outside/f", "t/*": "t/1/f t/3/f t/outside/f", "t/**/f*": "t/1/f t/3/f t/outside/f", "t/l*": "t/latest/f",
+	} {
+		d := must(open(t.Context(), storage.Local(), []string{path}, listing.Options{}, nil))
+		check(t, path, must(d.describe(must(d.files(t.Context(), nil)))), want)
 	}
 }
 

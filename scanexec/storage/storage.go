@@ -22,6 +22,8 @@ type Entry struct {
 	ModTime time.Time
 	// Version tells the file's contents from any that replace them. It is "" if the FS cannot.
 	Version string
+	// IsLink says that a listing found a symbolic link here. The rest describes its target.
+	IsLink bool
 }
 
 // An FS is a tree of files. Paths are separated by slashes, and the error for
@@ -92,7 +94,7 @@ func describe(ctx context.Context, children []fs.DirEntry, version versioner, fo
 				return nil, err
 			}
 		}
-		entry.Name = child.Name()
+		entry.Name, entry.IsLink = child.Name(), child.Type()&fs.ModeSymlink != 0
 		entries = append(entries, entry)
 	}
 	return entries, nil

@@ -112,8 +112,8 @@ func TestLinksAreFollowed(t *testing.T) {
 		}
 	}
 	for _, fsys := range []storage.FS{storage.Local(), storage.FromFS(os.DirFS(dir))} {
-		checkList(t, fsys, ".", storage.Entry{Name: "dangling", Size: int64(len("nowhere"))},
-			storage.Entry{Name: "dir", IsDir: true}, storage.Entry{Name: "file", Size: 5}, storage.Entry{Name: "t", IsDir: true})
+		checkList(t, fsys, ".", storage.Entry{Name: "dangling", Size: int64(len("nowhere")), IsLink: true},
+			storage.Entry{Name: "dir", IsDir: true, IsLink: true}, storage.Entry{Name: "file", Size: 5, IsLink: true}, storage.Entry{Name: "t", IsDir: true})
 	}
 }
 
