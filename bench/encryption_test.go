@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/reader"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/vector"
 )
 

@@ -4,7 +4,7 @@ package decode
 
 import (
 	"github.com/parqvec/parqvec/decode/asm"
-	"github.com/parqvec/parqvec/internal/cpu"
+	"github.com/parqvec/parqvec/internal/base/cpu"
 )
 
 // readGroupsFast decodes as many groups as a kernel can, and returns their number.

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/parqvec/parqvec/internal/kerneltest"
-	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/testutil/kerneltest"
 )
 
 func powerOfTen[T float32 | float64](n int) T {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/parqvec/parqvec/internal/kerneltest"
+	"github.com/parqvec/parqvec/internal/testutil/kerneltest"
 )
 
 // A byteArrayCodec gives the three encodings of byte arrays one shape.

@@ -4,7 +4,7 @@ package decode
 
 import (
 	"github.com/parqvec/parqvec/decode/asm"
-	"github.com/parqvec/parqvec/internal/cpu"
+	"github.com/parqvec/parqvec/internal/base/cpu"
 )
 
 // readGroups decodes as many whole groups as a kernel can, and returns the number of values.

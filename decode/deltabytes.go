@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/decode/asm"
-	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/base/errs"
 )
 
 // ErrLimit is matched, through errors.Is, by the error for values too large to hold.

@@ -3,7 +3,7 @@ package decode
 import (
 	"slices"
 
-	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/base/errs"
 )
 
 // deltaLengths decodes the DELTA_BINARY_PACKED lengths that lead both delta

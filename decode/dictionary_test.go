@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/parqvec/parqvec/internal/cpu"
-	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/base/cpu"
+	"github.com/parqvec/parqvec/internal/base/mem"
 )
 
 // dictionarySpan has the shape of a string in a vector.

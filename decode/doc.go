@@ -15,7 +15,7 @@
 // A bitmap is a []uint64 in which bit i is bit i%64 of word i/64.
 package decode
 
-import "github.com/parqvec/parqvec/internal/errs"
+import "github.com/parqvec/parqvec/internal/base/errs"
 
 // ErrCorrupt is matched, through errors.Is, by the errors that bad bytes cause.
 var ErrCorrupt = errs.ErrCorrupt

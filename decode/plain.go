@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/base/errs"
 )
 
 // Plain decodes PLAIN values of a fixed width. They lie back to back, numbers

@@ -4,8 +4,8 @@ package decode
 
 import (
 	"github.com/parqvec/parqvec/decode/asm"
-	"github.com/parqvec/parqvec/internal/cpu"
-	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/base/cpu"
+	"github.com/parqvec/parqvec/internal/base/mem"
 )
 
 // readFast fills as many spans as the kernel can, and returns the others.

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/parqvec/parqvec/decode/asm"
-	"github.com/parqvec/parqvec/internal/cpu"
-	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/base/cpu"
+	"github.com/parqvec/parqvec/internal/base/errs"
 )
 
 // RLE decodes the RLE and bit-packed hybrid, which holds levels, dictionary

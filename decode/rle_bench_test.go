@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/parqvec/parqvec/internal/kerneltest"
-	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/testutil/kerneltest"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parqvec/parqvec/internal/kerneltest"
+	"github.com/parqvec/parqvec/internal/testutil/kerneltest"
 )
 
 // A runRig hands out buffers that touch guard pages.

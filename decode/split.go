@@ -3,7 +3,7 @@ package decode
 import (
 	"encoding/binary"
 
-	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/base/errs"
 )
 
 // ByteStreamSplit decodes BYTE_STREAM_SPLIT, which stores the first bytes of

@@ -4,7 +4,7 @@ package decode
 
 import (
 	"github.com/parqvec/parqvec/decode/asm"
-	"github.com/parqvec/parqvec/internal/cpu"
+	"github.com/parqvec/parqvec/internal/base/cpu"
 )
 
 // joinStreamsFast does the work of joinStreams if a kernel can.

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/parqvec/parqvec/internal/kerneltest"
+	"github.com/parqvec/parqvec/internal/testutil/kerneltest"
 )
 
 func encodeByteStreamSplit(plain []byte, width int) []byte {

@@ -3,8 +3,8 @@ package decode
 import (
 	"encoding/binary"
 
-	"github.com/parqvec/parqvec/internal/errs"
-	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/base/mem"
 )
 
 // Unpack fills dst with values of bitWidth bits, 0 to 32, that lie end to end

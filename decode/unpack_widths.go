@@ -5,7 +5,7 @@ package decode
 import (
 	"encoding/binary"
 
-	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/base/mem"
 )
 
 var le = binary.LittleEndian

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parqvec/parqvec/internal/errs"
-	"github.com/parqvec/parqvec/internal/kerneltest"
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/testutil/kerneltest"
 )
 
 // pageSlack is the spare capacity that the reader gives a page.

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/vector"
 )
 

@@ -7,8 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/parqvec/parqvec/internal/colpath"
-	"github.com/parqvec/parqvec/internal/pasted"
+	"github.com/parqvec/parqvec/internal/base/scalar"
+	"github.com/parqvec/parqvec/internal/expr/colpath"
 )
 
 // A SyntaxError is a mistake in the text of a predicate.
@@ -68,7 +68,7 @@ func (l *lexer) fail(at int, err error) {
 
 // advance moves to the next token.
 func (l *lexer) advance() {
-	l.rest = pasted.TrimLeft(l.rest)
+	l.rest = scalar.TrimLeft(l.rest)
 	l.token = token{start: l.offset()}
 	if err := l.scan(); err != nil {
 		l.fail(l.start, err)
@@ -145,7 +145,7 @@ func (l *lexer) scanName() error {
 		l.kind, l.text = symbolToken, strings.ToUpper(word)
 		return nil
 	}
-	l.rest = pasted.TrimLeft(l.rest)
+	l.rest = scalar.TrimLeft(l.rest)
 	if parse := typedLiterals[strings.ToUpper(word)]; parse != nil && strings.HasPrefix(l.rest, "'") {
 		text, err := l.quoted()
 		if err == nil {

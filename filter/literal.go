@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/parqvec/parqvec/internal/civil"
-	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/base/scalar"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -107,22 +107,22 @@ var typedLiterals = map[string]func(text string) (any, error){
 		return bytes, nil
 	},
 	"DATE": func(text string) (any, error) {
-		day, err := civil.ParseInstant(text)
-		if err == nil && !civil.IsMidnight(day) {
+		day, err := scalar.ParseInstant(text)
+		if err == nil && !scalar.IsMidnight(day) {
 			err = fmt.Errorf("%q has a time of day: make it a TIMESTAMP", text)
 		}
 		return day, err
 	},
 	"TIMESTAMP": func(text string) (any, error) {
-		instant, err := civil.ParseInstant(text)
+		instant, err := scalar.ParseInstant(text)
 		if err != nil {
 			return nil, err
 		}
 		return literalOf(instant)
 	},
-	"TIME": func(text string) (any, error) { return civil.ParseClock(text) },
+	"TIME": func(text string) (any, error) { return scalar.ParseClock(text) },
 	"DURATION": func(text string) (any, error) {
-		length, err := civil.ParseDuration(text)
+		length, err := scalar.ParseDuration(text)
 		return Duration(length), err
 	},
 	"APPROX": func(text string) (any, error) { return strconv.ParseFloat(text, 64) },
@@ -142,12 +142,12 @@ func typedText(literal any) (word, text string) {
 	case []byte:
 		return "X", hex.EncodeToString(literal)
 	case time.Time:
-		if civil.IsMidnight(literal) {
-			return "DATE", civil.FormatDate(literal)
+		if scalar.IsMidnight(literal) {
+			return "DATE", scalar.FormatDate(literal)
 		}
-		return "TIMESTAMP", civil.FormatInstant(literal)
+		return "TIMESTAMP", scalar.FormatInstant(literal)
 	case time.Duration:
-		return "TIME", civil.FormatClock(literal)
+		return "TIME", scalar.FormatClock(literal)
 	case float32:
 		return "FLOAT", strconv.FormatFloat(float64(literal), 'g', -1, 32)
 	case float64:
@@ -155,7 +155,7 @@ func typedText(literal any) (word, text string) {
 	case Double:
 		return "DOUBLE", strconv.FormatFloat(float64(literal), 'g', -1, 64)
 	case Duration:
-		return "DURATION", civil.FormatDuration(time.Duration(literal))
+		return "DURATION", scalar.FormatDuration(time.Duration(literal))
 	default:
 		return "", ""
 	}

@@ -3,7 +3,7 @@ package filter
 import (
 	"fmt"
 
-	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/base/errs"
 )
 
 var errTooDeep = errs.Limit("the filter nests deeper than the limit of %d", maxDepth)

@@ -6,8 +6,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/parqvec/parqvec/internal/colpath"
-	"github.com/parqvec/parqvec/internal/memo"
+	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/expr/memo"
 	"github.com/parqvec/parqvec/vector"
 )
 

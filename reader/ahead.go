@@ -1,11 +1,11 @@
 package reader
 
 import (
-	"github.com/parqvec/parqvec/internal/fetch"
-	"github.com/parqvec/parqvec/internal/format"
-	"github.com/parqvec/parqvec/internal/parallel"
-	"github.com/parqvec/parqvec/internal/prune"
-	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/internal/file/fetch"
+	"github.com/parqvec/parqvec/internal/file/format"
+	"github.com/parqvec/parqvec/internal/file/prune"
+	"github.com/parqvec/parqvec/internal/file/schema"
+	"github.com/parqvec/parqvec/internal/scan/parallel"
 )
 
 // maxBloomAhead is the largest Bloom filter that is fetched whole before a look-up asks for it.

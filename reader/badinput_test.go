@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/reader"
 )
 

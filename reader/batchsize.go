@@ -5,9 +5,9 @@ import (
 	"errors"
 	"math"
 
-	"github.com/parqvec/parqvec/internal/colread"
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/limit"
+	"github.com/parqvec/parqvec/internal/base/limit"
+	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/file/colread"
 )
 
 const (

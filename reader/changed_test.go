@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/parqvec/parqvec/internal/crypt"
-	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/internal/file/crypt"
+	"github.com/parqvec/parqvec/internal/file/format"
 )
 
 // Decryption is what it takes to read an encrypted file. The zero value reads

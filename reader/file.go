@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/parqvec/parqvec/internal/calendar"
-	"github.com/parqvec/parqvec/internal/crypt"
-	"github.com/parqvec/parqvec/internal/fetch"
-	"github.com/parqvec/parqvec/internal/format"
-	"github.com/parqvec/parqvec/internal/limit"
-	"github.com/parqvec/parqvec/internal/schema"
-	"github.com/parqvec/parqvec/internal/writer"
+	"github.com/parqvec/parqvec/internal/base/limit"
+	"github.com/parqvec/parqvec/internal/file/crypt"
+	"github.com/parqvec/parqvec/internal/file/fetch"
+	"github.com/parqvec/parqvec/internal/file/format"
+	"github.com/parqvec/parqvec/internal/file/quirks"
+	"github.com/parqvec/parqvec/internal/file/rebase"
+	"github.com/parqvec/parqvec/internal/file/schema"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -46,11 +46,11 @@ type Rebase uint8
 // The modes have the names that Spark gives them.
 const (
 	// RebaseCorrected leaves values as they are stored.
-	RebaseCorrected = Rebase(calendar.Corrected)
+	RebaseCorrected = Rebase(rebase.Corrected)
 	// RebaseLegacy gives each value the date and time that it has in the old calendar.
-	RebaseLegacy = Rebase(calendar.Legacy)
+	RebaseLegacy = Rebase(rebase.Legacy)
 	// RebaseException fails a scan that decodes such a value, with [ErrUnsupported].
-	RebaseException = Rebase(calendar.Exception)
+	RebaseException = Rebase(rebase.Exception)
 )
 
 // A File is an open Parquet file. Goroutines may share it, each with its own scan.
@@ -63,7 +63,7 @@ type File struct {
 	dataTail  []byte // the bytes up to dataEnd that came with the footer
 	footer    *format.Footer
 	crypt     *crypt.File // nil unless the file is encrypted
-	writer    writer.Habits
+	writer    quirks.Quirks
 	schema    *schema.Schema
 	numStored int     // of the schema's columns
 	firstRows []int64 // of each row group, and then the number of rows
@@ -125,12 +125,12 @@ func (f *File) readFooter(ctx context.Context, opts OpenOptions) error {
 	if f.footer, f.crypt, err = crypt.ParseFooter(ctx, tail.Footer, tail.Encrypted, crypt.Options(opts.Decryption), f.limits); err != nil {
 		return err
 	}
-	f.writer = writer.HabitsOf(f.footer.CreatedBy)
+	f.writer = quirks.Of(f.footer.CreatedBy)
 	reading := schema.Options{
 		BinaryAsString: opts.BinaryAsString,
 		KeyValues:      f.footer.KeyValues,
 		Limits:         f.limits,
-		Calendar:       calendar.Choose(f.footer.KeyValues, calendar.Mode(opts.DateTimeRebase), calendar.Mode(opts.Int96Rebase)),
+		Calendar:       rebase.Choose(f.footer.KeyValues, rebase.Mode(opts.DateTimeRebase), rebase.Mode(opts.Int96Rebase)),
 	}
 	if f.schema, err = schema.Build(f.footer.Schema, reading); err != nil {
 		return err

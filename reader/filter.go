@@ -1,15 +1,15 @@
 package reader
 
 import (
-	"github.com/parqvec/parqvec/internal/colread"
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/format"
-	"github.com/parqvec/parqvec/internal/kernel"
-	"github.com/parqvec/parqvec/internal/mem"
-	"github.com/parqvec/parqvec/internal/page"
-	"github.com/parqvec/parqvec/internal/predicate"
-	"github.com/parqvec/parqvec/internal/prune"
-	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/columnar/kernel"
+	"github.com/parqvec/parqvec/internal/expr/eval"
+	"github.com/parqvec/parqvec/internal/file/colread"
+	"github.com/parqvec/parqvec/internal/file/format"
+	"github.com/parqvec/parqvec/internal/file/page"
+	"github.com/parqvec/parqvec/internal/file/prune"
+	"github.com/parqvec/parqvec/internal/file/schema"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 // is decoded only for the rows that those before it have left alive.
 type rowFilter struct {
 	group     *groupReader
-	predicate *predicate.Predicate
+	predicate *eval.Predicate
 	pruner    *prune.Pruner
 	inputs    []filterInput
 	numChunks int // the first of the group's
@@ -54,7 +54,7 @@ type filterInput struct {
 }
 
 func newRowFilter(g *groupReader) (*rowFilter, error) {
-	p, err := predicate.Bind(g.opts.Filter, g.file.Schema())
+	p, err := eval.Bind(g.opts.Filter, g.file.Schema())
 	if err != nil {
 		return nil, err
 	}

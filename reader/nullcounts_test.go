@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/internal/testutil/testfile"
 )
 
 // everyOther has 80 rows, of which the even ones are null.

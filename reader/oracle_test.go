@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/memo"
+	"github.com/parqvec/parqvec/internal/expr/memo"
 	"github.com/parqvec/parqvec/vector"
 )
 

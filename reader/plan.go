@@ -1,12 +1,12 @@
 package reader
 
 import (
-	"github.com/parqvec/parqvec/internal/colread"
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/format"
-	"github.com/parqvec/parqvec/internal/page"
-	"github.com/parqvec/parqvec/internal/prune"
-	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/file/colread"
+	"github.com/parqvec/parqvec/internal/file/format"
+	"github.com/parqvec/parqvec/internal/file/page"
+	"github.com/parqvec/parqvec/internal/file/prune"
+	"github.com/parqvec/parqvec/internal/file/schema"
 	"github.com/parqvec/parqvec/vector"
 )
 

@@ -1,6 +1,6 @@
 package reader
 
-import "github.com/parqvec/parqvec/internal/progress"
+import "github.com/parqvec/parqvec/internal/base/progress"
 
 // announce tells a watcher how many rows the scan will read or rule out.
 func (s *Scanner) announce(meter *progress.Meter) {

@@ -1,9 +1,9 @@
 package reader
 
 import (
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/crypt"
-	"github.com/parqvec/parqvec/internal/format"
+	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/file/crypt"
+	"github.com/parqvec/parqvec/internal/file/format"
 )
 
 // Pruning is a set of the steps by which a filtered scan skips what cannot match.

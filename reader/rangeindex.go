@@ -3,11 +3,11 @@ package reader
 import (
 	"slices"
 
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/format"
-	"github.com/parqvec/parqvec/internal/mem"
-	"github.com/parqvec/parqvec/internal/pandas"
-	"github.com/parqvec/parqvec/internal/predicate"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/expr/eval"
+	"github.com/parqvec/parqvec/internal/file/format"
+	"github.com/parqvec/parqvec/internal/file/pandas"
 )
 
 const int64Width = 8
@@ -45,7 +45,7 @@ func (c *rangeColumn) fill(firstRow int64, numRows int, runs ...run) {
 }
 
 // mayPass reports whether a test can pass in a row group. It leaves the bounds in place of a batch.
-func (c *rangeColumn) mayPass(t *predicate.Test, firstRow, numRows int64) bool {
+func (c *rangeColumn) mayPass(t *eval.Test, firstRow, numRows int64) bool {
 	c.fill(firstRow, 2, run{start: 0, numRows: 1}, run{start: numRows - 1, numRows: 1})
 	least, most := c.data, c.data
 	if c.index.Step > 0 {
@@ -53,14 +53,14 @@ func (c *rangeColumn) mayPass(t *predicate.Test, firstRow, numRows int64) bool {
 	} else {
 		least.Values = least.Values[int64Width:]
 	}
-	overlaps, _ := t.Overlaps(predicate.Bounds{Min: &least, Max: &most}, 0)
+	overlaps, _ := t.Overlaps(eval.Bounds{Min: &least, Max: &most}, 0)
 	return overlaps
 }
 
 // rangesRuleOut reports whether no row of a row group can pass the tests on range indexes.
 func (f *rowFilter) rangesRuleOut(index int) bool {
 	file := f.group.file
-	return file.numStored < len(file.schema.Columns) && !f.predicate.Possible(func(t *predicate.Test) bool {
+	return file.numStored < len(file.schema.Columns) && !f.predicate.Possible(func(t *eval.Test) bool {
 		c := f.inputs[t.Input].computed
 		return c == nil || !t.CanPrune() || c.mayPass(t, file.firstRows[index], file.footer.RowGroups[index].NumRows)
 	})

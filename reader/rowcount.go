@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/parqvec/parqvec/internal/colread"
-	"github.com/parqvec/parqvec/internal/errs"
-	"github.com/parqvec/parqvec/internal/format"
-	"github.com/parqvec/parqvec/internal/page"
-	"github.com/parqvec/parqvec/internal/schema"
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/file/colread"
+	"github.com/parqvec/parqvec/internal/file/format"
+	"github.com/parqvec/parqvec/internal/file/page"
+	"github.com/parqvec/parqvec/internal/file/schema"
 )
 
 // A footer counts rows three times: in all, for each row group, and as the values

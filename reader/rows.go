@@ -3,8 +3,8 @@ package reader
 import (
 	"sort"
 
-	"github.com/parqvec/parqvec/internal/kernel"
-	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/kernel"
 )
 
 // rowsOf appends the ranges that lie in a row group to dst, counted from its first row.

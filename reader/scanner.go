@@ -7,11 +7,11 @@ import (
 	"io"
 	"iter"
 
-	"github.com/parqvec/parqvec/internal/batchdata"
-	"github.com/parqvec/parqvec/internal/fetch"
-	"github.com/parqvec/parqvec/internal/limit"
-	"github.com/parqvec/parqvec/internal/parallel"
-	"github.com/parqvec/parqvec/internal/progress"
+	"github.com/parqvec/parqvec/internal/base/limit"
+	"github.com/parqvec/parqvec/internal/base/progress"
+	"github.com/parqvec/parqvec/internal/columnar/batchdata"
+	"github.com/parqvec/parqvec/internal/file/fetch"
+	"github.com/parqvec/parqvec/internal/scan/parallel"
 	"github.com/parqvec/parqvec/vector"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"iter"
 
-	"github.com/parqvec/parqvec/internal/structs"
+	"github.com/parqvec/parqvec/internal/scan/structs"
 	"github.com/parqvec/parqvec/vector"
 )
 

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"iter"
 
-	"github.com/parqvec/parqvec/internal/errs"
-	"github.com/parqvec/parqvec/internal/fetch"
-	"github.com/parqvec/parqvec/internal/format"
-	"github.com/parqvec/parqvec/internal/progress"
-	"github.com/parqvec/parqvec/internal/schema"
-	"github.com/parqvec/parqvec/internal/verify"
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/base/progress"
+	"github.com/parqvec/parqvec/internal/file/fetch"
+	"github.com/parqvec/parqvec/internal/file/format"
+	"github.com/parqvec/parqvec/internal/file/schema"
+	"github.com/parqvec/parqvec/internal/scan/verify"
 	"github.com/parqvec/parqvec/vector"
 )
 

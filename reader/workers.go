@@ -5,8 +5,8 @@ import (
 	"math"
 	"sync"
 
-	"github.com/parqvec/parqvec/internal/batchdata"
-	"github.com/parqvec/parqvec/internal/parallel"
+	"github.com/parqvec/parqvec/internal/columnar/batchdata"
+	"github.com/parqvec/parqvec/internal/scan/parallel"
 	"github.com/parqvec/parqvec/vector"
 )
 

@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/parqvec/parqvec/internal/errs"
-	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/base/mem"
 	"github.com/parqvec/parqvec/vector"
 )
 

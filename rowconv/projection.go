@@ -6,10 +6,10 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/parqvec/parqvec/internal/batchdata"
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/errs"
-	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/batchdata"
+	"github.com/parqvec/parqvec/internal/columnar/column"
 	"github.com/parqvec/parqvec/vector"
 )
 

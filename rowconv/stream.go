@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/vector"
 )
 

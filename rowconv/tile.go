@@ -5,8 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/parqvec/parqvec/decode"
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
 const (

@@ -3,8 +3,8 @@ package rowconv
 import (
 	"encoding/binary"
 
-	"github.com/parqvec/parqvec/internal/errs"
-	"github.com/parqvec/parqvec/internal/varbin"
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/columnar/variantenc"
 	"github.com/parqvec/parqvec/variant"
 )
 
@@ -13,10 +13,10 @@ func (s slots) Variant(i int) variant.Value {
 	if s.IsNull(i) {
 		return variant.Value{}
 	}
-	return variant.Value(varbin.Trust(splitVariant(s.Binary(i))))
+	return variant.Value(variantenc.Trust(splitVariant(s.Binary(i))))
 }
 
-func putVariant(dst []byte, v varbin.Variant) int {
+func putVariant(dst []byte, v variantenc.Variant) int {
 	metadata, value := v.Parts()
 	part := append(append(binary.LittleEndian.AppendUint32(dst[:0], uint32(len(value))), value...), metadata...)
 	clear(dst[len(part):padded(len(part))])
@@ -32,7 +32,7 @@ func checkVariant(b []byte) error {
 	if len(b) < lengthSize || int64(binary.LittleEndian.Uint32(b)) > int64(len(b)-lengthSize) {
 		return errs.Corrupt("a variant of %d bytes is too short for its value", len(b))
 	}
-	if err := varbin.Check(splitVariant(b)); err != nil {
+	if err := variantenc.Check(splitVariant(b)); err != nil {
 		return errs.Corrupt("%w", err)
 	}
 	return nil

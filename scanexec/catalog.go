@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/expr/colpath"
 )
 
 // The catalog's errors, for errors.Is.

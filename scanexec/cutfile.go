@@ -9,7 +9,7 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/parqvec/parqvec/internal/fetch"
+	"github.com/parqvec/parqvec/internal/file/fetch"
 	"github.com/parqvec/parqvec/reader"
 )
 

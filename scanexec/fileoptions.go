@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/parqvec/parqvec/internal/amount"
-	"github.com/parqvec/parqvec/internal/limit"
-	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/internal/base/limit"
+	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
@@ -44,7 +43,7 @@ func asText(text string) (string, error) { return text, nil }
 func (r *optionReader) limits() reader.Limits {
 	var limits limit.Limits
 	for n := range limit.NumNames {
-		*limits.Field(n) = option(r, "max"+n.String(), "", amount.Parse)
+		*limits.Field(n) = option(r, "max"+n.String(), "", limit.ParseAmount)
 	}
 	r.err = errors.Join(r.err, limits.Validate())
 	return reader.Limits(limits)

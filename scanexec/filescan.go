@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/colpath"
-	"github.com/parqvec/parqvec/internal/dataset"
-	"github.com/parqvec/parqvec/internal/progress"
-	"github.com/parqvec/parqvec/internal/rewrite"
-	"github.com/parqvec/parqvec/internal/sparktext"
+	"github.com/parqvec/parqvec/internal/base/progress"
+	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/expr/rewrite"
+	"github.com/parqvec/parqvec/internal/table/dataset"
+	"github.com/parqvec/parqvec/internal/text/sparktext"
 	"github.com/parqvec/parqvec/vector"
 )
 

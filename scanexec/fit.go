@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/colpath"
-	"github.com/parqvec/parqvec/internal/dataset"
-	"github.com/parqvec/parqvec/internal/evolve"
-	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/table/adapt"
+	"github.com/parqvec/parqvec/internal/table/dataset"
+	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -39,7 +39,7 @@ func (s *Split) checkFit(ctx context.Context, f *reader.File, piece *Piece, rowG
 		if !s.Inference.AllColumns {
 			stored = namesakes(stored, table)
 		}
-		if err := evolve.CheckFit(table, stored, s.Options.ByFieldID); err != nil {
+		if err := adapt.CheckFit(table, stored, s.Options.ByFieldID); err != nil {
 			return misfit{dataset.Unforeseen(piece.Path, err)}
 		}
 	}

@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/colpath"
-	"github.com/parqvec/parqvec/internal/dataset"
-	"github.com/parqvec/parqvec/internal/predicate"
-	"github.com/parqvec/parqvec/internal/rewrite"
-	"github.com/parqvec/parqvec/internal/sparktext"
+	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/expr/eval"
+	"github.com/parqvec/parqvec/internal/expr/rewrite"
+	"github.com/parqvec/parqvec/internal/table/dataset"
+	"github.com/parqvec/parqvec/internal/text/sparktext"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -138,7 +138,7 @@ func (f *Frame) Columns(names ...string) (*Frame, error) {
 // Where keeps the rows for which the predicate is true.
 func (f *Frame) Where(where *filter.Predicate) (*Frame, error) {
 	all := f.nameable()
-	if _, err := predicate.Bind(f.coerced(where, all), schemaOf(all)); err != nil {
+	if _, err := eval.Bind(f.coerced(where, all), schemaOf(all)); err != nil {
 		return nil, err
 	}
 	scope, sinks := newScope(all), f.offset == 0 && f.limit == noLimit

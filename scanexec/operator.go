@@ -6,7 +6,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/parqvec/parqvec/internal/batchdata"
+	"github.com/parqvec/parqvec/internal/columnar/batchdata"
 	"github.com/parqvec/parqvec/rowconv"
 	"github.com/parqvec/parqvec/vector"
 )

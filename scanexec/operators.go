@@ -6,7 +6,7 @@ import (
 	"iter"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/batchop"
+	"github.com/parqvec/parqvec/internal/expr/eval"
 	"github.com/parqvec/parqvec/rowconv"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -42,7 +42,7 @@ func newFilter(child *Operator, where *filter.Predicate, details string) *Operat
 	var op *Operator
 	var count func(delta int64) int64
 	op = newStepOperator(child, "Filter", details, func() (step, error) {
-		f, err := batchop.NewFilter(where, op.Schema)
+		f, err := eval.NewFilter(where, op.Schema)
 		return func(batch *vector.Batch) (*vector.Batch, error) {
 			batch, err := f.Apply(batch)
 			if err == nil {
@@ -68,7 +68,7 @@ func newLimit(child *Operator, offset, limit int64) *Operator {
 	op.batchesBehind = func(ctx context.Context, op *Operator, _ int) batches {
 		child := op.Children[0]
 		input := concatenated(child.Partitions, func(i int) batches { return child.anyBatches(ctx, i) })
-		return window(input, offset, limit, (*vector.Batch).NumRows, new(batchop.Slicer).Slice)
+		return window(input, offset, limit, (*vector.Batch).NumRows, new(eval.Slicer).Slice)
 	}
 	op.RunRows = func(ctx context.Context, op *Operator, partition int) rows {
 		if op.hasBatches() {

@@ -6,9 +6,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/parqvec/parqvec/internal/dataset"
-	"github.com/parqvec/parqvec/internal/evolve"
-	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/internal/table/adapt"
+	"github.com/parqvec/parqvec/internal/table/dataset"
+	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
 	"github.com/parqvec/parqvec/vector"
@@ -55,7 +55,7 @@ func (s parquetSource) CreateRelation(ctx context.Context, schema *vector.Schema
 	if err != nil {
 		return nil, err
 	}
-	r.exactNames, r.metadata = evolve.ExactNames(r.Schema().Fields), vector.Field{Name: "_metadata", Type: metadataType}
+	r.exactNames, r.metadata = adapt.ExactNames(r.Schema().Fields), vector.Field{Name: "_metadata", Type: metadataType}
 	for r.Schema().Index(r.metadata.Name) >= 0 {
 		r.metadata.Name = "_" + r.metadata.Name
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/colpath"
-	"github.com/parqvec/parqvec/internal/sparktext"
+	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/text/sparktext"
 	"github.com/parqvec/parqvec/vector"
 )
 

@@ -6,8 +6,8 @@ import (
 	"iter"
 	"sync/atomic"
 
-	"github.com/parqvec/parqvec/internal/parallel"
-	"github.com/parqvec/parqvec/internal/sparktext"
+	"github.com/parqvec/parqvec/internal/scan/parallel"
+	"github.com/parqvec/parqvec/internal/text/sparktext"
 	"github.com/parqvec/parqvec/rowconv"
 	"github.com/parqvec/parqvec/vector"
 )

@@ -5,7 +5,7 @@ import (
 	"io"
 	"iter"
 
-	"github.com/parqvec/parqvec/internal/parallel"
+	"github.com/parqvec/parqvec/internal/scan/parallel"
 	"github.com/parqvec/parqvec/rowconv"
 	"github.com/parqvec/parqvec/vector"
 )

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/parqvec/parqvec/internal/dataset"
+	"github.com/parqvec/parqvec/internal/table/dataset"
 )
 
 // A Session holds settings, data sources, planning rules and a catalog of

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/parqvec/parqvec/internal/amount"
-	"github.com/parqvec/parqvec/internal/parallel"
+	"github.com/parqvec/parqvec/internal/base/limit"
+	"github.com/parqvec/parqvec/internal/scan/parallel"
 	"github.com/parqvec/parqvec/reader"
 )
 
@@ -44,10 +44,10 @@ type knownSetting struct {
 
 var knownSettings = withLowerKeys(map[string]knownSetting{
 	wholeStageKey:        {"true", checker(parseFlag)},
-	maxFieldsKey:         {"100", checker(amount.Parse)},
+	maxFieldsKey:         {"100", checker(limit.ParseAmount)},
 	vectorizedKey:        {"true", checker(parseFlag)},
 	nestedVectorizedKey:  {"true", checker(parseFlag)},
-	batchSizeKey:         {"0", checker(amount.Parse)}, // the reader's default
+	batchSizeKey:         {"0", checker(limit.ParseAmount)}, // the reader's default
 	mergeSchemaKey:       {"false", checker(parseFlag)},
 	binaryAsStringKey:    {"false", checker(parseFlag)},
 	fieldIDsKey:          {"false", checker(parseFlag)},
@@ -56,10 +56,10 @@ var knownSettings = withLowerKeys(map[string]knownSetting{
 	ignoreCorruptKey:     {"false", checker(parseFlag)},
 	ignoreMissingKey:     {"false", checker(parseFlag)},
 	maxPartitionBytesKey: {"128m", checkPositive},
-	openCostKey:          {"4m", checker(amount.Parse)},
-	minPartitionsKey:     {"0", checker(amount.Parse)}, // GOMAXPROCS
-	defaultSizeKey:       {strconv.FormatInt(math.MaxInt64, 10), checker(amount.Parse)},
-	threadsKey:           {"0", checker(amount.Parse)}, // GOMAXPROCS
+	openCostKey:          {"4m", checker(limit.ParseAmount)},
+	minPartitionsKey:     {"0", checker(limit.ParseAmount)}, // GOMAXPROCS
+	defaultSizeKey:       {strconv.FormatInt(math.MaxInt64, 10), checker(limit.ParseAmount)},
+	threadsKey:           {"0", checker(limit.ParseAmount)}, // GOMAXPROCS
 	compressionFactorKey: {"1.0", checker(parseFactor)},
 })
 
@@ -108,7 +108,7 @@ func (s settings) flag(key string) bool {
 }
 
 func (s settings) amount(key string) int64 {
-	value, _ := amount.Parse(s.text(key))
+	value, _ := limit.ParseAmount(s.text(key))
 	return value
 }
 
@@ -124,7 +124,7 @@ func parseFlag(text string) (bool, error) {
 }
 
 func checkPositive(text string) error {
-	n, err := amount.Parse(text)
+	n, err := limit.ParseAmount(text)
 	if err == nil && n == 0 {
 		return errors.New("want more than 0")
 	}

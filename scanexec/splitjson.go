@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/limit"
+	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/vector"
 )
 

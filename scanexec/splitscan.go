@@ -12,17 +12,16 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/batchdata"
-	"github.com/parqvec/parqvec/internal/batchop"
-	"github.com/parqvec/parqvec/internal/dataset"
-	"github.com/parqvec/parqvec/internal/errs"
-	"github.com/parqvec/parqvec/internal/evolve"
-	"github.com/parqvec/parqvec/internal/limit"
-	"github.com/parqvec/parqvec/internal/listing"
-	"github.com/parqvec/parqvec/internal/parallel"
-	"github.com/parqvec/parqvec/internal/predicate"
-	"github.com/parqvec/parqvec/internal/progress"
-	"github.com/parqvec/parqvec/internal/sparktext"
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/base/limit"
+	"github.com/parqvec/parqvec/internal/base/progress"
+	"github.com/parqvec/parqvec/internal/columnar/batchdata"
+	"github.com/parqvec/parqvec/internal/expr/eval"
+	"github.com/parqvec/parqvec/internal/scan/parallel"
+	"github.com/parqvec/parqvec/internal/table/adapt"
+	"github.com/parqvec/parqvec/internal/table/dataset"
+	"github.com/parqvec/parqvec/internal/table/listing"
+	"github.com/parqvec/parqvec/internal/text/sparktext"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
 	"github.com/parqvec/parqvec/vector"
@@ -60,7 +59,7 @@ func (s *Split) Batches(ctx context.Context, opts SplitOptions) iter.Seq2[*vecto
 		}
 		seq := s.scanPieces(ctx, opts)
 		if s.Limit != nil {
-			seq = window(seq, 0, *s.Limit, (*vector.Batch).NumRows, new(batchop.Slicer).Slice)
+			seq = window(seq, 0, *s.Limit, (*vector.Batch).NumRows, new(eval.Slicer).Slice)
 		}
 		if s.Columns == nil {
 			return seq, nil
@@ -165,7 +164,7 @@ func (s *Split) check() error {
 	if s.Filter == nil {
 		return nil
 	}
-	_, err := predicate.Bind(s.coercedFilter(), s.Schema)
+	_, err := eval.Bind(s.coercedFilter(), s.Schema)
 	return err
 }
 
@@ -202,11 +201,11 @@ func (s *Split) scanPiece(ctx context.Context, f *reader.File, rowGroups []int, 
 	return nil
 }
 
-func (s *Split) planPiece(f *reader.File, piece *Piece, files storage.FS) (*evolve.Plan, reader.Options, error) {
+func (s *Split) planPiece(f *reader.File, piece *Piece, files storage.FS) (*adapt.Plan, reader.Options, error) {
 	supplied, err := s.suppliedValues(piece, files)
-	var plan *evolve.Plan
+	var plan *adapt.Plan
 	if err == nil {
-		plan, err = evolve.NewPlan(f.Schema(), evolve.Request{
+		plan, err = adapt.NewPlan(f.Schema(), adapt.Request{
 			Schema: s.Schema, Supplied: supplied, RowIndexIn: s.MetadataColumn, Filter: s.Filter,
 			ByFieldID: s.Options.ByFieldID, ExactNames: s.ExactNames,
 		})
@@ -289,7 +288,7 @@ func (o *FileOptions) excuse(ctx context.Context, err error, path string, report
 	case errors.Is(err, errs.ErrTransfer) || errors.Is(err, reader.ErrChanged) || errors.As(err, new(misfit)):
 		ignore = false
 	}
-	if err == nil || !ignore || ctx.Err() != nil || errors.Is(err, reader.ErrLimit) || errors.As(err, new(*predicate.FuncError)) {
+	if err == nil || !ignore || ctx.Err() != nil || errors.Is(err, reader.ErrLimit) || errors.As(err, new(*eval.FuncError)) {
 		return err
 	}
 	if report != nil {

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/colpath"
-	"github.com/parqvec/parqvec/internal/pasted"
+	"github.com/parqvec/parqvec/internal/base/scalar"
+	"github.com/parqvec/parqvec/internal/expr/colpath"
 )
 
 const (
@@ -32,7 +32,7 @@ var sqlSyntax = sync.OnceValue(func() *regexp.Regexp {
 // parameters as for filter.Parse. Any other SQL is an error. Outside quotes, a
 // no-break space, a byte order mark and their like count as spaces.
 func (s *Session) SQL(text string, params ...any) (*Frame, error) {
-	text = pasted.PlainSpaces(text)
+	text = scalar.PlainSpaces(text)
 	m := sqlSyntax().FindStringSubmatchIndex(text)
 	if m == nil {
 		return nil, fmt.Errorf("unsupported SQL %.80q: the only form is %s, with plain names for columns", text, sqlForm)

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"io"
 
-	"github.com/parqvec/parqvec/internal/batchdata"
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/columnar/batchdata"
+	"github.com/parqvec/parqvec/internal/columnar/column"
 	"github.com/parqvec/parqvec/vector"
 )
 

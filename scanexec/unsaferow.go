@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/parqvec/parqvec/internal/dataset"
+	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/rowconv"
 	"github.com/parqvec/parqvec/vector"
 )

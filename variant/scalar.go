@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/parqvec/parqvec/internal/varbin"
+	"github.com/parqvec/parqvec/internal/columnar/variantenc"
 )
 
 // A Kind is the type of a [Value], whatever width its writer chose. Later releases may add kinds.
@@ -41,14 +41,14 @@ func (k Kind) String() string {
 }
 
 var kinds = [...]Kind{
-	varbin.True: KindBool, varbin.False: KindBool,
-	varbin.Int8: KindInt, varbin.Int16: KindInt, varbin.Int32: KindInt, varbin.Int64: KindInt,
-	varbin.Float: KindFloat, varbin.Double: KindFloat,
-	varbin.Decimal4: KindDecimal, varbin.Decimal8: KindDecimal, varbin.Decimal16: KindDecimal,
-	varbin.String: KindString, varbin.Binary: KindBinary, varbin.UUID: KindUUID, varbin.Date: KindDate, varbin.Time: KindTimeOfDay,
-	varbin.Timestamp: KindTimestamp, varbin.TimestampNanos: KindTimestamp,
-	varbin.TimestampNTZ: KindTimestampNTZ, varbin.TimestampNTZNanos: KindTimestampNTZ,
-	varbin.Object: KindObject, varbin.Array: KindArray,
+	variantenc.True: KindBool, variantenc.False: KindBool,
+	variantenc.Int8: KindInt, variantenc.Int16: KindInt, variantenc.Int32: KindInt, variantenc.Int64: KindInt,
+	variantenc.Float: KindFloat, variantenc.Double: KindFloat,
+	variantenc.Decimal4: KindDecimal, variantenc.Decimal8: KindDecimal, variantenc.Decimal16: KindDecimal,
+	variantenc.String: KindString, variantenc.Binary: KindBinary, variantenc.UUID: KindUUID, variantenc.Date: KindDate, variantenc.Time: KindTimeOfDay,
+	variantenc.Timestamp: KindTimestamp, variantenc.TimestampNanos: KindTimestamp,
+	variantenc.TimestampNTZ: KindTimestampNTZ, variantenc.TimestampNTZNanos: KindTimestampNTZ,
+	variantenc.Object: KindObject, variantenc.Array: KindArray,
 }
 
 // Kind returns the type of the value.
@@ -56,7 +56,7 @@ func (v Value) Kind() Kind { return kinds[v.encoded().Type()] }
 
 // Bool returns a boolean.
 func (v Value) Bool() (value, ok bool) {
-	return v.encoded().Type() == varbin.True, v.Kind() == KindBool
+	return v.encoded().Type() == variantenc.True, v.Kind() == KindBool
 }
 
 // Int returns an integer.
@@ -113,7 +113,7 @@ func (v Value) UUID() ([16]byte, bool) {
 // Time returns a date or a timestamp, in UTC whether or not it has a zone.
 func (v Value) Time() (time.Time, bool) {
 	switch encoded := v.encoded(); {
-	case encoded.Type() == varbin.Date:
+	case encoded.Type() == variantenc.Date:
 		return time.Unix(encoded.Int()*24*60*60, 0).UTC(), true
 	case encoded.Type().Unit() == time.Microsecond:
 		return time.UnixMicro(encoded.Int()).UTC(), true

@@ -10,39 +10,39 @@ import (
 	"iter"
 	"sort"
 
-	"github.com/parqvec/parqvec/internal/varbin"
+	"github.com/parqvec/parqvec/internal/columnar/variantenc"
 )
 
 // A Value is a read-only view of a variant, or of a part of one. It is valid for
 // as long as its bytes: one from a batch needs [Value.Clone] to be kept. The zero
 // value is a null.
-type Value varbin.Variant
+type Value variantenc.Variant
 
 // New views the two byte strings of a variant, which it checks but does not copy.
 // Its error matches reader.ErrCorrupt, reader.ErrUnsupported or, for more than
 // 1,000 levels of nesting, reader.ErrLimit. UTF-8 is not checked.
 func New(metadata, value []byte) (Value, error) {
-	if err := varbin.Check(metadata, value); err != nil {
+	if err := variantenc.Check(metadata, value); err != nil {
 		return Value{}, err
 	}
-	return Value(varbin.Trust(metadata, value)), nil
+	return Value(variantenc.Trust(metadata, value)), nil
 }
 
 // Encoded lends the two byte strings that [New] takes.
 func (v Value) Encoded() (metadata, value []byte) {
-	metadata, encoded := varbin.Variant(v).Parts()
+	metadata, encoded := variantenc.Variant(v).Parts()
 	return metadata, encoded.Exact()
 }
 
 // Clone returns a copy that is the caller's to keep.
 func (v Value) Clone() Value {
 	metadata, value := v.Encoded()
-	return Value(varbin.Trust(bytes.Clone(metadata), bytes.Clone(value)))
+	return Value(variantenc.Trust(bytes.Clone(metadata), bytes.Clone(value)))
 }
 
 // AppendJSON prints the value as `parqvec cat` does. What JSON lacks is a string:
 // dates, times, UUIDs, base64 for binary, and "NaN", "Infinity" and "-Infinity".
-func (v Value) AppendJSON(dst []byte) []byte { return varbin.Variant(v).AppendJSON(nil, dst) }
+func (v Value) AppendJSON(dst []byte) []byte { return variantenc.Variant(v).AppendJSON(nil, dst) }
 
 // MarshalJSON returns what [Value.AppendJSON] prints.
 func (v Value) MarshalJSON() ([]byte, error) { return v.AppendJSON(nil), nil }
@@ -105,25 +105,25 @@ func (v Value) Fields() iter.Seq2[string, Value] {
 	}
 }
 
-func (v Value) encoded() varbin.Value {
-	_, value := varbin.Variant(v).Parts()
+func (v Value) encoded() variantenc.Value {
+	_, value := variantenc.Variant(v).Parts()
 	return value
 }
 
-func (v Value) names() varbin.Names {
-	metadata, _ := varbin.Variant(v).Parts()
-	return varbin.NamesOf(metadata)
+func (v Value) names() variantenc.Names {
+	metadata, _ := variantenc.Variant(v).Parts()
+	return variantenc.NamesOf(metadata)
 }
 
 // partsOf gives no parts unless v is of that kind.
-func (v Value) partsOf(kind Kind) varbin.Container {
+func (v Value) partsOf(kind Kind) variantenc.Container {
 	if v.Kind() != kind {
-		return varbin.Container{}
+		return variantenc.Container{}
 	}
 	return v.encoded().Container()
 }
 
-func (v Value) part(parts *varbin.Container, i int) Value {
-	metadata, _ := varbin.Variant(v).Parts()
-	return Value(varbin.Trust(metadata, parts.At(i)))
+func (v Value) part(parts *variantenc.Container, i int) Value {
+	metadata, _ := variantenc.Variant(v).Parts()
+	return Value(variantenc.Trust(metadata, parts.At(i)))
 }

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
 // A Batch is some rows of a table, held as one [Vector] for each column.

@@ -3,7 +3,7 @@ package vector
 import (
 	"math/bits"
 
-	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
 // A Bitmap holds a bit for each slot: slot i is bit i%64 of word i/64. Bits

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/column"
 	"github.com/parqvec/parqvec/variant"
 )
 

@@ -2,7 +2,7 @@ package vector
 
 import (
 	"github.com/parqvec/parqvec/decode"
-	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/columnar/column"
 	"github.com/parqvec/parqvec/variant"
 )
 

@@ -3,7 +3,7 @@ package vector
 import (
 	"errors"
 
-	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
 // ErrExpired is for a [Batch], or a [Row] or [Vector] of one, that is used after its scan has moved

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/parqvec/parqvec/internal/column"
+	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
 // The most digits that a decimal of each width holds.

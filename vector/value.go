@@ -3,9 +3,9 @@ package vector
 import (
 	"time"
 
-	"github.com/parqvec/parqvec/internal/civil"
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/base/scalar"
+	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
 const secondsPerDay = 24 * 60 * 60
@@ -62,7 +62,7 @@ func (v Vector) Value(i int) any {
 		if t.HasNanos {
 			instant = instant.Add(time.Duration(d.NanosAt(i)))
 		}
-		return instant.In(civil.Zone(t.Zone))
+		return instant.In(scalar.Zone(t.Zone))
 	default:
 		return scalarValue(t, d.Slot(i))
 	}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
 // A Vector is a read-only view of one column of a [Batch], or of a part of a

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/parqvec/parqvec/cmd/parqvec/internal/tool"
 	"github.com/parqvec/parqvec/integrations/arrow"
 	"github.com/parqvec/parqvec/integrations/spark"
-	"github.com/parqvec/parqvec/internal/render"
-	"github.com/parqvec/parqvec/internal/tool"
+	"github.com/parqvec/parqvec/internal/text/render"
 )
 
 func catCommand() *cobra.Command {

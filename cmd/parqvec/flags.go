@@ -10,12 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/parqvec/parqvec/cmd/parqvec/internal/tool"
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/amount"
-	"github.com/parqvec/parqvec/internal/colpath"
-	"github.com/parqvec/parqvec/internal/limit"
-	"github.com/parqvec/parqvec/internal/schematext"
-	"github.com/parqvec/parqvec/internal/tool"
+	"github.com/parqvec/parqvec/internal/base/limit"
+	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/text/schematext"
 )
 
 // scanCommand returns a command with the flags that all scans share.
@@ -69,7 +68,7 @@ func addMaxFlag(cmd *cobra.Command, limits *limit.Limits) {
 		if !found {
 			return errors.New("want NAME=N, as in ScanBytes=8g")
 		}
-		value, err := amount.Parse(number)
+		value, err := limit.ParseAmount(number)
 		if err != nil {
 			return err
 		}

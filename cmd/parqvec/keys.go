@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/parqvec/parqvec/internal/tool"
+	"github.com/parqvec/parqvec/cmd/parqvec/internal/tool"
 	"github.com/parqvec/parqvec/reader"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/parqvec/parqvec/internal/release"
+	"github.com/parqvec/parqvec/internal/testutil/release"
 )
 
 func TestCommandsAndFlags(t *testing.T) {

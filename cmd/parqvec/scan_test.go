@@ -11,8 +11,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/parqvec/parqvec/internal/cpu"
-	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/internal/base/cpu"
+	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/vector"
 )
 

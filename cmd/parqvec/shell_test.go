@@ -8,8 +8,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/parqvec/parqvec/internal/jsonform"
-	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/internal/base/jsonform"
+	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/vector"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/parqvec/parqvec/internal/progress"
-	"github.com/parqvec/parqvec/internal/tool"
+	"github.com/parqvec/parqvec/cmd/parqvec/internal/tool"
+	"github.com/parqvec/parqvec/internal/base/progress"
 )
 
 // An output is standard output. It keeps its first error, to tell that from one of the input.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/rowconv"
 	"github.com/parqvec/parqvec/vector"

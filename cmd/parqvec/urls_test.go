@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/parqvec/parqvec/internal/testserver"
+	"github.com/parqvec/parqvec/internal/testutil/testserver"
 )
 
 func TestURLsReadAsLocalFilesDo(t *testing.T) {

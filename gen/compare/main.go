@@ -1,7 +1,7 @@
 // Command compare writes the kernels that turn values and dictionary ids into bitmaps.
 package main
 
-//go:generate go run . -out ../../internal/kernel/asm/compare_amd64.s -stubs ../../internal/kernel/asm/compare_amd64.go -pkg asm
+//go:generate go run . -out ../../internal/columnar/kernel/asm/compare_amd64.s -stubs ../../internal/columnar/kernel/asm/compare_amd64.go -pkg asm
 
 import (
 	"fmt"

@@ -1,7 +1,7 @@
 // Command convert writes the kernels that change the width or byte order of integers.
 package main
 
-//go:generate go run . -out ../../internal/kernel/asm/convert_amd64.s -stubs ../../internal/kernel/asm/convert_amd64.go -pkg asm
+//go:generate go run . -out ../../internal/columnar/kernel/asm/convert_amd64.s -stubs ../../internal/columnar/kernel/asm/convert_amd64.go -pkg asm
 
 import (
 	. "github.com/mmcloughlin/avo/build"

@@ -8,7 +8,7 @@
 // load, BEXTR, load, BEXTR. Refilling and copying run beside that chain.
 package main
 
-//go:generate go run . -out ../../internal/codec/inflate/asm/inflate_amd64.s -stubs ../../internal/codec/inflate/asm/inflate_amd64.go -pkg asm
+//go:generate go run . -out ../../internal/file/codec/inflate/asm/inflate_amd64.s -stubs ../../internal/file/codec/inflate/asm/inflate_amd64.go -pkg asm
 
 import (
 	. "github.com/mmcloughlin/avo/build"
@@ -16,7 +16,7 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 
 	"github.com/parqvec/parqvec/gen/internal/emit"
-	"github.com/parqvec/parqvec/internal/codec/inflate/asm"
+	"github.com/parqvec/parqvec/internal/file/codec/inflate/asm"
 )
 
 const (
@@ -40,7 +40,7 @@ type loop struct {
 }
 
 func inflate() {
-	Package("github.com/parqvec/parqvec/internal/codec/inflate/asm")
+	Package("github.com/parqvec/parqvec/internal/file/codec/inflate/asm")
 	emit.Func("Inflate", "func(tables *Tables, dst, src []byte, out, bit int) (newOut, newBit int, ok bool)",
 		"Inflate decodes tokens from a bit of src to dst[out:]. It stops when dst is full,",
 		"near the end of src, or before a token of KindEnd or KindInvalid, and fails at a",

@@ -1,7 +1,7 @@
 // Command levels writes the kernels that turn levels into bitmaps, and bitmaps into list offsets.
 package main
 
-//go:generate go run . -out ../../internal/kernel/asm/levels_amd64.s -stubs ../../internal/kernel/asm/levels_amd64.go -pkg asm
+//go:generate go run . -out ../../internal/columnar/kernel/asm/levels_amd64.s -stubs ../../internal/columnar/kernel/asm/levels_amd64.go -pkg asm
 
 import (
 	"encoding/binary"

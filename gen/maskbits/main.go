@@ -1,7 +1,7 @@
 // Command maskbits writes the kernels that move bits to and from the set bits of a mask.
 package main
 
-//go:generate go run . -out ../../internal/kernel/asm/maskbits_amd64.s -stubs ../../internal/kernel/asm/maskbits_amd64.go -pkg asm
+//go:generate go run . -out ../../internal/columnar/kernel/asm/maskbits_amd64.s -stubs ../../internal/columnar/kernel/asm/maskbits_amd64.go -pkg asm
 
 import (
 	. "github.com/mmcloughlin/avo/build"

@@ -1,4 +1,4 @@
-// Command snappy writes the Snappy decoder. The format is laid out in internal/codec/snappy.go.
+// Command snappy writes the Snappy decoder. The format is laid out in internal/file/codec/snappy.go.
 //
 // Elements are short, 6 to 9 bytes of output in text and numbers alike, and
 // their kinds cannot be predicted. So a plain decoder spends its time on wrong
@@ -14,7 +14,7 @@
 // decoded an element at a time, and what is rare or wrong is left to the caller.
 package main
 
-//go:generate go run . -out ../../internal/codec/asm/snappy_amd64.s -stubs ../../internal/codec/asm/snappy_amd64.go -pkg asm
+//go:generate go run . -out ../../internal/file/codec/asm/snappy_amd64.s -stubs ../../internal/file/codec/asm/snappy_amd64.go -pkg asm
 
 import (
 	. "github.com/mmcloughlin/avo/build"

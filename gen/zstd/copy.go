@@ -5,7 +5,7 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 
-	"github.com/parqvec/parqvec/internal/codec/unzstd/asm"
+	"github.com/parqvec/parqvec/internal/file/codec/zstd/asm"
 )
 
 // copyLiterals copies any number of literals, the first vector without asking.

@@ -6,7 +6,7 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 
 	"github.com/parqvec/parqvec/gen/internal/emit"
-	"github.com/parqvec/parqvec/internal/codec/unzstd/asm"
+	"github.com/parqvec/parqvec/internal/file/codec/zstd/asm"
 )
 
 // decodeHuffman interleaves the four streams, as each is one chain of shift,

@@ -7,7 +7,7 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 
-	"github.com/parqvec/parqvec/internal/codec/unzstd/asm"
+	"github.com/parqvec/parqvec/internal/file/codec/zstd/asm"
 )
 
 const (

@@ -3,8 +3,8 @@ package arrow
 import (
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/errs"
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
 var errTooMuchPadding = errs.Limit("the null fixed-size lists of one row take over %d bytes in Arrow", splitBytes)

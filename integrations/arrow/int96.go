@@ -3,10 +3,10 @@ package arrow
 import (
 	"time"
 
-	"github.com/parqvec/parqvec/internal/civil"
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/errs"
-	"github.com/parqvec/parqvec/internal/mem"
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/base/scalar"
+	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
 // fillWholeMicros refuses to drop the nanoseconds beside a timestamp.
@@ -38,5 +38,5 @@ func fillNanos(c *converter, _ *mapping, s slots) (contents, error) {
 }
 
 func instantText(s slots, i int) string {
-	return civil.FormatInstant(time.UnixMicro(mem.Cast[int64](s.Slot(i))[0]).Add(time.Duration(s.NanosAt(i))))
+	return scalar.FormatInstant(time.UnixMicro(mem.Cast[int64](s.Slot(i))[0]).Add(time.Duration(s.NanosAt(i))))
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/integrations/arrow"
-	"github.com/parqvec/parqvec/internal/testfile"
+	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )

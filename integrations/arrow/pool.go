@@ -1,6 +1,6 @@
 package arrow
 
-import "github.com/parqvec/parqvec/internal/mem"
+import "github.com/parqvec/parqvec/internal/base/mem"
 
 // pool allocates from the buffers that scans reuse. It suits only records that
 // never leave this package: its memory is not cleared, and outlives its release.

@@ -11,9 +11,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/errs"
-	"github.com/parqvec/parqvec/internal/jsonform"
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/base/jsonform"
+	"github.com/parqvec/parqvec/internal/columnar/column"
 	"github.com/parqvec/parqvec/vector"
 )
 

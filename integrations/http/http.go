@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/parqvec/parqvec/internal/remote"
+	"github.com/parqvec/parqvec/internal/file/remote"
 	"github.com/parqvec/parqvec/reader"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"github.com/parqvec/parqvec/internal/remote"
+	"github.com/parqvec/parqvec/internal/file/remote"
 )
 
 // get is a remote.Getter. It leaves out If-Unmodified-Since, as S3 has ETags.

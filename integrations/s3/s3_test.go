@@ -14,8 +14,8 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/integrations/s3"
-	"github.com/parqvec/parqvec/internal/testfile"
-	"github.com/parqvec/parqvec/internal/testserver"
+	"github.com/parqvec/parqvec/internal/testutil/testfile"
+	"github.com/parqvec/parqvec/internal/testutil/testserver"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/vector"

@@ -15,7 +15,7 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/integrations/s3"
-	"github.com/parqvec/parqvec/internal/testserver"
+	"github.com/parqvec/parqvec/internal/testutil/testserver"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/vector"
 )
 

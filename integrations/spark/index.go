@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/dataset"
-	"github.com/parqvec/parqvec/internal/evolve"
-	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/internal/table/adapt"
+	"github.com/parqvec/parqvec/internal/table/dataset"
+	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -40,7 +40,7 @@ func sparkFormat(schemaOf func(*reader.File) *vector.Schema) dataset.Format {
 				return nil, err
 			}
 		}
-		x.table = dataset.NewTable(evolve.Nullable(stored), x.partitioning, found.roots)
+		x.table = dataset.NewTable(adapt.Nullable(stored), x.partitioning, found.roots)
 		return x, nil
 	}
 }

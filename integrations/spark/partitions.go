@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/parqvec/parqvec/internal/dataset"
-	"github.com/parqvec/parqvec/internal/listing"
+	"github.com/parqvec/parqvec/internal/table/dataset"
+	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/vector"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/parqvec/parqvec/integrations/s3"
-	"github.com/parqvec/parqvec/internal/remote"
+	"github.com/parqvec/parqvec/internal/file/remote"
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
 

@@ -9,7 +9,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/parqvec/parqvec/internal/colpath"
+	"github.com/parqvec/parqvec/internal/expr/colpath"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/vector"

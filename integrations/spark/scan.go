@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/integrations/arrow"
-	"github.com/parqvec/parqvec/internal/batchdata"
-	"github.com/parqvec/parqvec/internal/column"
-	"github.com/parqvec/parqvec/internal/evolve"
+	"github.com/parqvec/parqvec/internal/columnar/batchdata"
+	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -32,7 +32,7 @@ func (w *Worker) scan(ctx context.Context, r *request, out io.Writer) error {
 	}
 	rows := split.Batches(ctx, opts)
 	if w.Transform != nil {
-		plan, err := evolve.NewPlan(w.Output, evolve.Request{Schema: r.Schema.Schema})
+		plan, err := adapt.NewPlan(w.Output, adapt.Request{Schema: r.Schema.Schema})
 		if err != nil {
 			return fmt.Errorf("the worker's output: %w", err)
 		}
@@ -45,7 +45,7 @@ func (w *Worker) scan(ctx context.Context, r *request, out io.Writer) error {
 var errStopped = errors.New("the task takes no more batches")
 
 // transformed keeps each error from the user's function, which might drop it and so cut the result short.
-func (w *Worker) transformed(ctx context.Context, input batches, toSpark *evolve.Adapter) batches {
+func (w *Worker) transformed(ctx context.Context, input batches, toSpark *adapt.Adapter) batches {
 	return func(yield func(*vector.Batch, error) bool) {
 		var failure error
 		each := func(use func(*vector.Batch) bool) {

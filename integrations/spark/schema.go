@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/parqvec/parqvec/internal/errs"
-	"github.com/parqvec/parqvec/internal/evolve"
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -40,7 +40,7 @@ func nameOf(t *vector.Type) string {
 
 // inSparkTypes returns the schema that Spark gives a file. It refuses the types that Spark does.
 func inSparkTypes(schema *vector.Schema) (*vector.Schema, error) {
-	converted := evolve.Nullable(&vector.Schema{Fields: sparkFields(schema.Fields)})
+	converted := adapt.Nullable(&vector.Schema{Fields: sparkFields(schema.Fields)})
 	return converted, checkFields(converted.Fields)
 }
 
@@ -113,7 +113,7 @@ func (s *sparkSchema) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &root); err != nil {
 		return err
 	}
-	s.Schema = evolve.Nullable(&vector.Schema{Fields: root.Fields})
+	s.Schema = adapt.Nullable(&vector.Schema{Fields: root.Fields})
 	_, err := vector.NewBuilder(s.Schema)
 	return err
 }

@@ -19,7 +19,7 @@ import (
 	"os"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/cpu"
+	"github.com/parqvec/parqvec/internal/base/cpu"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )

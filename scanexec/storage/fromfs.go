@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"path"
 
-	"github.com/parqvec/parqvec/internal/fetch"
+	"github.com/parqvec/parqvec/internal/file/fetch"
 	"github.com/parqvec/parqvec/reader"
 )
 

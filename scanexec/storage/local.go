@@ -6,7 +6,7 @@ import (
 	"path"
 	"path/filepath"
 
-	"github.com/parqvec/parqvec/internal/fetch"
+	"github.com/parqvec/parqvec/internal/file/fetch"
 	"github.com/parqvec/parqvec/reader"
 )
 

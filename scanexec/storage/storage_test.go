@@ -12,7 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/parqvec/parqvec/internal/fetch"
+	"github.com/parqvec/parqvec/internal/file/fetch"
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
 

@@ -1,0 +1,144 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/parqvec/parqvec/integrations/http"
+	"github.com/parqvec/parqvec/internal/file/remote"
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/scanexec/storage"
+)
+
+// A realm is where a path leads.
+type realm uint8
+
+const (
+	onDisk realm = iota
+	inS3
+	onTheWeb
+	onStdin
+)
+
+func realmOf(path string) realm {
+	switch lower := strings.ToLower(path); {
+	case path == StdinPath:
+		return onStdin
+	case remote.IsS3(path):
+		return inS3
+	case strings.HasPrefix(lower, "http://") || strings.HasPrefix(lower, "https://"):
+		return onTheWeb
+	default:
+		return onDisk
+	}
+}
+
+// storageOf returns the file system of the paths, and their names in it, which hold no secret.
+func (in Input) storageOf(paths ...string) (storage.FS, []string, error) {
+	for _, path := range paths {
+		if realmOf(path) != realmOf(paths[0]) {
+			return nil, nil, fmt.Errorf("%s and %s cannot be read as one: paths must be all local, all S3 or all HTTP", shown(paths[0]), shown(path))
+		}
+	}
+	switch realmOf(paths[0]) {
+	case inS3:
+		files, err := in.buckets()
+		return files, paths, err
+	case onTheWeb:
+		return newWebFiles(paths)
+	case onStdin:
+		return storage.FromFS(in.stdin), paths, nil
+	default:
+		return storage.Local(), paths, nil
+	}
+}
+
+// isFile takes a URL that cannot be looked at for a file, so that opening it tells why.
+func (in Input) isFile(ctx context.Context, path string) bool {
+	switch realmOf(path) {
+	case inS3:
+		files, err := in.buckets()
+		if err != nil {
+			return true
+		}
+		entry, err := files.Stat(ctx, path)
+		return !entry.IsDir && !errors.Is(err, fs.ErrNotExist)
+	case onTheWeb, onStdin:
+		return true
+	default:
+		info, err := os.Stat(path)
+		return err == nil && !info.IsDir()
+	}
+}
+
+var typedKeys = regexp.MustCompile(`://[^/]*:.*@`)
+
+// shown returns a path without a URL's password and signature.
+func shown(path string) string {
+	switch realmOf(path) {
+	case inS3:
+		return typedKeys.ReplaceAllString(path, "://")
+	case onTheWeb:
+		source, err := http.NewSource(path, http.Options{})
+		if err != nil {
+			return "a malformed URL"
+		}
+		return source.Name()
+	case onStdin:
+		return "standard input"
+	default:
+		return path
+	}
+}
+
+// webFiles lets some URLs stand together as a dataset. Its keys are cleaned, as a dataset's paths are.
+type webFiles map[string]*http.Source
+
+func newWebFiles(urls []string) (_ storage.FS, names []string, err error) {
+	files := webFiles{}
+	for i, url := range urls {
+		source, err := http.NewSource(url, http.Options{})
+		if err != nil {
+			return nil, nil, err
+		}
+		name := source.Name()
+		if files[path.Clean(name)] != nil { // only their queries differ
+			name += fmt.Sprint("#", i+1)
+		}
+		files[path.Clean(name)], names = source, append(names, name)
+	}
+	return files, names, nil
+}
+
+func (w webFiles) Open(_ context.Context, name, _ string) (reader.Source, error) {
+	if source, ok := w[path.Clean(name)]; ok {
+		return source, nil // which holds to the version that it first saw
+	}
+	return nil, fs.ErrNotExist
+}
+
+func (w webFiles) Stat(ctx context.Context, name string) (entry storage.Entry, err error) {
+	source, err := w.Open(ctx, name, "")
+	if err == nil {
+		_, entry.Size, err = source.ReadTail(ctx, make([]byte, 1))
+	}
+	if err != nil {
+		return entry, fmt.Errorf("%s: %w", name, err)
+	}
+	entry.Name = path.Base(name)
+	return entry, nil
+}
+
+func (webFiles) List(_ context.Context, dir string) ([]storage.Entry, error) {
+	return nil, fmt.Errorf("%s: HTTP has no listings", dir)
+}
+
+func (webFiles) URI(name string) string { return name }
+
+func (webFiles) ParallelReads() int { return remote.ParallelReads }

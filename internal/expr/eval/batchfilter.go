@@ -1,0 +1,69 @@
+package eval
+
+import (
+	"fmt"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/columnar/batchdata"
+	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A Filter keeps the rows for which a predicate is true. It serves one goroutine at a time.
+type Filter struct {
+	schema    *vector.Schema
+	predicate *Predicate
+	inputs    inputs
+	rows      picker
+}
+
+// NewFilter binds where to the schema of the batches to come.
+func NewFilter(where *filter.Predicate, schema *vector.Schema) (*Filter, error) {
+	p, err := Bind(where, schema)
+	if err != nil {
+		return nil, err
+	}
+	return &Filter{schema: schema, predicate: p, inputs: make(inputs, len(p.Inputs))}, nil
+}
+
+// Apply lends the rows that pass, which may be none. The batch has the types of the filter's schema.
+func (f *Filter) Apply(batch *vector.Batch) (*vector.Batch, error) {
+	src := batchdata.Of(batch)
+	if len(src.Columns) != len(f.schema.Fields) {
+		return nil, fmt.Errorf("a batch of %d columns for a filter over %d", len(src.Columns), len(f.schema.Fields))
+	}
+	f.rows.mark(src.Rows, 0, src.Rows)
+	for i, wanted := range f.predicate.Inputs {
+		if err := f.inputs[i].set(column.Descend(src.Columns, wanted.Path), f.rows.mask); err != nil {
+			return nil, err
+		}
+	}
+	// Nothing tells whether a dictionary is still that of the last batch.
+	f.predicate.ForgetDictionaries()
+	if err := f.predicate.Select(f.rows.mask, &f.inputs); err != nil {
+		return nil, err
+	}
+	return f.rows.pick(batch)
+}
+
+// inputs implements predicate.Columns for the current batch.
+type inputs []input
+
+func (in *inputs) Load(i int, _ []uint64) (*column.Data, []uint64, error) {
+	return (*in)[i].data, nil, nil
+}
+
+type input struct {
+	data  *column.Data
+	plain column.Gatherer
+}
+
+// set takes d as it is, unless its dictionary would cost more to test than its rows.
+func (in *input) set(d *column.Data, all []uint64) error {
+	if in.data = d; !d.Indexed || d.Dictionary.Len <= d.Len {
+		return nil
+	}
+	in.data = &in.plain.Data
+	in.plain.Reset()
+	return in.plain.Add(d, all)
+}

@@ -1,0 +1,155 @@
+package eval
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/batchdata"
+	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// What a test costs beyond its input, in the bytes that take as long to decode.
+const (
+	likeCost = 16
+	funcCost = 1000
+)
+
+// bindTest completes t, which has its input and domain, as the test p or its negation.
+func bindTest(p *filter.Predicate, negated bool, t Test) (*node, error) {
+	op, literals := p.Op(), p.Values()
+	switch {
+	case op == filter.OpFunc:
+		t.opaque, t.negated, t.cost = callerTest(p.Func(), t.domain.field), negated, funcCost
+		return &node{test: &t}, nil
+	case op == filter.OpLike && literals[0] != nil:
+		return bindLike(literals[0], negated, t)
+	case op == filter.OpIsNull, op == filter.OpEqNullSafe && literals[0] == nil:
+		t.MatchesNull, t.keys = !negated, constantKeys(negated)
+		return &node{test: &t}, nil
+	}
+
+	var passing keysTally
+	for i, literal := range literals {
+		if literal == nil { // a comparison with NULL is neither true nor false for any value
+			passing.add(keys{})
+			continue
+		}
+		atLeast, above, err := t.domain.place(literal)
+		if err != nil && t.domain.holdsOnlyNulls() {
+			passing.add(keys{})
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		if isTrue := satisfying(op, i, atLeast, above); negated {
+			passing.add(isTrue.not())
+		} else {
+			passing.add(isTrue)
+		}
+	}
+	// IN is an OR of equalities, and BETWEEN an AND of two bounds. NOT swaps the two.
+	t.keys = passing.join(op == filter.OpIn != negated)
+	t.MatchesNull = negated && (op == filter.OpEqNullSafe || len(literals) == 0)
+	return &node{test: &t}, nil
+}
+
+// satisfying returns the keys that pass the comparison with op's literal number i.
+func satisfying(op filter.Op, i int, atLeast, above keys) keys {
+	switch {
+	case op == filter.OpGe, op == filter.OpBetween && i == 0:
+		return atLeast
+	case op == filter.OpLe, op == filter.OpBetween:
+		return above.not()
+	case op == filter.OpGt:
+		return above
+	case op == filter.OpLt:
+		return atLeast.not()
+	}
+	equal := keys{atLeast.ints.until(above.ints), atLeast.texts.until(above.texts)}
+	if op == filter.OpNe {
+		return equal.not()
+	}
+	return equal
+}
+
+func bindLike(literal any, negated bool, t Test) (*node, error) {
+	text, isText := literal.(string)
+	if !isText {
+		return nil, errors.New("the pattern of LIKE must be a string")
+	}
+	if kind := t.domain.field.Type.Kind; kind != vector.KindString && kind != vector.KindBinary {
+		if t.domain.holdsOnlyNulls() {
+			return &node{test: &t}, nil
+		}
+		return nil, errors.New("LIKE needs a string")
+	}
+	// The prefix is a range, and so can prune.
+	p, prefix := parsePattern(text), t
+	prefix.keys.texts = withPrefix(p.prefix())
+	if p.isExact() {
+		prefix.keys.texts.cuts = []string{p.prefix(), p.prefix() + "\x00"}
+	}
+	if negated {
+		prefix.keys = prefix.keys.not()
+	}
+	if p.isExact() || p.isPrefix() {
+		return &node{test: &prefix}, nil
+	}
+	t.negated, t.cost, t.canPrune = negated, likeCost, true
+	t.opaque = func(dst []uint64, d *column.Data) error {
+		matchTexts(dst, d, p.match)
+		return nil
+	}
+	if negated || p.prefix() == "" {
+		return &node{test: &t}, nil
+	}
+	return connect([]*node{{test: &prefix}, {test: &t}}, false), nil
+}
+
+// A FuncError is the failure of a caller's function, for which no file is to blame.
+type FuncError struct {
+	Column string
+	Err    error
+}
+
+func (e *FuncError) Error() string {
+	return fmt.Sprintf("the filter's function on %q: %v", e.Column, e.Err)
+}
+func (e *FuncError) Unwrap() error { return e.Err }
+
+func callerTest(match filter.MatchFunc, field *vector.Field) func([]uint64, *column.Data) error {
+	data := &column.Batch{Columns: make([]*column.Data, 1)}
+	batch := batchdata.View(&vector.Schema{Fields: []vector.Field{*field}}, data)
+	return func(dst []uint64, d *column.Data) error {
+		data.Rows, data.Columns[0] = d.Len, d
+		if err := match(batch.Column(0), dst[:len(dst):len(dst)]); err != nil {
+			return &FuncError{field.Name, err}
+		}
+		return nil
+	}
+}
+
+// matchTexts sets the bits of the byte arrays that pass.
+func matchTexts(dst []uint64, d *column.Data, passes func(string) bool) {
+	if d.Layout != column.Spans {
+		for i := range d.Len {
+			dst[i>>6] |= bit(passes(mem.String(d.Slot(i)))) << (i & 63)
+		}
+		return
+	}
+	bytes := mem.String(d.Bytes)
+	for i, span := range d.Spans() {
+		dst[i>>6] |= bit(passes(bytes[span.Offset:][:span.Length])) << (i & 63)
+	}
+}
+
+func bit(set bool) uint64 {
+	if set {
+		return 1
+	}
+	return 0
+}

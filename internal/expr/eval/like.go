@@ -1,0 +1,125 @@
+package eval
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// A pattern is a LIKE pattern cut at each %. The first piece is anchored at
+// the start of a value, and the last at its end.
+type pattern []piece
+
+// A piece is literal texts with one character of any kind between each two.
+type piece []string
+
+// parsePattern takes a backslash before anything but %, _ and itself as ordinary.
+func parsePattern(text string) pattern {
+	p := pattern{nil}
+	var literal []byte
+	endLiteral := func() {
+		p[len(p)-1], literal = append(p[len(p)-1], string(literal)), literal[:0]
+	}
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\' && i+1 < len(text) && strings.IndexByte(`%_\`, text[i+1]) >= 0:
+			i++
+			literal = append(literal, text[i])
+		case c == '_':
+			endLiteral()
+		case c == '%':
+			endLiteral()
+			p = append(p, nil)
+		default:
+			literal = append(literal, c)
+		}
+	}
+	endLiteral()
+	return p
+}
+
+// prefix returns what every match starts with.
+func (p pattern) prefix() string { return p[0][0] }
+
+func (p pattern) isExact() bool { return len(p) == 1 && len(p[0]) == 1 }
+
+// isPrefix reports whether every value with the prefix matches.
+func (p pattern) isPrefix() bool {
+	for _, rest := range p[1:] {
+		if len(rest) > 1 || rest[0] != "" {
+			return false
+		}
+	}
+	return len(p) > 1 && len(p[0]) == 1
+}
+
+// match never backtracks: a piece between two % can only gain from its earliest place.
+func (p pattern) match(value string) bool {
+	value, ok := p[0].cutPrefix(value)
+	if len(p) == 1 {
+		return ok && value == ""
+	}
+	for i := 1; ok && i < len(p)-1; i++ {
+		value, ok = p[i].cutFirst(value)
+	}
+	return ok && p[len(p)-1].ends(value)
+}
+
+func (p piece) cutPrefix(value string) (rest string, ok bool) {
+	for i, literal := range p {
+		if i > 0 {
+			if value == "" {
+				return "", false
+			}
+			value = afterCharacter(value)
+		}
+		if value, ok = strings.CutPrefix(value, literal); !ok {
+			return "", false
+		}
+	}
+	return value, true
+}
+
+func (p piece) cutFirst(value string) (rest string, ok bool) {
+	for {
+		at := strings.Index(value, p[0])
+		if at < 0 {
+			return "", false
+		}
+		if rest, ok = p.cutPrefix(value[at:]); ok || at == len(value) {
+			return rest, ok
+		}
+		value = afterCharacter(value[at:])
+	}
+}
+
+func (p piece) ends(value string) bool {
+	for i := len(p) - 1; ; i-- {
+		rest, ok := strings.CutSuffix(value, p[i])
+		if !ok || i == 0 {
+			return ok
+		}
+		_, size := utf8.DecodeLastRuneInString(rest)
+		if size == 0 {
+			return false
+		}
+		value = rest[:len(rest)-size]
+	}
+}
+
+// afterCharacter drops one UTF-8 character, or one byte that starts none.
+func afterCharacter(value string) string {
+	_, size := utf8.DecodeRuneInString(value)
+	return value[size:]
+}
+
+// withPrefix returns the keys that start with prefix.
+func withPrefix(prefix string) set[string] {
+	s := set[string]{cuts: []string{prefix}}
+	for n := len(prefix); n > 0; n-- {
+		if prefix[n-1] != 0xff {
+			s.cuts = append(s.cuts, prefix[:n-1]+string([]byte{prefix[n-1] + 1}))
+			break
+		}
+	}
+	return s
+}

@@ -1,0 +1,176 @@
+package eval
+
+import (
+	"encoding/hex"
+	"fmt"
+	"math"
+	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/base/scalar"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// place finds a literal among a column's keys: it returns those that are at
+// least the literal, and those above it. Every comparison follows from the two.
+func (d domain) place(literal any) (atLeast, above keys, err error) {
+	t := &d.field.Type
+	if text, isText := literal.(string); isText {
+		if literal, err = parseFor(t.Kind, text); err != nil {
+			return keys{}, keys{}, err
+		}
+	}
+	isNumeric := d.class != bytewise && d.width > 0 && d.class != unordered &&
+		t.Kind != vector.KindDate && t.Unit == 0
+	ok, what := false, "a number"
+	switch literal := literal.(type) {
+	case filter.Number, float32, float64, filter.Double:
+		if t.Kind == vector.KindDuration {
+			what = "a number, which has no unit: write DURATION 'PT90S', or pass a time.Duration"
+		}
+		if ok = isNumeric; ok {
+			atLeast, above = d.placeNumber(literal)
+		}
+	case bool:
+		ok, what = d.class == boolean, "a boolean"
+		atLeast, above = d.intsFrom(int64(bit(literal))), d.intsFrom(int64(bit(literal))+1)
+	case string:
+		ok, what = d.class == bytewise, "a string"
+		atLeast, above = textsFrom(literal), textsFrom(literal+"\x00")
+	case []byte:
+		ok, what = d.class == bytewise, "bytes"
+		atLeast, above = textsFrom(string(literal)), textsFrom(string(literal)+"\x00")
+	case time.Duration:
+		if ok, what = t.Kind == vector.KindTime || t.Kind == vector.KindDuration, "a time of day or a duration"; ok {
+			atLeast, above = d.placeExact(big.NewRat(int64(literal), int64(t.Unit)))
+		}
+	case filter.Duration:
+		if ok, what = t.Kind == vector.KindDuration, "a duration"; ok {
+			atLeast, above = d.placeExact(big.NewRat(int64(literal), int64(t.Unit)))
+		}
+	case time.Time:
+		if ok, what = t.Kind == vector.KindDate || t.Kind == vector.KindTimestamp, "a date or a timestamp"; ok {
+			atLeast, above = d.placeExact(ticksOf(literal, t))
+		}
+		if t.HasNanos {
+			atLeast.texts, above.texts = placeNanos(literal)
+		}
+	}
+	if !ok {
+		return keys{}, keys{}, fmt.Errorf("it cannot be compared with %s", what)
+	}
+	return atLeast, above, nil
+}
+
+var uuidSyntax = regexp.MustCompile(`^[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}$`)
+
+// parseFor reads a string as a value of a kind that has a usual text form.
+func parseFor(kind vector.Kind, text string) (any, error) {
+	switch kind {
+	case vector.KindDate, vector.KindTimestamp:
+		return scalar.ParseInstant(text)
+	case vector.KindTime:
+		return scalar.ParseClock(text)
+	case vector.KindDuration:
+		return scalar.ParseDuration(text)
+	case vector.KindUUID:
+		if !uuidSyntax.MatchString(text) {
+			return nil, fmt.Errorf("%q is not a UUID", text)
+		}
+		return hex.DecodeString(strings.ReplaceAll(text, "-", ""))
+	default:
+		return text, nil
+	}
+}
+
+func ticksOf(instant time.Time, t *vector.Type) *big.Rat {
+	unit := t.Unit
+	if t.Kind == vector.KindDate {
+		unit = 24 * time.Hour
+	}
+	nanos := big.NewInt(instant.Unix())
+	nanos.Mul(nanos, big.NewInt(1e9)).Add(nanos, big.NewInt(int64(instant.Nanosecond())))
+	return new(big.Rat).SetFrac(nanos, big.NewInt(int64(unit)))
+}
+
+func (d domain) placeNumber(literal any) (atLeast, above keys) {
+	if d.class == float {
+		return d.placeFloat(d.floatOf(literal))
+	}
+	var x float64
+	var shortest string
+	switch literal := literal.(type) {
+	case float32:
+		x, shortest = float64(literal), strconv.FormatFloat(float64(literal), 'e', -1, 32)
+	case float64:
+		x, shortest = literal, strconv.FormatFloat(literal, 'e', -1, 64)
+	case filter.Double:
+		return d.placeNumber(float64(literal))
+	case filter.Number:
+		return d.placeText(string(literal))
+	}
+	switch {
+	case math.IsNaN(x), math.IsInf(x, 0):
+		return constantKeys(x < 0), constantKeys(x < 0)
+	case d.field.Type.Kind == vector.KindDecimal:
+		return d.placeText(shortest)
+	default:
+		return d.placeExact(new(big.Rat).SetFloat64(x))
+	}
+}
+
+// placeText takes a number that package filter has checked.
+func (d domain) placeText(number string) (atLeast, above keys) {
+	scale := d.field.Type.Scale
+	if n, err := strconv.ParseInt(number, 10, 64); err == nil && n < math.MaxInt64 && scale == 0 && d.class == signed {
+		return d.intsFrom(n), d.intsFrom(n + 1) // the common case of a long IN list
+	}
+	r, _ := new(big.Rat).SetString(number)
+	unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)
+	return d.placeExact(r.Mul(r, new(big.Rat).SetInt(unit)))
+}
+
+// placeExact takes a number in the units that the column stores.
+func (d domain) placeExact(r *big.Rat) (atLeast, above keys) {
+	floor := new(big.Int).Div(r.Num(), r.Denom())
+	if above = d.wholesAbove(floor); !r.IsInt() {
+		return above, above
+	}
+	if d.class == wideDecimal && len(above.texts.cuts) > 0 {
+		// Equality must come out as one string, not as a range that holds only one key.
+		return textsFrom(strings.TrimSuffix(above.texts.cuts[0], "\x00")), above
+	}
+	return d.wholesAbove(floor.Sub(floor, big.NewInt(1))), above
+}
+
+func (d domain) wholesAbove(n *big.Int) keys {
+	if d.class == wideDecimal {
+		biased := new(big.Int).Lsh(big.NewInt(1), uint(8*d.width-1))
+		if biased.Add(biased, n); biased.Sign() < 0 || biased.BitLen() > 8*d.width {
+			return constantKeys(biased.Sign() < 0)
+		}
+		return textsFrom(string(biased.FillBytes(make([]byte, d.width))) + "\x00")
+	}
+	key := new(big.Int).Add(n, big.NewInt(1))
+	if d.class == unsigned {
+		key.Add(key, big.NewInt(math.MinInt64))
+	}
+	if !key.IsInt64() {
+		return constantKeys(key.Sign() < 0)
+	}
+	return d.intsFrom(key.Int64())
+}
+
+// intsFrom returns the keys from key on. A cut always lies inside the extent.
+func (d domain) intsFrom(key int64) keys {
+	if least, most := d.extent(); key <= least || key > most {
+		return constantKeys(key <= least)
+	}
+	return keys{ints: set[int64]{cuts: []int64{key}}}
+}
+
+func textsFrom(key string) keys { return keys{texts: set[string]{cuts: []string{key}}} }

@@ -1,0 +1,76 @@
+package eval
+
+import (
+	"fmt"
+
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/batchdata"
+	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/columnar/kernel"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A picker copies the marked rows of a batch to buffers that it reuses.
+//
+// A result is the input itself if every row stays. Otherwise it is a copy that
+// shares only kept dictionaries with the input. Either way it is lent until the
+// next call, and for no longer than the input. Row indexes follow their rows.
+type picker struct {
+	mask       []uint64
+	columns    []*column.Gatherer
+	rowIndexes []int64
+	data       column.Batch
+	view       *vector.Batch // of data
+}
+
+// mark makes the mask that of the rows from one position up to another, out of numRows.
+func (p *picker) mark(numRows, from, to int) {
+	p.mask = mem.Resized(p.mask, kernel.Words(numRows))
+	clear(p.mask)
+	if from < to {
+		kernel.Fill(p.mask, from, to-from)
+	}
+}
+
+func (p *picker) pick(batch *vector.Batch) (*vector.Batch, error) {
+	src := batchdata.Of(batch)
+	if p.data.Rows = kernel.Count(p.mask); p.data.Rows == src.Rows {
+		return batch, nil
+	}
+	p.data.Columns = p.data.Columns[:0]
+	for i, d := range src.Columns {
+		if i == len(p.columns) {
+			p.columns = append(p.columns, &column.Gatherer{KeepDictionary: true})
+		}
+		g := p.columns[i]
+		g.Reset()
+		if err := g.Add(d, p.mask); err != nil {
+			return nil, fmt.Errorf("column %q: %w", batch.Column(i).Name(), err)
+		}
+		p.data.Columns = append(p.data.Columns, &g.Data)
+	}
+	if p.data.RowIndexes = nil; src.RowIndexes != nil {
+		p.rowIndexes = mem.Resized(p.rowIndexes, src.Rows)
+		kernel.Compact(mem.Bytes(p.rowIndexes), mem.Bytes(src.RowIndexes), mem.SizeOf[int64](), p.mask)
+		p.data.RowIndexes = p.rowIndexes[:p.data.Rows]
+	}
+	if p.view == nil || p.view.Schema() != batch.Schema() {
+		p.view = batchdata.View(batch.Schema(), &p.data)
+	}
+	return p.view, nil
+}
+
+// A Slicer cuts runs of rows out of batches, whose schemas may differ. Its zero
+// value is ready, and serves one goroutine at a time.
+type Slicer struct {
+	rows picker
+}
+
+// Slice lends the batch's rows from one position up to another.
+func (s *Slicer) Slice(batch *vector.Batch, from, to int) (*vector.Batch, error) {
+	if from < 0 || to < from || to > batch.NumRows() {
+		return nil, fmt.Errorf("the rows [%d, %d) are not within a batch of %d", from, to, batch.NumRows())
+	}
+	s.rows.mark(batch.NumRows(), from, to)
+	return s.rows.pick(batch)
+}

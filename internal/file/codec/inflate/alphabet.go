@@ -1,0 +1,103 @@
+package inflate
+
+import "github.com/parqvec/parqvec/internal/file/codec/inflate/asm"
+
+const (
+	endOfBlock      = 256
+	firstLength     = 257
+	tokenSymbols    = 286 // the fixed codes have two more of each, which are invalid
+	distanceSymbols = 30
+	maxSymbols      = 288
+	lengthCodeBits  = 7
+)
+
+// An alphabet says what the entries of one kind of table are.
+type alphabet struct {
+	indexBits int
+	symbols   []uint64 // the entry of each symbol, were its code of no bits
+	perBit    uint64   // what each bit of the code adds to that
+	invalid   uint64   // for bits that are no code
+	link      uint64   // for a subtable, whose index is added to the base
+}
+
+var (
+	tokenAlphabet    = newTokenAlphabet()
+	distanceAlphabet = newDistanceAlphabet()
+	lengthAlphabet   = newLengthAlphabet()
+)
+
+// put returns an entry with only the field at a byte offset.
+func put(offset, value int) uint64 { return uint64(value) << (8 * offset) }
+
+// lengthRange returns the least length and the extra bits of a symbol (section 3.2.5).
+func lengthRange(symbol int) (least, extraBits int) {
+	i := symbol - firstLength
+	switch {
+	case i < 8:
+		return 3 + i, 0
+	case symbol == tokenSymbols-1:
+		return 258, 0
+	}
+	extraBits = i/4 - 1
+	return 3 + (4+i%4)<<extraBits, extraBits
+}
+
+func plainMatch(length int) uint64 {
+	return put(asm.TokenWidth, asm.DistanceBits) | put(asm.TokenTable, 8*asm.FirstDistance) | put(asm.TokenLength, length)
+}
+
+func newTokenAlphabet() alphabet {
+	a := alphabet{
+		indexBits: asm.TokenBits,
+		perBit:    put(asm.TokenSize, 1),
+		invalid:   put(asm.TokenLength, asm.KindInvalid),
+		link: put(asm.TokenLength, asm.KindLink) |
+			put(asm.TokenSize, asm.TokenBits) | put(asm.TokenWidth, asm.MaxCodeBits-asm.TokenBits),
+	}
+	for literal := range endOfBlock {
+		a.symbols = append(a.symbols, put(asm.TokenCount, 1)|put(asm.TokenLiterals, literal))
+	}
+	a.symbols = append(a.symbols, put(asm.TokenLength, asm.KindEnd))
+	for symbol := firstLength; symbol < tokenSymbols; symbol++ {
+		least, extraBits := lengthRange(symbol)
+		a.symbols = append(a.symbols, put(asm.TokenLength, asm.KindMatch)|put(asm.TokenWidth, extraBits)|put(asm.Base, least))
+	}
+	a.symbols = append(a.symbols, a.invalid, a.invalid)
+	return a
+}
+
+// noMatch is the distance of a token without a match. The kernel still loads a
+// vector from there: far enough back not to wait for a store, and in cache.
+var noMatch = distanceEntry(512, 0)
+
+func distanceEntry(least, extraBits int) uint64 {
+	return put(asm.DistanceSize, extraBits) | put(asm.DistanceNext, asm.TokenBits) |
+		put(asm.DistanceExtra, extraBits) | put(asm.Base, least)
+}
+
+func newDistanceAlphabet() alphabet {
+	a := alphabet{
+		indexBits: asm.DistanceBits,
+		perBit:    put(asm.DistanceSize, 1) | put(asm.DistanceCode, 1),
+		invalid:   distanceEntry(asm.InvalidDistance, 0),
+		link: put(asm.Base, asm.LinkDistance+asm.FirstDistance) |
+			put(asm.DistanceCode, asm.DistanceBits) | put(asm.DistanceExtra, asm.MaxCodeBits-asm.DistanceBits),
+	}
+	least := 1
+	for symbol := range distanceSymbols {
+		extraBits := max(symbol/2-1, 0)
+		a.symbols = append(a.symbols, distanceEntry(least, extraBits))
+		least += 1 << extraBits
+	}
+	a.symbols = append(a.symbols, a.invalid, a.invalid)
+	return a
+}
+
+// newLengthAlphabet has entries with the size in the first byte, and the symbol as the base.
+func newLengthAlphabet() alphabet {
+	a := alphabet{indexBits: lengthCodeBits, perBit: 1, invalid: put(asm.Base, len(lengthOrder))}
+	for symbol := range lengthOrder {
+		a.symbols = append(a.symbols, put(asm.Base, symbol))
+	}
+	return a
+}

@@ -1,0 +1,98 @@
+package inflate
+
+import (
+	"github.com/parqvec/parqvec/internal/base/cpu"
+	"github.com/parqvec/parqvec/internal/file/codec/inflate/asm"
+)
+
+const (
+	windowBytes = 1 << 15
+	// callBytes bounds the output of one call of the kernel, which cannot be preempted.
+	callBytes = 1 << 20
+)
+
+// tokens decodes the rest of a block. The kernel does all that it can; Go takes
+// the token that stopped it, and those too near the end of either buffer.
+func (d *Decoder) tokens(tables *asm.Tables) error {
+	for !d.overran() {
+		limit := min(len(d.dst), cap(d.dst)-asm.Overrun, d.out+callBytes)
+		if cpu.AVX2 && d.out < limit && d.bit>>3+8 <= len(d.src) {
+			oldest := max(d.out-windowBytes, 0)
+			out, bit, ok := asm.Inflate(tables, d.dst[oldest:limit], d.src, d.out-oldest, d.bit)
+			if !ok {
+				return errDistance
+			}
+			if d.out, d.bit = oldest+out, bit; d.out > len(d.dst) {
+				return errTooLong
+			}
+		}
+		if end, err := d.token(tables); end || err != nil {
+			return err
+		}
+	}
+	return errTruncated
+}
+
+// token decodes one token. It is the portable twin of the kernel's loop.
+func (d *Decoder) token(tables *asm.Tables) (end bool, err error) {
+	bits := d.peek()
+	entry := tables.Tokens[extract(bits, 0, asm.TokenBits)]
+	if field(entry, asm.TokenLength) == asm.KindLink {
+		entry = tables.Tokens[value(entry, asm.TokenSize, bits)]
+	}
+	d.bit += field(entry, asm.TokenSize)
+	length := field(entry, asm.TokenLength)
+	switch length {
+	case asm.KindEnd:
+		return true, nil
+	case asm.KindInvalid:
+		return false, errSymbol
+	case asm.KindMatch:
+		length = value(entry, asm.TokenSize, bits)
+		d.bit += field(entry, asm.TokenWidth)
+	default:
+		count := field(entry, asm.TokenCount)
+		if count > len(d.dst)-d.out {
+			return false, errTooLong
+		}
+		for i := range count {
+			d.dst[d.out+i] = byte(field(entry, asm.TokenLiterals+i))
+		}
+		d.out += count
+	}
+	if length == 0 {
+		return false, nil
+	}
+	return false, d.match(tables, length)
+}
+
+func (d *Decoder) match(tables *asm.Tables, length int) error {
+	bits := d.peek()
+	entry := tables.Distances[asm.FirstDistance+extract(bits, 0, asm.DistanceBits)]
+	if base(entry) >= asm.LinkDistance {
+		entry = tables.Distances[value(entry, asm.DistanceCode, bits)-asm.LinkDistance]
+	}
+	d.bit += field(entry, asm.DistanceSize)
+	distance := value(entry, asm.DistanceCode, bits)
+	if distance > min(d.out, windowBytes) {
+		return errDistance
+	}
+	if length > len(d.dst)-d.out {
+		return errTooLong
+	}
+	// Where the match overlaps itself, each round copies twice as much.
+	for from, end := d.out-distance, d.out+length; d.out < end; {
+		d.out += copy(d.dst[d.out:end], d.dst[from:d.out])
+	}
+	return nil
+}
+
+// field returns a byte of an entry.
+func field(entry uint64, offset int) int { return int(byte(entry >> (8 * offset))) }
+
+func base(entry uint64) int { return int(entry >> (8 * asm.Base)) }
+
+// value adds to an entry's base the bits whose place and number are its two bytes from offset on.
+func value(entry uint64, offset int, bits uint64) int {
+	return base(entry) + extract(bits, field(entry, offset), field(entry, offset+1))
+}

@@ -1,0 +1,168 @@
+package zstd
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/parqvec/parqvec/internal/base/cpu"
+	"github.com/parqvec/parqvec/internal/file/codec/zstd/asm"
+)
+
+// kernelFloor is how far below the start of a sequence the kernel may load from src.
+const kernelFloor = 16
+
+var errZeroOffset = errors.New("match has offset 0")
+
+// runSequences reads the rest of a block, and appends the block's output to dst.
+func (d *Decoder) runSequences(dst []byte, in *input, literals []byte) error {
+	s := &d.seq
+	end := s.Out + min(len(dst)-s.Out, d.blockLimit())
+	s.Count, s.Literal = readCount(in), 0
+	if s.Count > 0 {
+		bits, err := d.startSequences(in)
+		if err != nil {
+			return err
+		}
+		s.OutLimit = min(end, cap(dst)-asm.Overshoot)
+		newOffsets := d.tune()
+		for s.Count > 0 && bits.bit >= bits.start {
+			s.Pending = false
+			if cpu.AVX2 && s.Count > 1 && s.Out < s.OutLimit {
+				s.Bit = bits.bit
+				runSequencesFast(s, dst, in.src, d.literals[:], newOffsets)
+				bits.bit = s.Bit
+			}
+			if !s.Pending {
+				decodeSequence(s, &bits)
+			}
+			if s.NumLiterals+s.NumMatched > end-s.Out {
+				return overflow(dst, end)
+			}
+			if err := executeSequence(s, dst, literals); err != nil {
+				return err
+			}
+		}
+		if bits.bit != bits.start {
+			return errStreamEnd
+		}
+	} else if in.left() > 0 {
+		return errors.New("block without sequences has bytes left over")
+	}
+	if len(literals)-s.Literal > end-s.Out {
+		return overflow(dst, end)
+	}
+	s.Out += copy(dst[s.Out:], literals[s.Literal:])
+	return nil
+}
+
+// overflow names the limit that a block passes when it goes beyond end.
+func overflow(dst []byte, end int) error {
+	if end == len(dst) {
+		return ErrTooLong
+	}
+	return errBlockSize
+}
+
+func readCount(in *input) int {
+	switch first := int(in.uint(1)); {
+	case first < 128:
+		return first
+	case first < 255:
+		return (first-128)<<8 + int(in.uint(1))
+	default:
+		return 0x7F00 + int(in.uint(2))
+	}
+}
+
+// startSequences reads the tables and the first states.
+func (d *Decoder) startSequences(in *input) (stream, error) {
+	modes := int(in.uint(1))
+	if modes&3 != 0 {
+		return stream{}, errors.New("reserved bits are set in a sequences header")
+	}
+	for i := range asm.Codes {
+		if err := d.readTable(in, i, modes>>(6-2*i)&3); err != nil {
+			return stream{}, err
+		}
+	}
+	s := &d.seq
+	s.ByteFloor = max(in.at, kernelFloor)
+	bits, err := in.stream()
+	for i := range asm.Codes {
+		s.States[i] = bits.read(d.tables[i].log)
+	}
+	if err == nil && bits.bit < bits.start {
+		err = errStreamEnd
+	}
+	return bits, err
+}
+
+// tune fits the kernel to the statistics that a block's tables give for free.
+// A short path pays only while the processor guesses right that it is taken.
+func (d *Decoder) tune() (newOffsets bool) {
+	const (
+		minMatch       = 3
+		lastRepeatCode = 1
+		maxRepeatShare = 2
+		maxLongShare   = 12
+	)
+	d.seq.ShortLiterals = asm.MaxShortLiterals
+	if d.tables[asm.LiteralLength].shareAbove(asm.MaxShortLiterals)+
+		d.tables[asm.MatchLength].shareAbove(asm.MaxShortMatch-minMatch) > maxLongShare {
+		d.seq.ShortLiterals = -1
+	}
+	return d.tables[asm.Offset].shareAbove(lastRepeatCode) >= 100-maxRepeatShare
+}
+
+// decodeSequence reads a sequence's lengths, and brings its offset to the front of s.Repeats.
+func decodeSequence(s *asm.Sequences, bits *stream) {
+	var entries [asm.Codes]asm.Entry
+	for i, state := range s.States {
+		entries[i] = s.Tables[i][state]
+	}
+	offset := bits.value(entries[asm.Offset])
+	s.NumMatched = bits.value(entries[asm.MatchLength])
+	s.NumLiterals = bits.value(entries[asm.LiteralLength])
+	if s.Count--; s.Count > 0 {
+		for _, i := range [...]int{asm.LiteralLength, asm.MatchLength, asm.Offset} {
+			s.States[i] = bits.nextState(entries[i])
+		}
+	}
+
+	r := &s.Repeats
+	if offset > 0 {
+		r[0], r[1], r[2] = offset, r[0], r[1]
+		return
+	}
+	if s.NumLiterals == 0 {
+		offset++ // the newest offset would only have made the previous match longer
+	}
+	switch offset {
+	case -1:
+		r[0], r[1] = r[1], r[0]
+	case 0:
+		r[0], r[1], r[2] = r[2], r[0], r[1]
+	case 1:
+		r[0], r[1], r[2] = r[0]-1, r[0], r[1]
+	}
+}
+
+// executeSequence appends the decoded sequence, for which dst has room.
+func executeSequence(s *asm.Sequences, dst, literals []byte) error {
+	if s.NumLiterals > len(literals)-s.Literal {
+		return errors.New("sequences use more literals than their block has")
+	}
+	s.Out += copy(dst[s.Out:], literals[s.Literal:][:s.NumLiterals])
+	s.Literal += s.NumLiterals
+	offset := s.Repeats[0]
+	if offset == 0 {
+		return errZeroOffset
+	}
+	if reach := min(s.Out-s.FrameStart, s.Window); offset > reach {
+		return fmt.Errorf("match has offset %d in a window of %d bytes", offset, reach)
+	}
+	for from, end := s.Out-offset, s.Out+s.NumMatched; s.Out < end; {
+		s.Out += copy(dst[s.Out:end], dst[from:s.Out])
+	}
+	return nil
+}

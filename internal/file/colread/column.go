@@ -1,0 +1,243 @@
+// Package colread decodes column chunks into reused column storage.
+//
+// A [Column] has a reader for each of its leaves. A batch is built by Begin,
+// any mix of Read, ReadSome and Skip, and Finish. Reading appends a leaf's non-null values
+// and its levels, across as many pages as it takes. Finish then spreads the
+// values over their slots, and derives the offsets and nulls of every list, map
+// and struct from the levels of its first leaf, a bitmap at a time.
+package colread
+
+import (
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/columnar/kernel"
+	"github.com/parqvec/parqvec/internal/file/page"
+	"github.com/parqvec/parqvec/internal/file/schema"
+	"github.com/parqvec/parqvec/internal/file/variantshred"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// An Error is a fault in one column chunk.
+type Error struct {
+	Column int
+	Offset int64 // of the page
+	Err    error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// A Column reads one top-level column, on one goroutine at a time. After an
+// error, which is always an *Error, it is good only for Release, or for Rewind if that was a limit.
+type Column struct {
+	Data *column.Data // the batch, from Finish until the next Begin
+
+	leaves []*leaf
+	groups []group // children first
+}
+
+// A group is a list, map or struct, which may store a variant.
+type group struct {
+	node   *schema.Node
+	data   *column.Data
+	leaves []*leaf // the first one under each child
+
+	variants *variantshred.Assembler
+}
+
+// Init prepares c to read the column under node.
+func (c *Column) Init(node *schema.Node, scan *page.Scan, keepDictionaries bool) {
+	c.Data = c.add(node, scan, keepDictionaries)
+}
+
+func (c *Column) add(node *schema.Node, scan *page.Scan, keepDictionaries bool) *column.Data {
+	if node.IsLeaf() {
+		l := newLeaf(node, scan, keepDictionaries)
+		c.leaves = append(c.leaves, l)
+		return &l.values.out
+	}
+	if node.Stored != nil {
+		stored := c.add(node.Stored, scan, false)
+		g := &c.groups[len(c.groups)-1]
+		g.variants = variantshred.New(node.Stored, stored, g.leaves[0].node.Column, scan.BatchBudget)
+		return &g.variants.Out
+	}
+	g := group{node: node, data: &column.Data{Layout: column.List}}
+	if node.Field.Type.Kind == vector.KindStruct {
+		g.data.Layout = column.Struct
+	}
+	for i := range node.Children {
+		first := len(c.leaves)
+		g.data.Children = append(g.data.Children, c.add(&node.Children[i], scan, keepDictionaries))
+		g.leaves = append(g.leaves, c.leaves[first])
+	}
+	c.groups = append(c.groups, g)
+	return g.data
+}
+
+// Open starts on a row group. locate gives the chunk of each leaf.
+func (c *Column) Open(locate func(leaf *schema.Node) (page.Chunk, error)) error {
+	for _, l := range c.leaves {
+		chunk, err := locate(l.node)
+		if err != nil {
+			return &Error{Column: l.node.Column, Err: err}
+		}
+		l.open(chunk)
+	}
+	return nil
+}
+
+// EachLeaf visits the leaves that the column reads.
+func (c *Column) EachLeaf(visit func(*schema.Node)) {
+	for _, l := range c.leaves {
+		visit(l.node)
+	}
+}
+
+// AppendPages adds the page reader of each leaf to dst.
+func (c *Column) AppendPages(dst []*page.Reader) []*page.Reader {
+	for _, l := range c.leaves {
+		dst = append(dst, &l.pages)
+	}
+	return dst
+}
+
+// Dictionary lends the dictionary of the first leaf until the next Open, or nil
+// if its chunk has none. It must come before the row group's first Read.
+func (c *Column) Dictionary() (*column.Data, error) {
+	l := c.leaves[0]
+	if !l.values.hasDictionary {
+		if err := l.pages.VisitDictionary(l.loadDictionary); err != nil {
+			return nil, l.fault(err)
+		}
+	}
+	if !l.values.hasDictionary {
+		return nil, nil
+	}
+	l.page.isFirst = false
+	return &l.values.dictionary, nil
+}
+
+// Begin starts an empty batch.
+func (c *Column) Begin() {
+	for _, l := range c.leaves {
+		l.begin()
+	}
+}
+
+// Read appends the next rows to the batch.
+func (c *Column) Read(numRows int) error { return c.read(numRows, pick{keep: true}) }
+
+// ReadSome moves over the next rows, and appends those whose bit is set in mask. One must be.
+func (c *Column) ReadSome(numRows int, mask []uint64) error {
+	count := kernel.Count(mask)
+	first, end := kernel.Select(mask, 0), kernel.Select(mask, count-1)+1
+	rows := pick{keep: true}
+	if count < end-first {
+		rows.mask, rows.at = mask, first
+	}
+	c.Skip(int64(first))
+	err := c.read(end-first, rows)
+	c.Skip(int64(numRows - end))
+	return err
+}
+
+func (c *Column) read(numRows int, rows pick) error {
+	for _, l := range c.leaves {
+		if rows.mask != nil && l.masks == nil {
+			l.masks = new(masks)
+		}
+		if err := l.read(numRows, rows); err != nil {
+			return l.fault(err)
+		}
+	}
+	return nil
+}
+
+// Skip passes over the next rows. It costs nothing unless a Read follows.
+func (c *Column) Skip(numRows int64) {
+	for _, l := range c.leaves {
+		l.rowsToSkip += numRows
+	}
+}
+
+// Finish completes the batch in Data.
+func (c *Column) Finish() error {
+	for _, l := range c.leaves {
+		if err := l.finish(); err != nil {
+			return l.fault(err)
+		}
+	}
+	for _, g := range c.groups {
+		if err := g.finish(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g group) finish() error {
+	guide := g.leaves[0]
+	guide.findSlots(g.data, g.node)
+	guide.findNulls(g.data, g.node)
+	numChildSlots := g.data.Len
+	if g.data.Layout == column.List {
+		if err := guide.findOffsets(g.data, g.node); err != nil {
+			return guide.fault(err)
+		}
+		numChildSlots = int(g.data.Offsets[g.data.Len])
+	}
+	for i, child := range g.data.Children {
+		if child.Len != numChildSlots {
+			return g.leaves[i].fault(errs.Corrupt("the fields of %q disagree: one has %d values where another has %d",
+				g.node.Field.Name, child.Len, numChildSlots))
+		}
+	}
+	if g.variants != nil {
+		if err := g.variants.Assemble(); err != nil {
+			return &Error{Column: g.variants.Blamed, Err: err}
+		}
+	}
+	return nil
+}
+
+// Size returns about the bytes of the finished batch. Strings count wherever they
+// lie, and long ones as often as they occur, since that is what a user may make of them.
+func (c *Column) Size() (size int64) {
+	for _, l := range c.leaves {
+		size += l.levelBytes() + int64(l.values.out.Len)*int64(l.values.out.Width) + l.values.stringBytes
+	}
+	for _, g := range c.groups {
+		if g.variants != nil {
+			size += g.variants.Size()
+		}
+	}
+	return size
+}
+
+// CheckEnd reports values beyond the row group's last row, which has just been read.
+func (c *Column) CheckEnd() error {
+	for _, l := range c.leaves {
+		if err := l.checkEnd(); err != nil {
+			return l.fault(err)
+		}
+	}
+	return nil
+}
+
+// Retire follows the Finish of a row group's last batch. It gives the buffers
+// of pages to the pool, where the next column finds them while they are in cache.
+func (c *Column) Retire() {
+	for _, l := range c.leaves {
+		l.retire()
+	}
+}
+
+// Release gives the column's memory to the pool.
+func (c *Column) Release() {
+	for _, l := range c.leaves {
+		l.release()
+	}
+	c.leaves = nil
+	c.ReleaseBatch()
+}

@@ -1,0 +1,42 @@
+package colread
+
+import (
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/file/format"
+)
+
+// A batch that is one stretch of a PLAIN page, and has no null, needs no copy.
+// Whether it stays so shows only at its end, so a batch starts by borrowing its
+// first values, and copies them once anything else has to be written.
+
+// canBorrow reports whether the next values may serve as they lie in the page.
+func (v *values) canBorrow() bool {
+	// Users get the values as a slice, which must be aligned like any other.
+	return v.count == 0 && v.encoding == format.Plain && v.convert == nil &&
+		(v.out.Width == 4 || v.out.Width == 8) && mem.IsAligned(v.encoded, v.out.Width)
+}
+
+func (v *values) borrowValues(n int) error {
+	stored, err := v.plain.Next(n)
+	if err == nil { // for the copy that may follow
+		err = v.claims.slots.Raise(v.claims.budget, int64(len(stored)))
+	}
+	if err == nil {
+		v.count, v.ownValues, v.out.Values, v.inPlace = n, v.out.Values, stored, true
+	}
+	return err
+}
+
+// returnValues puts the vector's own buffer back, empty, and returns the values that it had borrowed.
+func (v *values) returnValues() (borrowed []byte) {
+	if v.inPlace {
+		borrowed, v.out.Values, v.inPlace = v.out.Values, v.ownValues, false
+	}
+	return borrowed
+}
+
+func (v *values) copyBorrowed() {
+	if borrowed := v.returnValues(); borrowed != nil {
+		copy(mem.Extend(&v.out.Values, len(borrowed)), borrowed)
+	}
+}

@@ -1,0 +1,68 @@
+package colread
+
+import (
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/columnar/kernel"
+	"github.com/parqvec/parqvec/internal/file/schema"
+)
+
+// The methods here give a node, the leaf itself or one above it, the shape that
+// the batch's levels describe. For the lists [a null] null [] [b]:
+//
+//	repetition  0 1 0 0 0
+//	definition  3 2 0 1 3
+//	slots       1 0 1 1 1    repetition <= 0
+//	not null    1   0 1 1    definition >= 1, at the slots
+//	elements    1 1 0 0 1    definition >= 2
+//	offsets     0   2 2 2 3  elements before each slot, and in all
+
+// findSlots counts the node's slots, and marks them for findNulls and findOffsets.
+func (l *leaf) findSlots(d *column.Data, node *schema.Node) {
+	if l.lists == nil {
+		d.Len = l.numEntries
+		return
+	}
+	l.markSlots(&l.lists.slots, node)
+	d.Len = kernel.Count(l.lists.slots)
+}
+
+// markSlots leaves the entries that lie inside a slot of the node in lists.scratch.
+func (l *leaf) markSlots(dst *[]uint64, node *schema.Node) {
+	s := l.lists
+	s.rep.atMost(dst, node.Rep)
+	l.def.atLeast(&s.scratch, node.SlotDef)
+	for i, inside := range s.scratch {
+		(*dst)[i] &= inside
+	}
+}
+
+func (l *leaf) findNulls(d *column.Data, node *schema.Node) {
+	if node.Def == node.SlotDef {
+		return
+	}
+	l.def.atLeast(&d.Valid, node.Def)
+	if l.lists != nil {
+		kernel.CompactBits(d.Valid, d.Valid, l.lists.slots)
+		d.Valid = d.Valid[:kernel.Words(d.Len)]
+	}
+	d.Nulls = d.Len - kernel.Count(d.Valid)
+}
+
+func (l *leaf) findOffsets(d *column.Data, node *schema.Node) error {
+	s := l.lists
+	l.markSlots(&s.elements, &node.Children[0])
+	// An element that does not open its list must follow an entry inside one.
+	var carry uint64
+	for i, inside := range s.scratch {
+		if s.elements[i]&^s.slots[i]&^(inside<<1|carry) != 0 {
+			return errs.Corrupt("the levels add an element to a list that is null or empty")
+		}
+		carry = inside >> 63
+	}
+	mem.Reuse(&d.Offsets, d.Len+1)
+	kernel.Ranks(d.Offsets[:d.Len], s.slots, s.elements)
+	d.Offsets[d.Len] = int32(kernel.Count(s.elements))
+	return nil
+}

@@ -1,0 +1,104 @@
+package colread
+
+import (
+	"github.com/parqvec/parqvec/decode"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/file/format"
+)
+
+// A spanOwner sees to it that all spans of a batch point into one buffer.
+//
+// Most batches lie within one page or one dictionary, and borrow it: no string
+// is copied. A batch that takes in a second buffer copies the bytes that it uses
+// to one of its own. So no page is ever pinned, and reading a string needs no
+// buffer number.
+type spanOwner struct {
+	own     []byte
+	payer   *claims // for own
+	numKept int     // spans that point into own; the others point into lent
+	lender  lender
+	lent    []byte
+
+	borrowed lender // of the finished batch
+}
+
+type lender uint8
+
+const (
+	noLender lender = iota
+	pageLender
+	dictionaryLender
+)
+
+func (o *spanOwner) begin() { *o = spanOwner{own: o.own[:0], payer: o.payer} }
+
+// borrow says where the spans that will follow these point.
+func (o *spanOwner) borrow(spans []decode.Span, from lender, lent []byte) error {
+	if o.lender == from {
+		return nil
+	}
+	err := o.keep(spans)
+	o.lender, o.lent = from, lent
+	return err
+}
+
+// keep copies the bytes of the spans that are still borrowed.
+func (o *spanOwner) keep(spans []decode.Span) error {
+	if o.lender != noLender {
+		move, at := column.PlanMove(spans[o.numKept:]), len(o.own)
+		if move.Size > column.MaxBytes-at {
+			return errTooManyBytes
+		}
+		if err := o.payer.claimStrings(at + move.Size); err != nil {
+			return err
+		}
+		mem.Extend(&o.own, move.Size)
+		move.Apply(o.own, at, o.lent)
+	}
+	o.numKept, o.lender, o.lent = len(spans), noLender, nil
+	return nil
+}
+
+// finish returns the buffer that all the spans point into.
+func (o *spanOwner) finish(spans []decode.Span) (bytes []byte, err error) {
+	if o.numKept == 0 {
+		bytes, o.borrowed = o.lent, o.lender
+	} else {
+		err = o.keep(spans)
+		bytes = o.own
+	}
+	o.lender = noLender
+	return bytes, err
+}
+
+// readStrings appends n byte arrays that are not dictionary-encoded.
+func (v *values) readStrings(n int) error {
+	// DELTA_BYTE_ARRAY values lie nowhere whole, so they are built in the batch's own buffer.
+	from := pageLender
+	if v.encoding == format.DeltaByteArray {
+		from = noLender
+	}
+	if err := v.borrow(v.out.Spans(), from, v.encoded); err != nil {
+		return err
+	}
+	dst, err := v.extend(n)
+	if err != nil {
+		return err
+	}
+	spans := mem.Cast[decode.Span](dst)
+	if from == pageLender {
+		err = v.readSpans(spans)
+	} else {
+		v.numKept = v.count
+		v.own, err = v.rare.deltaBytes.Read(spans, v.own)
+	}
+	v.stringBytes += int64(spans[n-1].Offset + spans[n-1].Length - spans[0].Offset)
+	return err
+}
+
+// growPooled is slices.Grow for a buffer that goes back to the pool, and so has to come from it.
+func growPooled(buf []byte, n int) []byte {
+	mem.Extend(&buf, n)
+	return buf[:len(buf)-n]
+}

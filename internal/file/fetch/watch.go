@@ -1,0 +1,153 @@
+package fetch
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/parqvec/parqvec/internal/base/errs"
+)
+
+// A StatReaderAt is an open file that can say how it is now.
+type StatReaderAt interface {
+	io.ReaderAt
+	Stat() (fs.FileInfo, error)
+}
+
+// A stamp is what a write to a file moves. Times are in nanoseconds.
+type stamp struct {
+	size, modified int64
+	// statusChanged is the inode's ctime, or 0 if unknown. It cannot be set back as modified can, but a chmod moves it too.
+	statusChanged int64
+}
+
+func stampOf(file StatReaderAt) (stamp, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return stamp{}, err
+	}
+	return stamp{size: info.Size(), modified: info.ModTime().UnixNano()}, nil
+}
+
+// A watchedFile gives the bytes of one version of a file, or fails with errs.ErrChanged.
+//
+// It looks at the file after each read. A write moves the stamp before it moves
+// any byte, so bytes that were read before an unmoved stamp was seen are old ones.
+type watchedFile struct {
+	file  StatReaderAt
+	stamp func() (stamp, error)
+
+	size, modified int64
+	statusChanged  atomic.Int64
+	tail           atomic.Pointer[checksum] // of the first read that reached the end, which is that of the footer
+	changed        atomic.Bool
+}
+
+type checksum struct {
+	length int
+	crc    uint32
+}
+
+// Watch returns a source of the file as it is now, whose reads fail with
+// errs.ErrChanged once it is written to. If version is not "" and the file is another one, all of them do.
+func Watch(file StatReaderAt, version string) (ReaderAt, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return ReaderAt{}, err
+	}
+	w := &watchedFile{file: file, stamp: stamper(file), size: info.Size(), modified: info.ModTime().UnixNano()}
+	now, err := w.stamp()
+	if err != nil {
+		return ReaderAt{}, err
+	}
+	w.statusChanged.Store(now.statusChanged)
+	w.changed.Store(version != "" && !isVersion(info, now, version))
+	// Opening a small Parquet file reads all of it, so only its version can be relied on later.
+	if _, isOnDisk := file.(osFile); isOnDisk && (w.size > firstRead || version != "") {
+		awaitTick(info.ModTime())
+	}
+	return ReaderAt{R: w, Size: w.size}, nil
+}
+
+// An osFile is an *os.File, or embeds one.
+type osFile interface {
+	StatReaderAt
+	syscall.Conn
+	Fd() uintptr
+}
+
+var _ osFile = (*os.File)(nil)
+
+// WatchIfFile makes a source of the first size bytes of r. It is watched if it is all of a regular file.
+func WatchIfFile(r io.ReaderAt, size int64) ReaderAt {
+	if file, ok := r.(osFile); ok {
+		if watched, err := Watch(file, ""); err == nil && watched.Size == size {
+			return watched
+		}
+	}
+	return ReaderAt{R: r, Size: size}
+}
+
+// awaitTick waits until a write would get another modification time than a file has. Only one that was written a moment ago waits.
+func awaitTick(modified time.Time) {
+	if age := time.Since(modified); age >= 0 && age < clockTick {
+		time.Sleep(clockTick - age)
+	}
+}
+
+// ReadAt implements io.ReaderAt.
+func (w *watchedFile) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := w.file.ReadAt(p, offset)
+	if errors.Is(err, fs.ErrClosed) {
+		return n, err
+	}
+	if err := w.check(); err != nil {
+		return 0, err
+	}
+	if offset+int64(n) == w.size && w.tail.Load() == nil {
+		tail := p[max(0, n-firstRead):n]
+		w.tail.CompareAndSwap(nil, &checksum{len(tail), crc32.ChecksumIEEE(tail)})
+	}
+	return n, err
+}
+
+var errChanged = fmt.Errorf("%w: open or load it again", errs.ErrChanged)
+
+func (w *watchedFile) check() error {
+	now, err := w.stamp()
+	switch {
+	case errors.Is(err, syscall.ESTALE): // NFS does not keep a file that another machine has replaced
+		w.changed.Store(true)
+	case err != nil:
+		return err
+	case now.size != w.size || now.modified != w.modified:
+		w.changed.Store(true)
+	case now.statusChanged != w.statusChanged.Load():
+		// Either only its status changed, or its writer has set the time back.
+		if w.hasSameTail() {
+			w.statusChanged.Store(now.statusChanged)
+		} else {
+			w.changed.Store(true)
+		}
+	}
+	if w.changed.Load() {
+		return errChanged
+	}
+	return nil
+}
+
+func (w *watchedFile) hasSameTail() bool {
+	was := w.tail.Load()
+	if was == nil {
+		return true
+	}
+	tail := make([]byte, was.length)
+	n, _ := w.file.ReadAt(tail, w.size-int64(was.length)) // a failure leaves it short
+	return n == was.length && crc32.ChecksumIEEE(tail) == was.crc
+}

@@ -1,0 +1,129 @@
+// Package prune finds the row groups and pages in which no row can pass a predicate.
+//
+// Metadata is only a claim. Whatever is absent, deprecated for the type,
+// contradictory, impossible or from a writer known to get it wrong proves
+// nothing, and is never an error. Only a failed read or authentication is.
+package prune
+
+import (
+	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/expr/eval"
+	"github.com/parqvec/parqvec/internal/file/crypt"
+	"github.com/parqvec/parqvec/internal/file/fetch"
+	"github.com/parqvec/parqvec/internal/file/format"
+	"github.com/parqvec/parqvec/internal/file/quirks"
+	"github.com/parqvec/parqvec/internal/file/schema"
+)
+
+// A Pruner judges one row group at a time, in steps of rising cost. What a step
+// learns about a test stays, so two steps can rule out the two sides of an OR.
+type Pruner struct {
+	predicate *eval.Predicate
+	indexes   *Indexes
+	habits    quirks.Quirks
+	inputs    []input
+	numRows   int64
+
+	// For each test: whether it may still pass on a value, and on a null.
+	byValue, byNull []bool
+	hashes          map[int][]uint64 // of the points of the tests that have met a Bloom filter
+	err             error
+}
+
+type input struct {
+	leaf   *schema.Node // nil for a list, map or struct, which has no metadata of its own
+	order  order
+	chunk  format.Chunk
+	cipher *crypt.Cipher
+
+	hasPages   bool
+	pages      format.ColumnIndex
+	pageBounds eval.Bounds
+}
+
+// New returns a pruner for a file. It reads through indexes.
+func New(p *eval.Predicate, footer *format.Footer, s *schema.Schema, indexes *Indexes) *Pruner {
+	pruner := &Pruner{
+		predicate: p, indexes: indexes, habits: indexes.habits, inputs: make([]input, len(p.Inputs)),
+		byValue: make([]bool, len(p.Tests)), byNull: make([]bool, len(p.Tests)), hashes: map[int][]uint64{},
+	}
+	for i, in := range p.Inputs {
+		node := &schema.Node{Children: s.Columns}
+		for _, position := range in.Path {
+			node = &node.Children[position]
+		}
+		if node.IsLeaf() {
+			pruner.inputs[i] = input{leaf: node, order: orderOf(node, footer, len(s.Leaves), pruner.habits)}
+		}
+	}
+	return pruner
+}
+
+// Open starts on a row group, whose chunks' metadata it gets from decode. It reads nothing.
+func (p *Pruner) Open(numRows int64, decode func(dst *format.Chunk, column int) (*crypt.Cipher, error)) {
+	p.numRows = numRows
+	for i := range p.inputs {
+		in := &p.inputs[i]
+		if in.leaf == nil {
+			continue
+		}
+		// A chunk that cannot be read is an error for the scan to report.
+		var err error
+		if in.cipher, err = decode(&in.chunk, in.leaf.Column); err != nil || in.chunk.Type != in.leaf.Element.Type || in.chunk.ExternalFile {
+			in.chunk = format.Chunk{Statistics: noStatistics}
+		}
+	}
+	for _, t := range p.predicate.Tests {
+		p.byValue[t.ID], p.byNull[t.ID] = true, t.MatchesNull
+	}
+}
+
+// rulesOut applies a step to the tests on leaves that it could help, until the
+// answer is known, and reports whether no row can pass.
+func (p *Pruner) rulesOut(step func(t *eval.Test, in *input)) (bool, error) {
+	possible := p.predicate.Possible(func(t *eval.Test) bool {
+		if in := &p.inputs[t.Input]; in.leaf != nil && t.CanPrune() && p.byValue[t.ID] && p.err == nil {
+			step(t, in)
+		}
+		return p.byValue[t.ID] || p.byNull[t.ID]
+	})
+	return !possible, p.err
+}
+
+// ByDictionaries reports whether the dictionaries rule the row group out. load returns an input's, or nil.
+func (p *Pruner) ByDictionaries(load func(input int) (*column.Data, error)) (bool, error) {
+	return p.rulesOut(func(t *eval.Test, in *input) {
+		if p.byNull[t.ID] || !OnlyDictionary(&in.chunk) {
+			return
+		}
+		var dictionary *column.Data
+		if dictionary, p.err = load(t.Input); dictionary != nil {
+			p.byValue[t.ID] = t.MatchesAny(dictionary)
+		}
+	})
+}
+
+const (
+	dictionaryEncodings format.EncodingSet = 1<<format.PlainDictionary | 1<<format.RLEDictionary
+	levelEncodings      format.EncodingSet = 1<<format.RLE | 1<<format.BitPacked
+)
+
+// OnlyDictionary reports whether every value of a chunk is known to be in its dictionary.
+func OnlyDictionary(c *format.Chunk) bool {
+	others := c.Encodings &^ dictionaryEncodings &^ levelEncodings
+	switch {
+	case c.Type == format.Boolean || c.Encodings&dictionaryEncodings == 0:
+		return false
+	case c.DataPageEncodings != 0:
+		return c.DataPageEncodings&^dictionaryEncodings == 0 && others&^(1<<format.Plain) == 0
+	default:
+		// PLAIN may be that of the dictionary page, or of a fallback.
+		return others == 0
+	}
+}
+
+// Within returns the range of an extent, if that lies within the file's data.
+func Within(e format.Extent, dataEnd int64) (fetch.Range, bool) {
+	ok := e.Offset >= fetch.HeadSize && e.Length > 0 && e.Offset <= dataEnd-int64(e.Length)
+	return fetch.Range{Start: e.Offset, End: e.Offset + int64(e.Length)}, ok
+}

@@ -1,0 +1,73 @@
+// Package quirks knows which writers get what wrong, where a file itself would not show it.
+package quirks
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Quirks are the ways in which a writer's files are known to be wrong.
+type Quirks struct {
+	ShufflesChunks bool // a row group lists them in any order
+
+	// In pages.
+	AlwaysCompresses bool // also the version 2 pages that it marks as not compressed
+	ChainsPrefixes   bool // a DELTA_BYTE_ARRAY page starts with a prefix from the page before
+	CountsBooleans   bool // RLE booleans have their number before them, in place of their length
+	PlainLevels      bool // it encrypts only the values of a version 2 page
+
+	// In what filters prune by.
+	SignedOrderOnly     bool // it compares unsigned integers and bytes as signed
+	BadDecimals         bool
+	BadByteDecimals     bool // it compares decimals in byte arrays as unsigned
+	BadVariableDecimals bool // it cannot compare decimals of different lengths
+	BadByteArrayChunks  bool // it forgets a chunk's bounds at a page that holds an empty value
+	BadFloatChunks      bool // it leaves a page that holds a NaN out of its chunk's bounds
+	LowNullCounts       bool
+	HighNullCounts      bool // it may give each page its chunk's count, and marks any page without bounds as null
+	UnroundedMaxima     bool // it cuts a long maximum short without rounding it up
+	BadPageIndex        bool
+	BadBloomFilters     bool
+	BadNarrowBloom      bool // it hashes 8- and 16-bit integers at that width
+}
+
+var versionSyntax = regexp.MustCompile(`^(.*?) version v?(\d+)\.(\d+)`)
+
+// Of reads a footer's created_by. A writer without a version counts as its oldest.
+func Of(createdBy string) Quirks {
+	name, major, minor := createdBy, 0, 0
+	if m := versionSyntax.FindStringSubmatch(createdBy); m != nil {
+		name = m[1]
+		major, _ = strconv.Atoi(m[2])
+		minor, _ = strconv.Atoi(m[3])
+	}
+	before := func(x, y int) bool { return major < x || major == x && minor < y }
+	switch is := func(prefix string) bool { return strings.HasPrefix(name, prefix) }; {
+	case is("parquet-mr"):
+		return Quirks{
+			ShufflesChunks: before(1, 7), SignedOrderOnly: before(1, 10), LowNullCounts: before(1, 10),
+			// The first page indexes came later than chained prefixes, and could not lead into a chain.
+			ChainsPrefixes: before(1, 8), BadPageIndex: before(1, 8),
+			PlainLevels: true,
+		}
+	case is("parquet-cpp"): // Arrow called itself parquet-cpp 1.5.1 until its version 4
+		return Quirks{SignedOrderOnly: before(1, 3), BadByteDecimals: before(6, 0), LowNullCounts: before(6, 0), AlwaysCompresses: before(3, 0)}
+	case is("parquet-rs"):
+		return Quirks{BadNarrowBloom: true, BadVariableDecimals: true}
+	case is("Polars"):
+		return Quirks{BadByteDecimals: true, BadFloatChunks: true, HighNullCounts: true}
+	case is("ClickHouse"):
+		return Quirks{BadDecimals: before(26, 0)}
+	case is("hyparquet"):
+		return Quirks{BadDecimals: true, CountsBooleans: true}
+	case createdBy == "parquet-go version latest": // xitongsys/parquet-go
+		return Quirks{BadPageIndex: true, LowNullCounts: true}
+	case name == "parquet-go": // arrow-go
+		return Quirks{BadBloomFilters: before(18, 5)}
+	case strings.Contains(name, "/parquet-go"): // segmentio's, and its successor
+		return Quirks{UnroundedMaxima: true, BadByteArrayChunks: before(0, 23)}
+	default:
+		return Quirks{}
+	}
+}

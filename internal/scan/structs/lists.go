@@ -1,0 +1,114 @@
+package structs
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"sort"
+
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/column"
+)
+
+// A repeated is the elements of a list, or the keys or the values of a map.
+type repeated struct {
+	*part
+	child int
+}
+
+func bindRepeated(parent *site, child int, goType reflect.Type, suffix string, t tag) (repeated, error) {
+	s := *parent
+	s.goType, s.goName, s.tag, s.column = goType, s.goName+suffix, t, &s.column.Fields[child].Type
+	p, err := bindPart(&s)
+	return repeated{p, child}, err
+}
+
+// read returns new variables with the contents of n slots of src, one slot's after another's.
+func (r repeated) read(src *column.Data, from, n int) (mem.Cells, *fault) {
+	start, ends := int(src.Offsets[from]), src.Offsets[from+1:][:n]
+	cells := mem.NewCells(r.site.goType, int(src.Offsets[from+n])-start)
+	f := r.fill(cells, src.Children[r.child], &noParent, start)
+	if f != nil {
+		f.slot = from + sort.Search(n, func(i int) bool { return int(ends[i]) > f.slot })
+	}
+	return cells, f
+}
+
+func bindList(s *site) (filler, error) {
+	if kind := s.goType.Kind(); kind != reflect.Slice && kind != reflect.Array {
+		return nil, nil
+	}
+	elements, err := bindRepeated(s, 0, s.goType.Elem(), "[]", s.tag.forElements())
+	if err != nil {
+		return nil, err
+	}
+	return func(dst mem.Cells, src *column.Data, from int) *fault {
+		all, f := elements.read(src, from, dst.Len())
+		switch {
+		case f != nil:
+			return f
+		case s.goType.Kind() == reflect.Array:
+			return settingRanges(s, dst, src, from, func(array reflect.Value, start, end int) error { return setArray(array, all, start, end) })
+		default:
+			dst.SetSlices(all, src.Offsets[from:], func(i int) bool { return src.IsNull(from + i) })
+			return nil
+		}
+	}, nil
+}
+
+// settingRanges calls set for each list or map that is not null, with the place of its contents in what read returns.
+func settingRanges(s *site, dst mem.Cells, src *column.Data, from int, set func(dst reflect.Value, start, end int) error) *fault {
+	first := src.Offsets[from]
+	return setting(s, func(dst reflect.Value, _ *column.Data, slot int) error {
+		return set(dst, int(src.Offsets[slot]-first), int(src.Offsets[slot+1]-first))
+	})(dst, src, from)
+}
+
+func setArray(array reflect.Value, elements mem.Cells, start, end int) error {
+	if end-start != array.Len() {
+		return fmt.Errorf("its length is %d", end-start)
+	}
+	for i := range array.Len() {
+		array.Index(i).Set(elements.Value(start + i))
+	}
+	return nil
+}
+
+var errKey = errors.New("a key is of a type that Go cannot compare")
+
+func bindMap(s *site) (filler, error) {
+	if s.goType.Kind() != reflect.Map {
+		return nil, nil
+	}
+	ofKeys := *s
+	ofKeys.used = new([]string) // a path leads to a map's values, and keys are read whole
+	keys, err := bindRepeated(&ofKeys, 0, s.goType.Key(), "[key]", s.tag.key.orNone())
+	if err != nil {
+		return nil, err
+	}
+	values, err := bindRepeated(s, 1, s.goType.Elem(), "[]", s.tag.value.orNone())
+	if err != nil {
+		return nil, err
+	}
+	return func(dst mem.Cells, src *column.Data, from int) *fault {
+		allKeys, f := keys.read(src, from, dst.Len())
+		if f != nil {
+			return f
+		}
+		allValues, f := values.read(src, from, dst.Len())
+		if f != nil {
+			return f
+		}
+		return settingRanges(s, dst, src, from, func(m reflect.Value, start, end int) error {
+			m.Set(reflect.MakeMapWithSize(s.goType, end-start))
+			for i := start; i < end; i++ {
+				key := allKeys.Value(i)
+				if !key.Comparable() {
+					return errKey
+				}
+				m.SetMapIndex(key, allValues.Value(i)) // of equal keys the last wins, as Parquet specifies
+			}
+			return nil
+		})
+	}, nil
+}

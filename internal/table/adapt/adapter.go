@@ -1,0 +1,181 @@
+package adapt
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/batchdata"
+	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/columnar/kernel"
+	"github.com/parqvec/parqvec/internal/expr/eval"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// An Adapter turns the batches of a plan's scan into the wanted ones. It serves one goroutine at a time.
+type Adapter struct {
+	plan     *Plan
+	outputs  []output
+	data     column.Batch
+	view     *vector.Batch // of data
+	residual *eval.Filter
+	err      error // from binding residual
+}
+
+// An output is a node with the storage that one adapter needs for it.
+type output struct {
+	*node
+	data  column.Data
+	parts []output
+
+	plain   column.Gatherer // a kept dictionary's rows, before they are converted
+	all     []uint64
+	ticks   []int64
+	buffers [][]byte // for each step of the conversion
+}
+
+// NewAdapter returns an adapter with buffers of its own.
+func (p *Plan) NewAdapter() *Adapter {
+	a := &Adapter{plan: p, outputs: newOutputs(p.nodes)}
+	a.data.Columns = make([]*column.Data, len(p.nodes))
+	a.view = batchdata.View(p.schema, &a.data)
+	if p.residual != nil {
+		a.residual, a.err = eval.NewFilter(p.residual, p.schema)
+	}
+	return a
+}
+
+func newOutputs(nodes []node) []output {
+	outputs := make([]output, len(nodes))
+	for i := range nodes {
+		o, n := &outputs[i], &nodes[i]
+		o.node, o.parts, o.buffers = n, newOutputs(n.children), make([][]byte, len(n.conversion.steps))
+		o.data.Children = make([]*column.Data, len(n.children))
+	}
+	return outputs
+}
+
+// Adapt returns the rows of the batch that pass the filter, which may be none,
+// with the request's schema. The result shares what needs no change with the
+// batch. It is lent until the next call, and for no longer than the batch.
+func (a *Adapter) Adapt(batch *vector.Batch) (*vector.Batch, error) {
+	src := batchdata.Of(batch)
+	switch {
+	case a.err != nil:
+		return nil, a.err
+	case len(src.Columns) != a.plan.numScanned:
+		return nil, fmt.Errorf("a batch of %d columns for a plan that scans %d", len(src.Columns), a.plan.numScanned)
+	case a.plan.rowIndexes && len(src.RowIndexes) != src.Rows:
+		return nil, errors.New("a batch without row indexes for a plan that needs them")
+	}
+	a.data.Rows, a.data.RowIndexes = src.Rows, src.RowIndexes
+	if err := a.fill(a.data.Columns, a.outputs, src.Columns, src.Rows); err != nil {
+		return nil, err
+	}
+	if a.residual == nil {
+		return a.view, nil
+	}
+	return a.residual.Apply(a.view)
+}
+
+// fill makes sibling fields of n slots from the scan's.
+func (a *Adapter) fill(dst []*column.Data, outputs []output, scanned []*column.Data, n int) (err error) {
+	for i := range outputs {
+		if dst[i], err = a.produce(&outputs[i], scanned, n); err != nil {
+			return within(outputs[i].field.Name, err)
+		}
+	}
+	return nil
+}
+
+func (a *Adapter) produce(o *output, scanned []*column.Data, n int) (*column.Data, error) {
+	d := &o.data
+	switch o.origin {
+	case fromConstant:
+		if n > 0 && d.Len == n {
+			return d, nil
+		}
+		return d, repeat(d, o.value, n)
+	case fromRowIndex:
+		d.Layout, d.Width, d.Len, d.Values = column.Fixed, mem.SizeOf[int64](), n, mem.Bytes(a.data.RowIndexes)
+		return d, nil
+	case fromChildren:
+		d.Layout, d.Len = column.Struct, n
+		return d, a.fill(d.Children, o.parts, nil, n)
+	}
+	src := scanned[o.position]
+	switch {
+	case isNested(&o.field.Type):
+		d.Layout, d.Len, d.Nulls, d.Valid, d.Offsets = src.Layout, src.Len, src.Nulls, src.Valid, src.Offsets
+		if src.Layout == column.List {
+			n = src.Children[0].Len
+		}
+		return d, a.fill(d.Children, o.parts, src.Children, n)
+	case o.conversion.isNeeded():
+		return d, o.convert(src)
+	default:
+		return src, nil
+	}
+}
+
+func (o *output) convert(src *column.Data) error {
+	if src.Indexed {
+		// The dictionary may be far longer than the batch, and an entry that no row uses must not fail it.
+		o.all = mem.Resized(o.all, kernel.Words(src.Len))
+		kernel.Fill(o.all, 0, src.Len)
+		o.plain.Reset()
+		if err := o.plain.Add(src, o.all); err != nil {
+			return err
+		}
+		src = &o.plain.Data
+	}
+	d := &o.data
+	d.Layout, d.Width, d.Len, d.Nulls, d.Valid, d.Values = column.Fixed, src.Width, src.Len, src.Nulls, src.Valid, src.Values
+	for i, step := range o.conversion.steps {
+		o.buffers[i] = mem.Resized(o.buffers[i], d.Len*step.width)
+		if slot := step.apply(o.buffers[i], d.Values); slot != allFit {
+			return o.unfit(src, slot)
+		}
+		d.Width, d.Values = step.width, o.buffers[i]
+	}
+	if slot := o.convertNanos(src); slot != allFit {
+		return o.unfit(src, slot)
+	}
+	if isBytes(&o.field.Type) {
+		d.Layout, d.Bytes = column.Spans, src.Values
+		for i := 0; i < d.Len && d.Nulls > 0; i++ {
+			if d.IsNull(i) {
+				clear(d.Values[i*d.Width:][:d.Width])
+			}
+		}
+	}
+	return nil
+}
+
+// convertNanos leads between a timestamp in nanoseconds and one that has them beside its microseconds.
+func (o *output) convertNanos(src *column.Data) (unfitSlot int) {
+	d, rule := &o.data, o.conversion.nanos
+	if rule != joinNanos && rule != splitNanos {
+		return allFit
+	}
+	ticks := mem.Cast[int64](src.Values)[:d.Len]
+	o.ticks = mem.Resized(o.ticks, d.Len)
+	d.Values = mem.Bytes(o.ticks)
+	if rule == splitNanos {
+		d.Nanos = mem.Resized(d.Nanos, d.Len)
+		column.SplitNanos(o.ticks, d.Nanos, ticks)
+		return allFit
+	}
+	for i, micros := range ticks {
+		var fits bool
+		if o.ticks[i], fits = column.JoinNanos(micros, src.NanosAt(i)); !fits {
+			return i
+		}
+	}
+	return allFit
+}
+
+func (o *output) unfit(src *column.Data, slot int) error {
+	stored := batchdata.View(&vector.Schema{Fields: []vector.Field{*o.stored}}, &column.Batch{Rows: src.Len, Columns: []*column.Data{src}})
+	return fmt.Errorf("the file's %v value %v does not fit %v; give a schema in which it does", o.stored.Type, stored.Column(0).Value(slot), o.field.Type)
+}

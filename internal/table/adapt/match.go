@@ -1,0 +1,98 @@
+package adapt
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A matcher completes the nodes that a file is asked for, and lists the paths to scan for them.
+type matcher struct {
+	byFieldID  bool
+	exactNames []string
+	paths      []string
+}
+
+// find matches n among the fields of the file, or of its struct at the path parent.
+func (m *matcher) find(n *node, among *siblings, parent colpath.Path) error {
+	i, err := among.match(n.field, m.byFieldID, m.exactNames)
+	if err != nil {
+		return err
+	}
+	if i == none {
+		return n.supply(nil, false)
+	}
+	return m.read(n, among.fields, i, append(slices.Clip(parent), among.fields[i].Name))
+}
+
+// read makes fields[i], whose path is given, the origin of n.
+func (m *matcher) read(n *node, fields []vector.Field, i int, path colpath.Path) error {
+	n.stored, n.position, n.path = &fields[i], i, path
+	from, to := &n.stored.Type, &n.field.Type
+	if isNull(from) {
+		return n.supply(nil, false)
+	}
+	if !isNested(from) || from.Kind != to.Kind {
+		var ok bool
+		if n.conversion, ok = conversionOf(from, to); !ok {
+			return fmt.Errorf("the file's %v cannot be read as %v", *from, *to)
+		}
+		m.paths = append(m.paths, path.String())
+		return nil
+	}
+	numPaths, parts := len(m.paths), siblings{fields: from.Fields}
+	n.children = make([]node, len(to.Fields))
+	for j := range n.children {
+		child := &n.children[j]
+		child.field = &to.Fields[j]
+		var err error
+		if to.Kind == vector.KindStruct {
+			err = m.find(child, &parts, path)
+		} else {
+			err = m.read(child, from.Fields, j, path)
+		}
+		if err != nil {
+			return within(child.field.Name, err)
+		}
+		if to.Kind == vector.KindMap && j == 0 {
+			m.paths = m.paths[:numPaths] // keys have no path: they come whole with any part of the values
+		}
+	}
+	if len(m.paths) == numPaths {
+		// None of its leaves is needed, but only they know where it is null, and how long.
+		leaf, _ := cheapestLeaf(from)
+		m.paths = append(m.paths, slices.Concat(path, leaf).String())
+	}
+	return nil
+}
+
+// Guesses at the bytes of a string, and the elements of a list.
+const (
+	bytesPerString  = 64
+	elementsPerList = 16
+)
+
+// cheapestLeaf returns the path, from t down, that is likely the quickest to scan.
+func cheapestLeaf(t *vector.Type) (path colpath.Path, cost float64) {
+	switch {
+	case isBytes(t):
+		return nil, bytesPerString
+	case !isNested(t):
+		return nil, float64(1 + t.Width())
+	case t.Kind != vector.KindStruct:
+		path, cost = cheapestLeaf(&t.Fields[len(t.Fields)-1].Type)
+		return path, cost * elementsPerList
+	}
+	cost = math.Inf(1)
+	parts := siblings{fields: t.Fields}
+	for i := range t.Fields {
+		f := &t.Fields[i]
+		if below, c := cheapestLeaf(&f.Type); c < cost && len(parts.named(f.Name)) == 1 {
+			path, cost = append(colpath.Path{f.Name}, below...), c
+		}
+	}
+	return path, cost
+}

@@ -1,0 +1,140 @@
+package dataset
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/expr/eval"
+	"github.com/parqvec/parqvec/internal/expr/rewrite"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// Coerce lets a filter compare a partition column with a number or a string, whichever type
+// it has: that depends on the directories which happen to exist. The result is for
+// evaluation, and may have no text or JSON form. isPartition takes a position in schema.
+func Coerce(where *filter.Predicate, schema *vector.Schema, isPartition func(column int) bool) *filter.Predicate {
+	if where == nil {
+		return nil
+	}
+	resolve := eval.Resolver(schema)
+	return rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {
+		input, err := resolve(test.Column())
+		if err != nil || !isPartition(input.Path[0]) || test.Op() == filter.OpLike {
+			return test // binding reports a wrong name
+		}
+		switch kind := input.Field.Type.Kind; {
+		case kind == vector.KindString:
+			return compareTextWithNumbers(test)
+		case kind == vector.KindBool:
+			return parseLiterals(test, parseBool)
+		case kind >= vector.KindInt8 && kind <= vector.KindDecimal:
+			return parseLiterals(test, parseNumber)
+		default:
+			return test
+		}
+	})
+}
+
+// plainNumber has no exponent, as a value such as 1e3 is more likely a code.
+var plainNumber = regexp.MustCompile(`^[+-]?(?:\d+\.?\d*|\.\d+)$`)
+
+func parseBool(text string, _ filter.Op) any {
+	if value, ok := map[string]bool{"true": true, "false": false}[strings.ToLower(text)]; ok {
+		return value
+	}
+	return text
+}
+
+func parseNumber(text string, op filter.Op) any {
+	switch {
+	case plainNumber.MatchString(text):
+		return filter.Number(text)
+	case op == filter.OpEq, op == filter.OpNe, op == filter.OpEqNullSafe, op == filter.OpIn:
+		return math.NaN() // which no directory's number equals
+	default:
+		return text
+	}
+}
+
+// parseLiterals replaces the strings of a test. One that stays a string is an error when the test is bound.
+func parseLiterals(test *filter.Predicate, parse func(text string, op filter.Op) any) *filter.Predicate {
+	values, changed := test.Values(), false
+	for i, value := range values {
+		if text, ok := value.(string); ok {
+			values[i], changed = parse(text, test.Op()), true
+		}
+	}
+	if !changed {
+		return test
+	}
+	return rewrite.WithValues(test, values)
+}
+
+// compareTextWithNumbers reads a column's text as a number. Text that is none equals no number, and has no order among them.
+func compareTextWithNumbers(test *filter.Predicate) *filter.Predicate {
+	column, values := test.Column(), test.Values()
+	isNumber := func(value any) bool { return ratOf(value) != nil }
+	if !slices.ContainsFunc(values, isNumber) {
+		return test
+	}
+	switch op := test.Op(); op {
+	case filter.OpBetween:
+		return filter.And(compareTextWithNumbers(filter.Ge(column, values[0])), compareTextWithNumbers(filter.Le(column, values[1])))
+	case filter.OpNe:
+		return filter.Not(compareTextWithNumbers(filter.Eq(column, values[0])))
+	case filter.OpEqNullSafe:
+		return filter.And(filter.IsNotNull(column), compareTextWithNumbers(filter.Eq(column, values[0])))
+	case filter.OpEq, filter.OpIn:
+		numbers := map[string]bool{}
+		for _, value := range values {
+			if r := ratOf(value); r != nil {
+				numbers[r.String()] = true
+			}
+		}
+		isListed := matchNumber(column, func(r *big.Rat) bool { return r != nil && numbers[r.String()] })
+		if others := slices.DeleteFunc(values, isNumber); len(others) > 0 {
+			return filter.Or(isListed, filter.In(column, others...))
+		}
+		return isListed
+	default:
+		bound, signs := ratOf(values[0]), passingSigns[op]
+		passes := matchNumber(column, func(r *big.Rat) bool { return r != nil && slices.Contains(signs, r.Cmp(bound)) })
+		isNoNumber := matchNumber(column, func(r *big.Rat) bool { return r == nil })
+		return filter.Or(passes, filter.And(isNoNumber, filter.Eq(column, nil)))
+	}
+}
+
+var passingSigns = map[filter.Op][]int{filter.OpLt: {-1}, filter.OpLe: {-1, 0}, filter.OpGe: {0, 1}, filter.OpGt: {1}}
+
+// ratOf returns nil unless the literal is a finite number. A float means its shortest text.
+func ratOf(literal any) *big.Rat {
+	switch literal.(type) {
+	case filter.Number, filter.Double, float32, float64:
+		r, _ := new(big.Rat).SetString(fmt.Sprint(literal))
+		return r
+	default:
+		return nil
+	}
+}
+
+// matchNumber tests the number that each string spells, or nil if it spells none.
+func matchNumber(column string, passes func(*big.Rat) bool) *filter.Predicate {
+	return filter.Func(column, func(values vector.Vector, matches vector.Bitmap) error {
+		texts, err := values.Strings()
+		for i := 0; err == nil && i < values.Len(); i++ {
+			var r *big.Rat
+			if plainNumber.Match(texts.Bytes(i)) {
+				r, _ = new(big.Rat).SetString(texts.String(i))
+			}
+			if passes(r) {
+				matches.Set(i)
+			}
+		}
+		return err
+	})
+}

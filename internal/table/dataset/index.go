@@ -1,0 +1,68 @@
+// Package dataset says which Parquet files make up a table, and what its columns are.
+//
+// An [Index] answers that for one layout of files. [OpenFolders] opens the usual
+// one: directories, in which those named key=value are partitions.
+package dataset
+
+import (
+	"context"
+
+	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/table/listing"
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/scanexec/storage"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// A Format opens the index of a table. A session takes one as a source, and scans its files as Parquet.
+type Format func(ctx context.Context, request Request) (Index, error)
+
+// A Request is what a load asks of a [Format].
+type Request struct {
+	FS    storage.FS
+	Paths []string
+	// Schema is the user's, or nil.
+	Schema  *vector.Schema
+	Listing listing.Options
+	// MergeSchema asks for the schema of all files, however many.
+	MergeSchema bool
+	// ByFieldID says that the scan will match fields by their ids.
+	ByFieldID bool
+	// Open opens a file with the load's options, and returns nil for one that they say to ignore. Goroutines may share it.
+	Open func(ctx context.Context, file listing.File) (*reader.File, error)
+}
+
+// An Index is the files of a table. Goroutines may share it.
+type Index interface {
+	// Table describes the table. The result must not be changed.
+	Table() *Table
+	// Files returns the files that may hold a row which passes where, in the order of their rows.
+	// where is over the table's columns, and may be nil.
+	Files(ctx context.Context, where *filter.Predicate) ([]File, error)
+}
+
+// A Relister is an index that can give another, with the same columns and the files that exist then.
+type Relister interface {
+	// Relist takes the place of the request's Listing.Report.
+	Relist(report func(path, reason string)) Index
+}
+
+// A Table is what is known of a table before any query.
+type Table struct {
+	// Schema has all columns, the partition columns among them.
+	Schema     *vector.Schema
+	Partitions []vector.Field
+	// Roots are the paths that a plan shows.
+	Roots []string
+
+	// Inferred says that the schema came from the files, not from the user or a log.
+	Inferred bool
+	// Unchecked says that it did not come from all files, so a scan must check that each fits.
+	Unchecked bool
+}
+
+// A File is a file of a table.
+type File struct {
+	listing.File
+	Partition listing.Values
+}

@@ -1,0 +1,53 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/parqvec/parqvec/internal/scan/parallel"
+	"github.com/parqvec/parqvec/internal/table/adapt"
+	"github.com/parqvec/parqvec/internal/table/listing"
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// footersAtOnce bounds the schemas that wait to be merged, each of which may be very wide.
+const footersAtOnce = 256
+
+// InferSchema reads the footers side by side, and returns the union of what schemaOf finds in each.
+func (r *Request) InferSchema(ctx context.Context, files []listing.File, schemaOf func(*reader.File) *vector.Schema) (*vector.Schema, error) {
+	union, isEmpty := adapt.Union{ByFieldID: r.ByFieldID}, true
+	for some := range slices.Chunk(files, footersAtOnce) {
+		schemas := make([]*vector.Schema, len(some))
+		err := parallel.For(ctx, r.Listing.Workers, len(some), func(ctx context.Context, i int) error {
+			f, err := r.Open(ctx, some[i])
+			if f == nil {
+				return err
+			}
+			schemas[i] = schemaOf(f)
+			return f.Close()
+		})
+		if err != nil {
+			return nil, err
+		}
+		for i, schema := range schemas {
+			if schema == nil {
+				continue
+			}
+			if err := union.Add(some[i].Path, schema); err != nil {
+				return nil, fmt.Errorf("the files differ: %w; give a schema (--schema) that reads it as one type, or leaves it out", err)
+			}
+			isEmpty = false
+		}
+	}
+	if isEmpty {
+		return nil, fmt.Errorf("%w: there is no Parquet file to read in %s", ErrNoSchema, strings.Join(r.Paths, ", "))
+	}
+	return union.Schema(), nil
+}
+
+// ErrNoSchema matches the error for files of which none can be read.
+var ErrNoSchema = errors.New("cannot infer a schema")

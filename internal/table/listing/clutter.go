@@ -1,0 +1,122 @@
+package listing
+
+import (
+	"context"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/parqvec/parqvec/internal/file/fetch"
+	"github.com/parqvec/parqvec/internal/scan/parallel"
+	"github.com/parqvec/parqvec/scanexec/storage"
+)
+
+// Summary files hold a schema and no rows.
+const (
+	CommonSummary = "_common_metadata"
+	FullSummary   = "_metadata"
+)
+
+const (
+	parquetExtension = ".parquet"
+	hiddenFileReason = "the file has a hidden name"
+)
+
+func isHidden(name string) bool {
+	return strings.HasPrefix(name, ".") ||
+		strings.HasPrefix(name, "_") && !strings.Contains(name, "=") ||
+		strings.HasSuffix(name, "._COPYING_")
+}
+
+func isSummary(name string) bool { return name == CommonSummary || name == FullSummary }
+
+// add puts an entry in d, unless its name rules it out.
+func (t *Tree) add(d *directory, entry storage.Entry) {
+	switch name := entry.Name; {
+	case !entry.IsDir && t.nameGlob != nil && !t.nameGlob.matches(name):
+	case !entry.IsDir && isSummary(name):
+		d.summaries = append(d.summaries, d.file(entry))
+	case isHidden(name):
+		// Nearly every hidden entry is a writer's clutter, which is not worth a report.
+		if strings.HasPrefix(name, "_") && strings.HasSuffix(name, parquetExtension) {
+			t.report(join(d.path, name), hiddenFileReason)
+		}
+	case entry.IsLink && t.hasTarget(join(d.path, name)):
+		t.report(join(d.path, name), repeatedLinkReason)
+	case entry.IsDir:
+		d.subdirs = append(d.subdirs, t.child(d, name))
+	default:
+		t.addFile(d, entry)
+	}
+}
+
+func (t *Tree) addFile(d *directory, entry storage.Entry) {
+	if entry.Size > 0 {
+		d.files = append(d.files, d.file(entry))
+	} else if t.opts.OnlyParquet {
+		t.report(join(d.path, entry.Name), "the file is empty")
+	}
+}
+
+// claimsToBeParquet reports whether a file of that name is data whatever it holds.
+func claimsToBeParquet(name string) bool {
+	extension := path.Ext(name)
+	return strings.EqualFold(extension, parquetExtension) || extension == "" && !isHidden(name)
+}
+
+// dropOtherFormats removes the files that neither their names nor their bytes mark as Parquet.
+func (t *Tree) dropOtherFormats(ctx context.Context, dirs []*directory) error {
+	var doubtful []File
+	for i := 0; i < len(dirs) && t.opts.OnlyParquet; i++ {
+		for _, file := range dirs[i].files {
+			if !claimsToBeParquet(path.Base(file.Path)) {
+				doubtful = append(doubtful, file)
+			}
+		}
+	}
+	if len(doubtful) == 0 {
+		return nil
+	}
+	isOther := make([]bool, len(doubtful))
+	err := parallel.For(ctx, t.opts.Workers, len(doubtful), func(ctx context.Context, i int) error {
+		isOther[i] = t.lacksMagic(ctx, doubtful[i])
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	dropped := map[string]bool{}
+	for i, file := range doubtful {
+		if isOther[i] {
+			dropped[file.Path] = true
+			t.report(file.Path, "the file is not Parquet")
+		}
+	}
+	for _, d := range dirs {
+		d.files = slices.DeleteFunc(d.files, func(file File) bool { return dropped[file.Path] })
+	}
+	return nil
+}
+
+// lacksMagic looks at both ends, so that a truncated Parquet file stays data, and fails.
+// So does a file that cannot be read: the scan that opens it says why.
+func (t *Tree) lacksMagic(ctx context.Context, file File) bool {
+	var magic [4]byte
+	if file.Size < int64(len(magic)) {
+		return true
+	}
+	source, err := t.fsys.Open(ctx, file.Path, file.Version)
+	if err != nil {
+		return false
+	}
+	if closer, ok := source.(io.Closer); ok {
+		defer closer.Close()
+	}
+	for _, offset := range []int64{0, file.Size - int64(len(magic))} {
+		if fetch.ReadFull(ctx, source, magic[:], offset) != nil || string(magic[:]) == "PAR1" || string(magic[:]) == "PARE" {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,113 @@
+package listing
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/scan/parallel"
+	"github.com/parqvec/parqvec/scanexec/storage"
+)
+
+// A tableLog is a directory that says which of the files around it count, and which of their rows.
+type tableLog struct {
+	name, owner string
+	// holds tells the log from another directory of that name by one of its files. Nil takes any.
+	holds func(name string) bool
+}
+
+var tableLogs = []tableLog{
+	{name: "_delta_log", owner: "a Delta table"},
+	{name: "metadata", owner: "an Iceberg table", holds: func(name string) bool {
+		return strings.HasSuffix(strings.TrimSuffix(name, ".gz"), ".metadata.json")
+	}},
+	{name: "_spark_metadata", owner: "a streaming sink"},
+	{name: ".hoodie", owner: "a Hudi table"},
+}
+
+func (l *tableLog) isIn(entries []storage.Entry) bool {
+	return slices.ContainsFunc(entries, func(e storage.Entry) bool { return !e.IsDir && l.holds(e.Name) })
+}
+
+func (l *tableLog) refusal(dir string) error {
+	return errs.Unsupported("%s is %s, and its log in %s is not read: its files may hold deleted and uncommitted rows. "+
+		"To read them all the same, set the option ignoreTableLog=true", dir, l.owner, l.name)
+}
+
+// hasSubdir searches a listing, which is sorted.
+func hasSubdir(entries []storage.Entry, name string) bool {
+	i, found := slices.BinarySearchFunc(entries, name, func(e storage.Entry, name string) int { return strings.Compare(e.Name, name) })
+	return found && entries[i].IsDir
+}
+
+// refuseTable fails if a directory that has been listed holds a table's log.
+func (t *Tree) refuseTable(ctx context.Context, dir string) error {
+	for _, log := range tableLogs {
+		if t.opts.IgnoreTableLogs || !hasSubdir(t.listings[dir], log.name) {
+			continue
+		}
+		if log.holds == nil {
+			return log.refusal(dir)
+		}
+		logDir := join(dir, log.name)
+		if err := t.list(ctx, logDir); err != nil {
+			return err
+		}
+		if log.isIn(t.listings[logDir]) {
+			return log.refusal(dir)
+		}
+	}
+	return nil
+}
+
+// refuseTablesAbove fails if a root lies within a table. A directory that we may not look into is taken for none.
+func (t *Tree) refuseTablesAbove(ctx context.Context, roots []root) error {
+	var unlisted []string
+	for _, dir := range t.ancestors(roots) {
+		if t.listings[dir] == nil {
+			unlisted = append(unlisted, dir) // it may be far too large to list
+		} else if err := t.refuseTable(ctx, dir); err != nil {
+			return err
+		}
+	}
+	return parallel.For(ctx, t.opts.Workers, len(unlisted)*len(tableLogs), func(ctx context.Context, i int) error {
+		dir, log := unlisted[i/len(tableLogs)], &tableLogs[i%len(tableLogs)]
+		entry, err := t.fsys.Stat(ctx, join(dir, log.name))
+		found := err == nil && entry.IsDir
+		if found && log.holds != nil {
+			var entries []storage.Entry
+			entries, err = t.fsys.List(ctx, join(dir, log.name))
+			found = log.isIn(entries)
+		}
+		if found {
+			return log.refusal(dir)
+		}
+		if errors.Is(err, errs.ErrTransfer) && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+			return err // a server that does not answer has not said no
+		}
+		return nil
+	})
+}
+
+// ancestors returns each directory above a root once, the nearest first.
+func (t *Tree) ancestors(roots []root) (dirs []string) {
+	seen := map[string]bool{}
+	climb := func(dir string) {
+		for ; dir != "" && !seen[dir] && !seen[t.directoryURI(dir)]; dir = parentOf(dir) {
+			seen[dir], seen[t.directoryURI(dir)] = true, true
+			dirs = append(dirs, dir)
+		}
+	}
+	for _, r := range roots {
+		climb(parentOf(r.path))
+		if r.entry.IsDir { // a link may lead into a table
+			if target, ok := t.realPath(r.path); ok {
+				climb(parentOf(target))
+			}
+		}
+	}
+	return dirs
+}

@@ -1,0 +1,176 @@
+package render
+
+import (
+	"bytes"
+	"io"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/parqvec/parqvec/internal/base/jsonform"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// CSVOptions say what becomes of text that is not safe as it is.
+type CSVOptions struct {
+	// KeepFormulas leaves out the apostrophe before text that a spreadsheet would run.
+	KeepFormulas bool
+	// EscapeControls prints control characters as escapes, for a terminal.
+	EscapeControls bool
+}
+
+// NewCSV returns a writer of CSV with a header. A value has its JSON form
+// without the quotes, a string is itself, and a null is empty.
+func NewCSV(w io.Writer, schema *vector.Schema, opts CSVOptions) *Lines {
+	l := &Lines{out: jsonform.Output{W: w}, columns: make([]*column, len(schema.Fields))}
+	row := &csvRow{CSVOptions: opts, out: &l.out, cells: make([]cell, len(schema.Fields))}
+	row.values.W, row.nested.W = &row.spilled, &row.stream
+	row.stream.out = &l.out
+	for i, field := range schema.Fields {
+		row.cells[i] = row.newCell(field.Type)
+		l.columns[i] = &row.cells[i].column
+		if i > 0 {
+			l.buf = append(l.buf, ',')
+		}
+		l.buf = row.appendText(l.buf, []byte(field.Name), true)
+	}
+	l.buf, l.appendRow = append(l.buf, '\n'), row.append
+	return l
+}
+
+type cellForm uint8
+
+const (
+	plainCell  cellForm = iota // a number, a date or the like, which needs no quotes
+	stringCell                 // printed as it is
+	base64Cell                 // may start with a plus, but has no way to call a function
+	jsonCell                   // a nested value
+)
+
+type cell struct {
+	column
+	form cellForm
+}
+
+func (r *csvRow) newCell(t vector.Type) cell {
+	switch out := &r.values; {
+	case t.Kind == vector.KindString:
+		return cell{column{values: &byteArrays{print: func(buf, text []byte) []byte { return append(buf, text...) }}}, stringCell}
+	case t.Kind == vector.KindBinary || t.Kind == vector.KindFixedBinary:
+		return cell{newColumn(out, t), base64Cell}
+	case t.Kind == vector.KindBool || t.Width() > 0 && t.Kind != vector.KindInterval:
+		return cell{newColumn(out, t), plainCell}
+	default:
+		return cell{newColumn(&r.nested, t), jsonCell}
+	}
+}
+
+type csvRow struct {
+	CSVOptions
+	out   *jsonform.Output
+	cells []cell
+
+	// A value is printed whole before its field, whose quotes depend on all of it.
+	values  jsonform.Output
+	spilled bytes.Buffer
+	value   []byte
+
+	// But a nested value can be far larger than its batch, so a long one is quoted and written as it comes.
+	nested jsonform.Output
+	stream quotedStream
+}
+
+// A quotedStream appends what it is given to a line, as one quoted field.
+type quotedStream struct {
+	out    *jsonform.Output
+	line   []byte
+	isOpen bool
+}
+
+func (s *quotedStream) Write(text []byte) (int, error) {
+	if !s.isOpen {
+		s.line, s.isOpen = append(s.line, '"'), true
+	}
+	s.line = s.out.Spill(appendDoublingQuotes(s.line, text))
+	return len(text), s.out.Err
+}
+
+func (r *csvRow) append(buf []byte, i int) []byte {
+	for j := range r.cells {
+		if j > 0 {
+			buf = append(buf, ',')
+		}
+		if c := &r.cells[j]; !c.isNull(i) {
+			buf = r.out.Spill(r.appendCell(buf, c, i))
+		} else if len(r.cells) == 1 {
+			buf = append(buf, `""`...) // readers pass over an empty line
+		}
+	}
+	return buf
+}
+
+func (r *csvRow) appendCell(buf []byte, c *cell, i int) []byte {
+	r.spilled.Reset()
+	r.stream.line, r.stream.isOpen = buf, false
+	if r.value = c.append(r.value[:0], i); r.stream.isOpen {
+		return append(appendDoublingQuotes(r.stream.line, r.value), '"')
+	}
+	value := r.value
+	if r.spilled.Len() > 0 {
+		r.spilled.Write(value)
+		value = r.spilled.Bytes()
+	}
+	if (c.form == plainCell || c.form == base64Cell) && value[0] == '"' {
+		value = value[1 : len(value)-1]
+	}
+	if c.form == plainCell {
+		return append(buf, value...)
+	}
+	return r.appendText(buf, value, c.form == stringCell)
+}
+
+// needsQuotes marks the separators of every locale, since a spreadsheet that cut a
+// field at a semicolon would run the rest of it.
+var needsQuotes = [256]bool{',': true, ';': true, '\t': true, '"': true, '\n': true, '\r': true}
+
+func (r *csvRow) appendText(buf, text []byte, guard bool) []byte {
+	guard = guard && !r.KeepFormulas && isFormula(text)
+	if !utf8.Valid(text) {
+		text = []byte(string(bytes.Runes(text)))
+	}
+	if r.EscapeControls && bytes.ContainsFunc(text, jsonform.IsControl) {
+		text = []byte(Printable(string(text)))
+	}
+	quoted := len(text) == 0 || text[0] == ' ' || text[len(text)-1] == ' '
+	for _, c := range text {
+		quoted = quoted || needsQuotes[c]
+	}
+	if quoted {
+		buf = append(buf, '"')
+	}
+	if guard {
+		buf = append(buf, '\'')
+	}
+	if !quoted {
+		return append(buf, text...)
+	}
+	return append(appendDoublingQuotes(buf, text), '"')
+}
+
+func appendDoublingQuotes(buf, text []byte) []byte {
+	for {
+		end := bytes.IndexByte(text, '"') + 1
+		if end == 0 {
+			return append(buf, text...)
+		}
+		buf, text = append(append(buf, text[:end]...), '"'), text[end:]
+	}
+}
+
+// isFormula reports whether a spreadsheet may run text. Some trim it first, and some take full-width signs.
+func isFormula(text []byte) bool {
+	first, _ := utf8.DecodeRune(bytes.TrimLeft(text, " "))
+	return strings.ContainsRune("=+-@\t\r\n＝＋－＠", first) && !signedNumber.Match(text)
+}
+
+var signedNumber = regexp.MustCompile(`^ *[+-](?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)? *$`)

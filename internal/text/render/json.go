@@ -1,0 +1,53 @@
+// Package render prints batches and values as text.
+package render
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/parqvec/parqvec/internal/base/jsonform"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// Lines writes batches as text, with a line for each row. Call Flush after the
+// last one. It serves one goroutine at a time.
+type Lines struct {
+	out       jsonform.Output
+	columns   []*column
+	appendRow func(buf []byte, i int) []byte
+	buf       []byte
+}
+
+// NewJSON returns a writer of JSON Lines: an object for each row, with keys in the order of the schema.
+func NewJSON(w io.Writer, schema *vector.Schema) *Lines {
+	l := &Lines{out: jsonform.Output{W: w}}
+	row := newObject(&l.out, schema.Fields)
+	for i := range row.members {
+		l.columns = append(l.columns, &row.members[i].column)
+	}
+	l.appendRow = row.append
+	return l
+}
+
+// Write prints the rows of batch, and keeps no claim on it. Once a write has
+// failed, every later call returns that error.
+func (l *Lines) Write(batch *vector.Batch) error {
+	if batch.NumColumns() != len(l.columns) {
+		return fmt.Errorf("a batch of %d columns for a schema of %d", batch.NumColumns(), len(l.columns))
+	}
+	for i, c := range l.columns {
+		if err := c.bind(batch.Column(i)); err != nil {
+			return err
+		}
+	}
+	for i := 0; i < batch.NumRows() && l.out.Err == nil; i++ {
+		l.buf = l.out.Spill(append(l.appendRow(l.buf, i), '\n'))
+	}
+	return l.out.Err
+}
+
+// Flush writes what is still buffered.
+func (l *Lines) Flush() error {
+	l.buf = l.out.Flush(l.buf)
+	return l.out.Err
+}

@@ -1,0 +1,235 @@
+// Package schematext parses a schema as users type it.
+//
+// It takes what [vector.Schema.String] prints, Spark's DDL, and any mix of the two:
+//
+//	id: int64 not null, tags: list<string>, at: timestamp(ms, UTC)
+//	id BIGINT NOT NULL, tags ARRAY<STRING>, s STRUCT<a: INT> COMMENT 'a note'
+//
+// Commas or line breaks separate the fields, and only names keep their case. A name before a
+// colon may hold spaces. Any name may go in `backquotes` or in "double quotes", with Go's escapes.
+package schematext
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/parqvec/parqvec/internal/base/scalar"
+	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// maxDepth is the default limit on the depth of a file's schema.
+const maxDepth = 1000
+
+// Parse reads a schema of one field or more. An error gives the place of the mistake.
+func Parse(text string) (*vector.Schema, error) {
+	p := parser{source: text, rest: text}
+	fields := p.fields()
+	if p.skipSpace(); p.rest != "" || len(fields) == 0 {
+		p.expected(`a column, as in "id: int64"`)
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	return &vector.Schema{Fields: fields}, nil
+}
+
+// A parser keeps its first error, which also ends the text.
+type parser struct {
+	source, rest string
+	depth        int
+	err          error
+}
+
+// fail reports a mistake at the start of at, which is a suffix of the source.
+func (p *parser) fail(at, format string, args ...any) {
+	if p.err == nil {
+		p.err = fmt.Errorf("schema: %s: %s", p.place(at), fmt.Sprintf(format, args...))
+	}
+	p.rest = ""
+}
+
+func (p *parser) place(at string) string {
+	before := strings.TrimPrefix(p.source[:len(p.source)-len(at)], "\ufeff")
+	position := 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
+	if !strings.Contains(scalar.Trim(p.source), "\n") && !strings.Contains(before, "\n") {
+		return fmt.Sprintf("position %d", position)
+	}
+	return fmt.Sprintf("line %d, position %d", 1+strings.Count(before, "\n"), position)
+}
+
+func (p *parser) expected(what string) {
+	if p.skipSpace(); p.rest == "" {
+		p.fail(p.rest, "expected %s, but the text ends", what)
+	} else {
+		p.fail(p.rest, "expected %s, not %.20q", what, p.rest)
+	}
+}
+
+func (p *parser) skipSpace() { p.rest = scalar.TrimLeft(p.rest) }
+
+func (p *parser) accept(symbol string) bool {
+	rest, found := strings.CutPrefix(scalar.TrimLeft(p.rest), symbol)
+	if found {
+		p.rest = rest
+	}
+	return found
+}
+
+func (p *parser) expect(symbol string) {
+	if !p.accept(symbol) {
+		p.expected(strconv.Quote(symbol))
+	}
+}
+
+func isLineBreak(c rune) bool { return c == '\n' || c == '\r' }
+
+// trimBlanks removes leading space, but stays on the line.
+func trimBlanks(text string) string {
+	return strings.TrimLeftFunc(text, func(c rune) bool { return scalar.IsSpace(c) && !isLineBreak(c) })
+}
+
+// cutWord returns the next word on the line, in lower case.
+func cutWord(text string) (word, rest string) {
+	text = trimBlanks(text)
+	rest = strings.TrimLeftFunc(text, func(c rune) bool { return c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) })
+	return strings.ToLower(text[:len(text)-len(rest)]), rest
+}
+
+// acceptWords takes all the words or none. They must be on this line, as the next may start with a column named "comment".
+func (p *parser) acceptWords(words ...string) bool {
+	rest := p.rest
+	for _, want := range words {
+		var word string
+		if word, rest = cutWord(rest); word != want {
+			return false
+		}
+	}
+	p.rest = rest
+	return true
+}
+
+// fields reads up to a closing bracket or the end of the text.
+func (p *parser) fields() (fields []vector.Field) {
+	for p.skipSpace(); p.rest != "" && p.rest[0] != '>'; p.skipSpace() {
+		fields = append(fields, p.field(p.name()))
+		next := trimBlanks(p.rest)
+		if !p.accept(",") && next != "" && next[0] != '>' && !isLineBreak(rune(next[0])) {
+			p.expected("a comma or a new line")
+		}
+	}
+	return fields
+}
+
+// field reads a type and what may follow it.
+func (p *parser) field(name string) vector.Field {
+	field := vector.Field{Name: name, Type: p.dataType(), Nullable: true}
+	for {
+		switch {
+		case p.acceptWords("not", "null"):
+			field.Nullable = false
+		case p.acceptWords("comment"):
+			p.skipComment()
+		default:
+			return field
+		}
+	}
+}
+
+// commentText is a string of Spark's, in which a backslash escapes a quote.
+var commentText = regexp.MustCompile(`(?s)^(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")+`)
+
+func (p *parser) skipComment() {
+	p.skipSpace()
+	text := commentText.FindString(p.rest)
+	if text == "" {
+		p.expected("a comment in quotes")
+	}
+	p.rest = p.rest[len(text):]
+}
+
+// name reads a field's name, and the colon after it if there is one.
+func (p *parser) name() string {
+	if strings.ContainsAny(p.rest[:1], "`\"'") {
+		name := p.quoted()
+		p.accept(":")
+		return name
+	}
+	if c, _ := utf8.DecodeRuneInString(p.rest); strings.ContainsRune("“”‘’", c) {
+		p.fail(p.rest, "unexpected %c: put a name in `backquotes` or plain \"double quotes\"", c)
+		return ""
+	}
+	head := p.rest[:indexOrEnd(p.rest, func(c rune) bool { return c == ':' || c == ',' || isLineBreak(c) })]
+	if !strings.HasPrefix(p.rest[len(head):], ":") || isInsideDDL(head) {
+		head = head[:indexOrEnd(head, scalar.IsSpace)]
+	}
+	if head == "" {
+		p.expected("a name")
+		return ""
+	}
+	p.rest = p.rest[len(head):]
+	p.accept(":")
+	return strings.Map(plainSpace, scalar.Trim(head))
+}
+
+func plainSpace(c rune) rune {
+	if scalar.IsSpace(c) {
+		return ' '
+	}
+	return c
+}
+
+func indexOrEnd(text string, stop func(rune) bool) int {
+	if i := strings.IndexFunc(text, stop); i >= 0 {
+		return i
+	}
+	return len(text)
+}
+
+var openComment = regexp.MustCompile(`(?i)\bcomment\s*['"]`)
+
+// isInsideDDL reports whether a colon after head belongs to the type or the comment of a field in DDL.
+// It does in "s STRUCT<a: INT>", and does not in "start time (s): int64".
+func isInsideDDL(head string) bool {
+	word, rest := cutWord(head[indexOrEnd(head, scalar.IsSpace):])
+	rest = trimBlanks(rest)
+	return isTypeName(word) && (strings.HasPrefix(rest, "<") ||
+		strings.HasPrefix(rest, "(") && !strings.Contains(rest, ")") || openComment.MatchString(rest))
+}
+
+// quoted reads a string of Go's, or else one of SQL's, in which the quote is doubled.
+func (p *parser) quoted() string {
+	if literal, err := strconv.QuotedPrefix(p.rest); err == nil && p.rest[0] == '"' && !strings.HasPrefix(p.rest[len(literal):], `"`) {
+		p.rest = p.rest[len(literal):]
+		text, _ := strconv.Unquote(literal) // QuotedPrefix has checked it
+		return text
+	}
+	text, rest, closed := colpath.CutQuoted(p.rest)
+	if !closed {
+		p.fail(p.rest, "the %c is never closed", p.rest[0])
+	}
+	p.rest = rest
+	return text
+}
+
+// arguments reads what is in the parentheses after a type's name, if it has any.
+func (p *parser) arguments() (arguments []string) {
+	if !strings.HasPrefix(trimBlanks(p.rest), "(") {
+		return nil
+	}
+	p.expect("(")
+	for more := true; more; more = p.accept(",") {
+		if p.skipSpace(); p.rest != "" && strings.ContainsAny(p.rest[:1], `"'`) {
+			arguments = append(arguments, p.quoted())
+			continue
+		}
+		end := indexOrEnd(p.rest, func(c rune) bool { return c == ',' || c == ')' || isLineBreak(c) })
+		arguments, p.rest = append(arguments, scalar.Trim(p.rest[:end])), p.rest[end:]
+	}
+	p.expect(")")
+	return arguments
+}
