@@ -16,9 +16,9 @@ func Lookup[T any](dst, dict []T, ids []uint32) error {
 	n := 0
 	if len(dst) >= runGroup && hasLookupKernel(dict) {
 		if mem.SizeOf[T]() == 4 {
-			n = asm.Lookup32(entriesAs[uint32](dst), entriesAs[uint32](dict), ids)
+			n = asm.LookupDictionary32(entriesAs[uint32](dst), entriesAs[uint32](dict), ids)
 		} else {
-			n = asm.Lookup64(entriesAs[uint64](dst), entriesAs[uint64](dict), ids)
+			n = asm.LookupDictionary64(entriesAs[uint64](dst), entriesAs[uint64](dict), ids)
 		}
 	}
 	return lookupEach(dst[n:], dict, ids[n:])

@@ -21,7 +21,7 @@ import (
 // The stream does not say how many values it holds, so nothing after the last
 // value asked for can cause an error. Runs may be empty, the last may stop short
 // of the groups it promises, and bits of a repeated value above the width are dropped.
-type RLE struct{ runs asm.Runs }
+type RLE struct{ runs asm.RLECursor }
 
 const (
 	runGroup      = 8  // values that are packed together into whole bytes
@@ -31,12 +31,12 @@ const (
 // Reset starts on src, which has no length or width in front of its first run.
 // The width is 0 to 32.
 func (d *RLE) Reset(src []byte, bitWidth int) error {
-	d.runs = asm.Runs{}
+	d.runs = asm.RLECursor{}
 	if err := checkPackedWidth(bitWidth, 32); err != nil {
 		return err
 	}
 	d.runs.Src, d.runs.Width = src, bitWidth
-	d.runs.End = max(0, min(len(src), cap(src)-asm.RunsSlack)) // below 0, the address in a nil src would wrap
+	d.runs.End = max(0, min(len(src), cap(src)-asm.RLESlack)) // below 0, the address in a nil src would wrap
 	return nil
 }
 
@@ -48,7 +48,7 @@ func (d *RLE) Read(dst []uint32) error {
 		}
 		n := 0
 		if room := d.kernelRoom(len(dst)); room > 0 {
-			n = asm.ReadValues(&d.runs, dst[:room])
+			n = asm.ReadRLEValues(&d.runs, dst[:room])
 		}
 		if n == 0 {
 			n = readFromRun(d, dst[:d.portableRoom(len(dst))])
@@ -68,8 +68,8 @@ func (d *RLE) ReadLevels(dst []uint16) error {
 			return err
 		}
 		n := 0
-		if room := d.kernelRoom(len(dst)); room > 0 && d.runs.Width <= asm.MaxLevelWidth {
-			n = asm.ReadLevels(&d.runs, dst[:room])
+		if room := d.kernelRoom(len(dst)); room > 0 && d.runs.Width <= asm.RLEMaxLevelWidth {
+			n = asm.ReadRLELevels(&d.runs, dst[:room])
 		}
 		if n == 0 {
 			n = readFromRun(d, dst[:d.portableRoom(len(dst))])
@@ -91,7 +91,7 @@ func (d *RLE) ReadBits(dst []uint64, at, n int) (ones int, err error) {
 	for end := at + n; at < end; {
 		if cpu.AVX2 && r.Left == 0 && end-at >= minKernelBits {
 			words := dst[uint(at)/64 : uint(end-1)/64+1]
-			count, more := asm.ReadBits(r, words, at%64, end-at)
+			count, more := asm.ReadRLEBits(r, words, at%64, end-at)
 			at, ones = at+count, ones+more
 			if count > 0 {
 				continue

@@ -1,7 +1,7 @@
 // Command alp writes the kernels for ALP.
 package main
 
-//go:generate go run . -out ../../decode/asm/alp_amd64.s -stubs ../../decode/asm/alp_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	"bytes"
@@ -26,7 +26,7 @@ type precision struct {
 }
 
 func main() {
-	emit.File(func() {
+	emit.File("alp", func() {
 		dwords, qwords := packed.Declare(0)
 		alp(precision{32, dwords, VBROADCASTSS, VPADDD, VMULPS, func(v VecVirtual) { VCVTDQ2PS(v, v) }})
 		alp(precision{64, qwords, VBROADCASTSD, VPADDQ, VMULPD, doubleConverter()})

@@ -1,7 +1,7 @@
 // Command compact writes the kernels that keep the values a mask selects.
 package main
 
-//go:generate go run . -out ../../internal/columnar/kernel/asm/compact_amd64.s -stubs ../../internal/columnar/kernel/asm/compact_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	"encoding/binary"
@@ -23,7 +23,7 @@ const (
 )
 
 func main() {
-	emit.File(func() {
+	emit.File("compact", func() {
 		compact(4)
 		compact(8)
 	})

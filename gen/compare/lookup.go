@@ -19,8 +19,8 @@ const (
 // saturates, so an id of 2040 or more asks for byte 255, which no row holds.
 func lookupSmall(orderTable Mem) {
 	powersTable := emit.Table("powersOfTwo", []byte{1, 2, 4, 8, 16, 32, 64, 128})
-	emit.Func("LookupSmall", lookupSignature,
-		"LookupSmall fills dst with the bits of table that 64*len(dst) ids name, or 0 for an id",
+	emit.Func("LookupBitsSmall", lookupSignature,
+		"LookupBitsSmall fills dst with the bits of table that 64*len(dst) ids name, or 0 for an id",
 		"past its end. The length of table is even, and from 2 to 30.")
 	dst, words, ids := emit.Base("dst"), emit.Len("dst"), emit.Base("ids")
 	table, end := emit.Base("table"), emit.Len("table")
@@ -75,8 +75,8 @@ func lookupSmall(orderTable Mem) {
 // lookupLarge loads the 32 bits around each id, and shifts its own to the top. An
 // id past the table loads the last 32 bits, and shifts them all out.
 func lookupLarge(orderTable Mem) {
-	emit.Func("LookupLarge", lookupSignature,
-		"LookupLarge is LookupSmall for a table of 1 to 1<<26 words.")
+	emit.Func("LookupBitsLarge", lookupSignature,
+		"LookupBitsLarge is LookupBitsSmall for a table of 1 to 1<<26 words.")
 	dst, words, ids := emit.Base("dst"), emit.Len("dst"), emit.Base("ids")
 	table, size := emit.Base("table"), emit.Len("table")
 	indexes := AllocLocal(64 * 4)

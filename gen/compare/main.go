@@ -1,7 +1,7 @@
 // Command compare writes the kernels that turn values and dictionary ids into bitmaps.
 package main
 
-//go:generate go run . -out ../../internal/columnar/kernel/asm/compare_amd64.s -stubs ../../internal/columnar/kernel/asm/compare_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ import (
 const vectorBytes = 32
 
 func main() {
-	emit.File(func() {
+	emit.File("compare", func() {
 		order := emit.Table("packOrder", []byte{0, 4, 1, 5, 2, 6, 3, 7})
 		for _, width := range []int{1, 2, 4, 8} {
 			inRange(width, order)
@@ -133,7 +133,7 @@ func inRange(width int, orderTable Mem) {
 // maximum starts with the last block, which may overlap the one before it, and so needs no tail.
 func maximum() {
 	const vectors, block = 4, 4 * 8
-	emit.Func("Max", "func(ids []uint32) uint32", fmt.Sprintf("Max returns the largest of at least %d ids.", block))
+	emit.Func("MaxID", "func(ids []uint32) uint32", fmt.Sprintf("MaxID returns the largest of at least %d ids.", block))
 	ids, blocks := emit.Base("ids"), emit.Len("ids")
 	var largest [vectors]VecVirtual
 	for i := range largest {

@@ -1,7 +1,7 @@
 // Command convert writes the kernels that change the width or byte order of integers.
 package main
 
-//go:generate go run . -out ../../internal/columnar/kernel/asm/convert_amd64.s -stubs ../../internal/columnar/kernel/asm/convert_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	. "github.com/mmcloughlin/avo/build"
@@ -17,7 +17,7 @@ const (
 	blockValues = 1 << blockShift
 )
 
-func main() { emit.File(narrow8, narrow16, widen, bigEndian64) }
+func main() { emit.File("convert", narrow8, narrow16, widen, bigEndian64) }
 
 // eachBlock emits the loop and the end of a kernel. body converts one block and
 // advances src past it.

@@ -5,7 +5,7 @@
 // before anything unusual, and the portable twin takes over from its cursor.
 package main
 
-//go:generate go run . -out ../../decode/asm/delta_amd64.s -stubs ../../decode/asm/delta_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	"fmt"
@@ -23,7 +23,7 @@ const groupSize = packed.GroupSize
 
 func main() {
 	Package("github.com/parqvec/parqvec/decode/asm")
-	emit.File(func() {
+	emit.File("delta", func() {
 		layouts := declareLayouts()
 		delta(32, layouts, newSum32)
 		delta(64, layouts, newSum64)

@@ -8,24 +8,24 @@
 // load, BEXTR, load, BEXTR. Refilling and copying run beside that chain.
 package main
 
-//go:generate go run . -out ../../internal/file/codec/inflate/asm/inflate_amd64.s -stubs ../../internal/file/codec/inflate/asm/inflate_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 
+	"github.com/parqvec/parqvec/decode/asm"
 	"github.com/parqvec/parqvec/gen/internal/emit"
-	"github.com/parqvec/parqvec/internal/file/codec/inflate/asm"
 )
 
 const (
 	entryBytes   = 8
-	distancesAt  = entryBytes * len(asm.Tables{}.Tokens)
-	fewMatchesAt = distancesAt + entryBytes*len(asm.Tables{}.Distances)
+	distancesAt  = entryBytes * len(asm.InflateTables{}.Tokens)
+	fewMatchesAt = distancesAt + entryBytes*len(asm.InflateTables{}.Distances)
 )
 
-func main() { emit.File(inflate) }
+func main() { emit.File("inflate", inflate) }
 
 // A loop holds the registers of the kernel.
 type loop struct {
@@ -40,8 +40,8 @@ type loop struct {
 }
 
 func inflate() {
-	Package("github.com/parqvec/parqvec/internal/file/codec/inflate/asm")
-	emit.Func("Inflate", "func(tables *Tables, dst, src []byte, out, bit int) (newOut, newBit int, ok bool)",
+	Package("github.com/parqvec/parqvec/decode/asm")
+	emit.Func("Inflate", "func(tables *InflateTables, dst, src []byte, out, bit int) (newOut, newBit int, ok bool)",
 		"Inflate decodes tokens from a bit of src to dst[out:]. It stops when dst is full,",
 		"near the end of src, or before a token of KindEnd or KindInvalid, and fails at a",
 		"distance that is invalid or reaches before dst. dst is shorter than InvalidDistance",
@@ -101,7 +101,7 @@ func start() *loop {
 	ADDQ(U8(7), l.in)
 	MOVQ(U32(56), l.count)
 	SUBQ(bit, l.count)
-	l.peek(asm.TokenBits, l.index)
+	l.peek(asm.InflateTokenBits, l.index)
 	return l
 }
 
@@ -139,7 +139,7 @@ func (l *loop) field(offset int) Mem {
 func (l *loop) plainToken() {
 	table := GP64()
 	MOVL(l.field(0), l.entry.As32())
-	MOVBLZX(l.field(asm.TokenTable), table.As32())
+	MOVBLZX(l.field(asm.InflateTokenTable), table.As32())
 	TESTL(l.entry.As32(), l.entry.As32())
 	JS(LabelRef("special"))
 	ADDQ(l.tables, table)
@@ -147,14 +147,14 @@ func (l *loop) plainToken() {
 	l.consume(l.entry)
 	MOVQ(Mem{Base: table, Index: l.distance, Scale: entryBytes, Disp: distancesAt}, l.entry)
 	l.writeLiterals()
-	MOVBLZX(l.field(asm.TokenLength), l.length.As32())
+	MOVBLZX(l.field(asm.InflateTokenLength), l.length.As32())
 }
 
 func (l *loop) writeLiterals() {
 	t := GP64()
-	MOVL(l.field(asm.TokenLiterals), t.As32())
+	MOVL(l.field(asm.InflateTokenLiterals), t.As32())
 	MOVL(t.As32(), Mem{Base: l.out})
-	MOVBLZX(l.field(asm.TokenCount), t.As32())
+	MOVBLZX(l.field(asm.InflateTokenCount), t.As32())
 	ADDQ(t, l.out)
 }
 
@@ -162,13 +162,13 @@ func (l *loop) writeLiterals() {
 // matches are rare, as in measured floats, it pays to guess and skip the distance.
 func (l *loop) literalTokens() {
 	other := LabelRef("token")
-	for range 64/asm.TokenBits - 1 {
+	for range 64/asm.InflateTokenBits - 1 {
 		MOVL(l.field(0), l.entry.As32())
-		TESTL(U32(0xff<<(8*asm.TokenLength)), l.entry.As32())
+		TESTL(U32(0xff<<(8*asm.InflateTokenLength)), l.entry.As32())
 		JNZ(other)
 		l.consume(l.entry)
 		l.writeLiterals()
-		l.peek(asm.TokenBits, l.index)
+		l.peek(asm.InflateTokenBits, l.index)
 		other = LabelRef("next") // a match needs a refill first
 	}
 	JMP(LabelRef("next"))
@@ -177,18 +177,18 @@ func (l *loop) literalTokens() {
 // specialToken follows a link, stops, or loads a length and the entry of its distance.
 func (l *loop) specialToken() {
 	BEXTRQ(l.entry, l.bits, l.length)
-	ADDL(l.field(asm.Base), l.length.As32())
-	CMPB(l.field(asm.TokenLength), U8(asm.KindLink))
+	ADDL(l.field(asm.InflateBase), l.length.As32())
+	CMPB(l.field(asm.InflateTokenLength), U8(asm.InflateKindLink))
 	JHI(LabelRef("stop"))
 	JCS(LabelRef("length"))
 	MOVQ(l.length, l.index)
 	JMP(LabelRef("token"))
 
 	Label("length")
-	ADDB(l.field(asm.TokenWidth), l.entry.As8())
+	ADDB(l.field(asm.InflateTokenWidth), l.entry.As8())
 	l.consume(l.entry)
-	l.peek(asm.DistanceBits, l.distance)
-	l.loadDistance(asm.FirstDistance)
+	l.peek(asm.InflateDistanceBits, l.distance)
+	l.loadDistance(asm.InflateFirstDistance)
 }
 
 // loadDistance loads the entry of Distances that lies at first plus the distance register.
@@ -201,10 +201,10 @@ func (l *loop) match(name string, move func()) {
 	Label(name + "_distance")
 	t := GP64()
 	BEXTRQ(l.entry, l.bits, l.index)
-	RORXQ(U8(8*asm.DistanceCode), l.entry, t)
+	RORXQ(U8(8*asm.InflateDistanceCode), l.entry, t)
 	BEXTRQ(t, l.bits, l.distance)
 	l.consume(l.entry)
-	SHRQ(U8(8*asm.Base), l.entry)
+	SHRQ(U8(8*asm.InflateBase), l.entry)
 	ADDQ(l.entry, l.distance)
 	MOVQ(l.out, l.from)
 	SUBQ(l.distance, l.from)
@@ -215,7 +215,7 @@ func (l *loop) match(name string, move func()) {
 	Label(name + "_far")
 	TESTQ(l.length, l.length)
 	JZ(LabelRef("next"))
-	SUBQ(U32(asm.LinkDistance), l.distance)
+	SUBQ(U32(asm.InflateLinkDistance), l.distance)
 	JCS(LabelRef("fail"))
 	l.loadDistance(0)
 	JMP(LabelRef(name + "_distance"))

@@ -1,7 +1,7 @@
 // Command levels writes the kernels that turn levels into bitmaps, and bitmaps into list offsets.
 package main
 
-//go:generate go run . -out ../../internal/columnar/kernel/asm/levels_amd64.s -stubs ../../internal/columnar/kernel/asm/levels_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	"encoding/binary"
@@ -13,11 +13,11 @@ import (
 	"github.com/parqvec/parqvec/gen/internal/emit"
 )
 
-func main() { emit.File(atLeast, ranks) }
+func main() { emit.File("levels", atLeast, ranks) }
 
 func atLeast() {
-	emit.Func("AtLeast", "func(dst []uint64, levels []uint16, level uint16, flip uint32)",
-		"AtLeast fills dst with the bitmap of levels[i] >= level, each half word XORed with flip.")
+	emit.Func("LevelsAtLeast", "func(dst []uint64, levels []uint16, level uint16, flip uint32)",
+		"LevelsAtLeast fills dst with the bitmap of levels[i] >= level, each half word XORed with flip.")
 	dst, words, levels := emit.Base("dst"), emit.Len("dst"), emit.Base("levels")
 	level, flip := YMM(), Load(Param("flip"), GP32())
 	scalar := GP32()
@@ -75,8 +75,8 @@ func rankTables() []byte {
 // as many as there were starts. No branch depends on the lengths of the lists.
 func ranks() {
 	table := emit.Table("rankTables", rankTables())
-	emit.Func("Ranks", "func(dst []int32, starts, elements []uint64) (words, written, rank int)",
-		"Ranks writes, for each set bit of starts, the number of set bits of elements before it.",
+	emit.Func("ListRanks", "func(dst []int32, starts, elements []uint64) (words, written, rank int)",
+		"ListRanks writes, for each set bit of starts, the number of set bits of elements before it.",
 		"It stores eight entries at a time, and so stops at the first word that would leave fewer",
 		"spare in dst. It returns the words done, and the set bits of each bitmap in them.")
 	dst, room := emit.Base("dst"), emit.Len("dst")

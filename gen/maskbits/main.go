@@ -1,7 +1,7 @@
 // Command maskbits writes the kernels that move bits to and from the set bits of a mask.
 package main
 
-//go:generate go run . -out ../../internal/columnar/kernel/asm/maskbits_amd64.s -stubs ../../internal/columnar/kernel/asm/maskbits_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	. "github.com/mmcloughlin/avo/build"
@@ -11,7 +11,7 @@ import (
 	"github.com/parqvec/parqvec/gen/internal/emit"
 )
 
-func main() { emit.File(spreadBits, compactBits) }
+func main() { emit.File("maskbits", spreadBits, compactBits) }
 
 func word(base, index Register) Mem { return Mem{Base: base, Index: index, Scale: 8} }
 

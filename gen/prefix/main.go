@@ -1,7 +1,7 @@
 // Command prefix writes the kernel that joins the prefixes and suffixes of DELTA_BYTE_ARRAY.
 package main
 
-//go:generate go run . -out ../../decode/asm/prefix_amd64.s -stubs ../../decode/asm/prefix_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	"bytes"
@@ -19,7 +19,7 @@ const (
 	headBytes   = asm.PrefixSlack
 )
 
-func main() { emit.File(joinPrefixes) }
+func main() { emit.File("prefix", joinPrefixes) }
 
 // joinPrefixes keeps the head of the previous value in registers, and blends
 // each suffix into it. Loading it back from dst would straddle the stores that

@@ -11,7 +11,7 @@ import (
 	"github.com/parqvec/parqvec/gen/internal/emit"
 )
 
-// maxBits is the most bits that one call of ReadBits decodes.
+// maxBits is the most bits that one call of ReadRLEBits decodes.
 const maxBits = 4096
 
 // readBits builds the bitmap in its own frame, where every run may overshoot by
@@ -22,8 +22,8 @@ func readBits() {
 	// Each count n below 8, and eight words on, 8-n.
 	shifts := table("bitShifts", []uint64{0, 1, 2, 3, 4, 5, 6, 7, 8, 7, 6, 5, 4, 3, 2, 1})
 
-	emit.Func("ReadBits", "func(r *Runs, dst []uint64, at, n int) (count, ones int)",
-		"ReadBits decodes up to n > 0 values of width 1 into dst from bit at < 64 on, and returns",
+	emit.Func("ReadRLEBits", "func(r *RLECursor, dst []uint64, at, n int) (count, ones int)",
+		"ReadRLEBits decodes up to n > 0 values of width 1 into dst from bit at < 64 on, and returns",
 		"how many, and how many are ones. It keeps the bits below at, and zeroes the rest of the",
 		"last word. The current run is spent, and dst has room for n values.")
 	frame := largeFrame(8 + maxBits/8 + 8 + vectorSize)

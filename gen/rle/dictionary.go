@@ -12,8 +12,8 @@ import (
 
 func readDictionary(entrySize int, layouts, laneNumbers Mem) {
 	name := fmt.Sprint("ReadDictionary", 8*entrySize)
-	emit.Func(name, fmt.Sprintf("func(r *Runs, dst, dict []uint%d) int", 8*entrySize),
-		name+" is like ReadValues, but writes the entries of dict that the values name.",
+	emit.Func(name, fmt.Sprintf("func(r *RLECursor, dst, dict []uint%d) int", 8*entrySize),
+		name+" is like ReadRLEValues, but writes the entries of dict that the values name.",
 		"It stops before a group or a repeated run with an index out of range. dict is not empty.")
 	tile := largeFrame(4 * maxTile)
 	r, out, d := loadRuns(), loadOutput(entrySize), loadDictionary(entrySize, laneNumbers)

@@ -14,7 +14,7 @@ import (
 // different counts, so a product moves each level to the foot of its upper byte.
 func levelLayoutTable() Mem {
 	var rows []uint16
-	for width := range uint16(asm.MaxLevelWidth + 1) {
+	for width := range uint16(asm.RLEMaxLevelWidth + 1) {
 		var shuffle, factor [2 * group]uint16
 		for lane := range uint16(2 * group) {
 			bit := lane * width
@@ -27,8 +27,8 @@ func levelLayoutTable() Mem {
 
 func readLevels() {
 	layoutSymbol := levelLayoutTable()
-	emit.Func("ReadLevels", "func(r *Runs, dst []uint16) int",
-		"ReadLevels is like ReadValues, for widths up to 8.")
+	emit.Func("ReadRLELevels", "func(r *RLECursor, dst []uint16) int",
+		"ReadRLELevels is like ReadRLEValues, for widths up to 8.")
 	r, out := loadRuns(), loadOutput(2)
 	layouts, mask := emit.Address(layoutSymbol), widthMask(r.width)
 	VPACKUSDW(mask, mask, mask)

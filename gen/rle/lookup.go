@@ -153,7 +153,7 @@ func permute(vectors []VecVirtual, ids VecVirtual) VecVirtual {
 }
 
 func lookup(entrySize int, laneNumbers Mem) {
-	name := fmt.Sprint("Lookup", 8*entrySize)
+	name := fmt.Sprint("LookupDictionary", 8*entrySize)
 	emit.Func(name, fmt.Sprintf("func(dst, dict []uint%d, ids []uint32) int", 8*entrySize),
 		name+" sets dst[i] to dict[ids[i]], for whole groups of eight up to the first with an index",
 		"out of range, and returns how many it set. dict is not empty, and ids is as long as dst.")

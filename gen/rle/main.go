@@ -6,7 +6,7 @@
 // values) and leave it to their portable twins, which also make every error.
 package main
 
-//go:generate go run . -out ../../decode/asm/rle_amd64.s -stubs ../../decode/asm/rle_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	"encoding/binary"
@@ -26,7 +26,7 @@ const (
 
 func main() {
 	Package("github.com/parqvec/parqvec/decode/asm")
-	emit.File(func() {
+	emit.File("rle", func() {
 		layouts, laneNumbers := layoutTable(), laneNumberTable()
 		readValues(layouts)
 		readLevels()

@@ -12,7 +12,7 @@ import (
 // done is where every loop goes to end its kernel.
 const done LabelRef = "done"
 
-// runs is the parameter r, an asm.Runs, in registers. Its offsets are addresses here.
+// runs is the parameter r, an asm.RLECursor, in registers. Its offsets are addresses here.
 type runs struct {
 	left, at, packed, next, end GPVirtual
 	width                       GPVirtual // nil where it is known to be 1

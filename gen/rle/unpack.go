@@ -125,8 +125,8 @@ func (u unpacker) unpack(at Register) VecVirtual {
 }
 
 func readValues(layoutSymbol Mem) {
-	emit.Func("ReadValues", "func(r *Runs, dst []uint32) int",
-		"ReadValues decodes values into dst, and returns how many. It may spoil the rest of dst.",
+	emit.Func("ReadRLEValues", "func(r *RLECursor, dst []uint32) int",
+		"ReadRLEValues decodes values into dst, and returns how many. It may spoil the rest of dst.",
 		"The current run has values left, Lane is 0, and what dst takes of that run lies before End.")
 	r, out := loadRuns(), loadOutput(4)
 	layouts, mask := emit.Address(layoutSymbol), widthMask(r.width)

@@ -14,7 +14,7 @@
 // decoded an element at a time, and what is rare or wrong is left to the caller.
 package main
 
-//go:generate go run . -out ../../internal/file/codec/asm/snappy_amd64.s -stubs ../../internal/file/codec/asm/snappy_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	. "github.com/mmcloughlin/avo/build"
@@ -30,7 +30,7 @@ const (
 	outputAhead = 512  // bytes; prefetching pays on pages that outgrow the cache
 )
 
-func main() { emit.File(decode) }
+func main() { emit.File("snappy", decode) }
 
 // A decoder is the registers that last from one element to the next.
 type decoder struct {

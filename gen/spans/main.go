@@ -1,7 +1,7 @@
 // Command spans writes the kernel that walks PLAIN byte arrays.
 package main
 
-//go:generate go run . -out ../../decode/asm/spans_amd64.s -stubs ../../decode/asm/spans_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	. "github.com/mmcloughlin/avo/build"
@@ -20,7 +20,7 @@ const (
 	prefetchLines    = 3
 )
 
-func main() { emit.File(plainSpans) }
+func main() { emit.File("spans", plainSpans) }
 
 // plainSpans is the portable loop with what Go cannot say: a prefetch. Each
 // length is found through the one before it, so on a page that has left the

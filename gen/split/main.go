@@ -1,7 +1,7 @@
 // Command split writes the kernels for BYTE_STREAM_SPLIT.
 package main
 
-//go:generate go run . -out ../../decode/asm/split_amd64.s -stubs ../../decode/asm/split_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ import (
 )
 
 func main() {
-	emit.File(func() {
+	emit.File("split", func() {
 		for _, width := range []int{2, 4, 8} {
 			joinStreams(width)
 		}

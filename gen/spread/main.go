@@ -1,7 +1,7 @@
 // Command spread writes the kernels that make room for nulls among values.
 package main
 
-//go:generate go run . -out ../../internal/columnar/kernel/asm/spread_amd64.s -stubs ../../internal/columnar/kernel/asm/spread_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	"encoding/binary"
@@ -19,7 +19,7 @@ const (
 )
 
 func main() {
-	emit.File(func() {
+	emit.File("spread", func() {
 		spread(4)
 		spread(8)
 	})

@@ -5,7 +5,7 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 
-	"github.com/parqvec/parqvec/internal/file/codec/zstd/asm"
+	"github.com/parqvec/parqvec/decode/asm"
 )
 
 // copyLiterals copies any number of literals, the first vector without asking.
@@ -37,11 +37,11 @@ func copyVector(at int) {
 // copyApart copies a match that is no longer than its offset, or has one of a vector at least.
 func copyApart() {
 	Label("apart")
-	for at := 0; at < asm.Overshoot; at += vectorBytes {
+	for at := 0; at < asm.ZstdOvershoot; at += vectorBytes {
 		copyVector(at)
 	}
-	ADDQ(U8(asm.Overshoot), t0)
-	ADDQ(U8(asm.Overshoot), t1)
+	ADDQ(U8(asm.ZstdOvershoot), t0)
+	ADDQ(U8(asm.ZstdOvershoot), t1)
 	CMPQ(t0, out)
 	JB(LabelRef("apart"))
 }

@@ -5,16 +5,16 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 
+	"github.com/parqvec/parqvec/decode/asm"
 	"github.com/parqvec/parqvec/gen/internal/emit"
-	"github.com/parqvec/parqvec/internal/file/codec/zstd/asm"
 )
 
 // decodeHuffman interleaves the four streams, as each is one chain of shift,
 // load and shift. A stream's unread bits are at the top of a register, with a
 // marker bit below them that counts how many were used.
 func decodeHuffman() {
-	emit.Func("DecodeHuffman", "func(dst, src []byte, table *HuffmanTable, positions *[4]int, stride, tableLog, rounds int)",
-		"DecodeHuffman decodes SymbolsPerRound symbols a round from each of four streams,",
+	emit.Func("ZstdDecodeHuffman", "func(dst, src []byte, table *ZstdHuffmanTable, positions *[4]int, stride, tableLog, rounds int)",
+		"ZstdDecodeHuffman decodes SymbolsPerRound symbols a round from each of four streams,",
 		"to places stride bytes apart in dst, and updates their positions, in bits of",
 		"src. None may come within 64 bits of the start of src.")
 	var bits, at [4]GPVirtual
@@ -40,7 +40,7 @@ func decodeHuffman() {
 	outs := [4]Mem{{Base: out}, {Base: second}, {Base: out, Index: stride, Scale: 2}, {Base: second, Index: stride, Scale: 2}}
 
 	Label("round")
-	for k := range asm.SymbolsPerRound {
+	for k := range asm.ZstdSymbolsPerRound {
 		for i := range bits {
 			code, length := GP64(), GP64()
 			SHRXQ(shift, bits[i], code)
@@ -49,12 +49,12 @@ func decodeHuffman() {
 			}
 			MOVBLZX(Mem{Base: table, Index: code, Scale: 1}, length.As32())
 			SHLXQ(length, bits[i], bits[i])
-			MOVBLZX(Mem{Base: table, Index: code, Scale: 1, Disp: len(asm.HuffmanTable{}.Lengths)}, code.As32())
+			MOVBLZX(Mem{Base: table, Index: code, Scale: 1, Disp: len(asm.ZstdHuffmanTable{}.Lengths)}, code.As32())
 			MOVB(code.As8(), outs[i].Offset(k))
 		}
 	}
-	ADDQ(U8(asm.SymbolsPerRound), out)
-	ADDQ(U8(asm.SymbolsPerRound), second)
+	ADDQ(U8(asm.ZstdSymbolsPerRound), out)
+	ADDQ(U8(asm.ZstdSymbolsPerRound), second)
 	DECQ(rounds)
 	JNZ(LabelRef("round"))
 

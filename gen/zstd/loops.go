@@ -8,17 +8,17 @@ import (
 	"github.com/parqvec/parqvec/gen/internal/emit"
 )
 
-const sequencesSignature = "func(s *Sequences, dst, src, literals []byte)"
+const sequencesSignature = "func(s *ZstdSequences, dst, src, literals []byte)"
 
 func sequenceKernels() {
 	patterns := emit.Table("patterns", periodPatterns())
-	emit.Func("RunSequences", sequencesSignature,
-		"RunSequences decodes and executes sequences, but not the last of a block. It stops at",
+	emit.Func("ZstdRunSequences", sequencesSignature,
+		"ZstdRunSequences decodes and executes sequences, but not the last of a block. It stops at",
 		"s.ByteFloor, which must be 16 or more, or with a sequence pending that has a bad",
 		"offset or passes s.OutLimit. It does not check the number of literals: there must",
 		"be as many as dst has room up to the limit, and Overshoot more bytes of both.")
 	run(patterns, resolveOffset)
-	emit.Func("RunNewOffsets", sequencesSignature, "RunNewOffsets is RunSequences tuned for offsets that seldom repeat.")
+	emit.Func("ZstdRunNewOffsets", sequencesSignature, "ZstdRunNewOffsets is ZstdRunSequences tuned for offsets that seldom repeat.")
 	run(patterns, newOffset)
 }
 

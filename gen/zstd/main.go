@@ -1,7 +1,7 @@
 // Command zstd writes the kernels of the zstd decoder.
 package main
 
-//go:generate go run . -out ../../internal/file/codec/zstd/asm/zstd_amd64.s -stubs ../../internal/file/codec/zstd/asm/zstd_amd64.go -pkg asm
+//go:generate go run .
 
 import (
 	. "github.com/mmcloughlin/avo/build"
@@ -10,6 +10,6 @@ import (
 )
 
 func main() {
-	Package("github.com/parqvec/parqvec/internal/file/codec/zstd/asm")
-	emit.File(sequenceKernels, decodeHuffman)
+	Package("github.com/parqvec/parqvec/decode/asm")
+	emit.File("zstd", sequenceKernels, decodeHuffman)
 }

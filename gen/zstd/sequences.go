@@ -7,7 +7,7 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 
-	"github.com/parqvec/parqvec/internal/file/codec/zstd/asm"
+	"github.com/parqvec/parqvec/decode/asm"
 )
 
 const (
@@ -18,8 +18,8 @@ const (
 
 // The loop needs every register, so they are assigned by hand.
 var (
-	shared       = RDI // *asm.Sequences
-	states       = [asm.Codes]GPPhysical{R8, R9, R10}
+	shared       = RDI // *asm.ZstdSequences
+	states       = [asm.ZstdCodes]GPPhysical{R8, R9, R10}
 	repeats      = [3]GPPhysical{R11, R12, R13}
 	out, literal = R14, R15
 	// The low bits of window, as many as unread says, are the next in the stream.
@@ -42,10 +42,10 @@ type sequenceLoop struct {
 // summed in pairs, they put two.
 func short(resolve func(value GPPhysical)) {
 	Label("sequence")
-	MOVL(entry(asm.LiteralLength, asm.BaseAt), numLiterals.As32())
+	MOVL(entry(asm.ZstdLiteralLength, asm.ZstdBaseAt), numLiterals.As32())
 	CMPQ(numLiterals, field("ShortLiterals"))
 	JGT(LabelRef("long"))
-	CMPL(entry(asm.MatchLength, asm.BaseAt), U8(asm.MaxShortMatch))
+	CMPL(entry(asm.ZstdMatchLength, asm.ZstdBaseAt), U8(asm.ZstdMaxShortMatch))
 	JA(LabelRef("long"))
 
 	offsetBits, n := t0, numMatched
@@ -55,25 +55,25 @@ func short(resolve func(value GPPhysical)) {
 		SHRXQ(value, window, value)
 		BZHIL(n.As32(), value.As32(), value.As32())
 	}
-	MOVBLZX(entry(asm.Offset, asm.ExtraBitsAt), offsetBits.As32())
+	MOVBLZX(entry(asm.ZstdOffset, asm.ZstdExtraBitsAt), offsetBits.As32())
 	peekAfterOffset(n, offsetBits)
-	ADDL(entry(asm.Offset, asm.BaseAt), n.As32())
+	ADDL(entry(asm.ZstdOffset, asm.ZstdBaseAt), n.As32())
 	resolve(n)
-	for _, code := range []int{asm.LiteralLength, asm.MatchLength} {
-		MOVBLZX(entry(code, asm.StateBitsAt), n.As32())
+	for _, code := range []int{asm.ZstdLiteralLength, asm.ZstdMatchLength} {
+		MOVBLZX(entry(code, asm.ZstdStateBitsAt), n.As32())
 		SUBL(n.As32(), unread.As32())
 		peekAfterOffset(t1, n)
-		if code == asm.MatchLength {
-			MOVL(entry(code, asm.BaseAt), numMatched.As32())
+		if code == asm.ZstdMatchLength {
+			MOVL(entry(code, asm.ZstdBaseAt), numMatched.As32())
 		}
 		advance(code, t1)
 	}
-	MOVBLZX(entry(asm.Offset, asm.StateBitsAt), t1.As32())
+	MOVBLZX(entry(asm.ZstdOffset, asm.ZstdStateBitsAt), t1.As32())
 	ADDL(t1.As32(), offsetBits.As32())
 	SUBL(offsetBits.As32(), unread.As32())
 	SHRXQ(unread, window, t0)
 	BZHIL(t1.As32(), t0.As32(), t0.As32())
-	advance(asm.Offset, t0)
+	advance(asm.ZstdOffset, t0)
 }
 
 // long decodes any sequence.
@@ -84,17 +84,17 @@ func (l *sequenceLoop) long() {
 	JMP(LabelRef("refilled"))
 
 	Label("long")
-	readValue(asm.Offset, t0)
-	readValue(asm.MatchLength, numMatched)
-	MOVBLZX(entry(asm.LiteralLength, asm.ExtraBitsAt), t1.As32())
+	readValue(asm.ZstdOffset, t0)
+	readValue(asm.ZstdMatchLength, numMatched)
+	MOVBLZX(entry(asm.ZstdLiteralLength, asm.ZstdExtraBitsAt), t1.As32())
 	ADDL(U8(maxStateBits), t1.As32())
 	CMPL(unread.As32(), t1.As32())
 	JB(LabelRef("refill"))
 	Label("refilled")
-	readValue(asm.LiteralLength, numLiterals)
+	readValue(asm.ZstdLiteralLength, numLiterals)
 	resolveOffset(t0)
-	for _, code := range []int{asm.LiteralLength, asm.MatchLength, asm.Offset} {
-		readBits(code, asm.StateBitsAt, t0)
+	for _, code := range []int{asm.ZstdLiteralLength, asm.ZstdMatchLength, asm.ZstdOffset} {
+		readBits(code, asm.ZstdStateBitsAt, t0)
 		advance(code, t0)
 	}
 }
@@ -128,8 +128,8 @@ func readBits(code, countAt int, value GPPhysical) {
 }
 
 func readValue(code int, value GPPhysical) {
-	readBits(code, asm.ExtraBitsAt, value)
-	ADDL(entry(code, asm.BaseAt), value.As32())
+	readBits(code, asm.ZstdExtraBitsAt, value)
+	ADDL(entry(code, asm.ZstdBaseAt), value.As32())
 }
 
 // resolveOffset brings the offset that code stands for to the front of repeats.
@@ -163,7 +163,7 @@ func newOffset(code GPPhysical) {
 
 // advance moves a code to the next state, which bits choose.
 func advance(code int, bits GPPhysical) {
-	MOVWLZX(entry(code, asm.NextStateAt), states[code].As32())
+	MOVWLZX(entry(code, asm.ZstdNextStateAt), states[code].As32())
 	ADDL(bits.As32(), states[code].As32())
 }
 
@@ -249,12 +249,12 @@ func (l *sequenceLoop) leave() {
 
 // entry addresses a field of a code's current state.
 func entry(code, at int) Mem {
-	return Mem{Base: shared, Index: states[code], Scale: 8, Disp: code*asm.MaxStates*8 + at}
+	return Mem{Base: shared, Index: states[code], Scale: 8, Disp: code*asm.ZstdMaxStates*8 + at}
 }
 
-// field addresses a field of asm.Sequences.
+// field addresses a field of asm.ZstdSequences.
 func field(name string) Mem {
-	f, found := reflect.TypeFor[asm.Sequences]().FieldByName(name)
+	f, found := reflect.TypeFor[asm.ZstdSequences]().FieldByName(name)
 	if !found {
 		panic("no field " + name)
 	}

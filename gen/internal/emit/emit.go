@@ -9,22 +9,6 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// File runs the given functions, which emit kernels, and writes the files that the flags name.
-func File(kernels ...func()) {
-	ConstraintExpr("amd64,!purego")
-	for _, kernel := range kernels {
-		kernel()
-	}
-	Generate()
-}
-
-// Func starts a leaf function that keeps none of its pointers.
-func Func(name, signature string, doc ...string) {
-	TEXT(name, NOSPLIT, signature)
-	Pragma("noescape")
-	Doc(doc...)
-}
-
 // Base loads the address of a slice parameter.
 func Base(name string) Register { return Load(Param(name).Base(), GP64()) }
 

@@ -1,6 +1,6 @@
 package inflate
 
-import "github.com/parqvec/parqvec/internal/file/codec/inflate/asm"
+import "github.com/parqvec/parqvec/decode/asm"
 
 const (
 	endOfBlock      = 256
@@ -43,24 +43,24 @@ func lengthRange(symbol int) (least, extraBits int) {
 }
 
 func plainMatch(length int) uint64 {
-	return put(asm.TokenWidth, asm.DistanceBits) | put(asm.TokenTable, 8*asm.FirstDistance) | put(asm.TokenLength, length)
+	return put(asm.InflateTokenWidth, asm.InflateDistanceBits) | put(asm.InflateTokenTable, 8*asm.InflateFirstDistance) | put(asm.InflateTokenLength, length)
 }
 
 func newTokenAlphabet() alphabet {
 	a := alphabet{
-		indexBits: asm.TokenBits,
-		perBit:    put(asm.TokenSize, 1),
-		invalid:   put(asm.TokenLength, asm.KindInvalid),
-		link: put(asm.TokenLength, asm.KindLink) |
-			put(asm.TokenSize, asm.TokenBits) | put(asm.TokenWidth, asm.MaxCodeBits-asm.TokenBits),
+		indexBits: asm.InflateTokenBits,
+		perBit:    put(asm.InflateTokenSize, 1),
+		invalid:   put(asm.InflateTokenLength, asm.InflateKindInvalid),
+		link: put(asm.InflateTokenLength, asm.InflateKindLink) |
+			put(asm.InflateTokenSize, asm.InflateTokenBits) | put(asm.InflateTokenWidth, asm.InflateMaxCodeBits-asm.InflateTokenBits),
 	}
 	for literal := range endOfBlock {
-		a.symbols = append(a.symbols, put(asm.TokenCount, 1)|put(asm.TokenLiterals, literal))
+		a.symbols = append(a.symbols, put(asm.InflateTokenCount, 1)|put(asm.InflateTokenLiterals, literal))
 	}
-	a.symbols = append(a.symbols, put(asm.TokenLength, asm.KindEnd))
+	a.symbols = append(a.symbols, put(asm.InflateTokenLength, asm.InflateKindEnd))
 	for symbol := firstLength; symbol < tokenSymbols; symbol++ {
 		least, extraBits := lengthRange(symbol)
-		a.symbols = append(a.symbols, put(asm.TokenLength, asm.KindMatch)|put(asm.TokenWidth, extraBits)|put(asm.Base, least))
+		a.symbols = append(a.symbols, put(asm.InflateTokenLength, asm.InflateKindMatch)|put(asm.InflateTokenWidth, extraBits)|put(asm.InflateBase, least))
 	}
 	a.symbols = append(a.symbols, a.invalid, a.invalid)
 	return a
@@ -71,17 +71,17 @@ func newTokenAlphabet() alphabet {
 var noMatch = distanceEntry(512, 0)
 
 func distanceEntry(least, extraBits int) uint64 {
-	return put(asm.DistanceSize, extraBits) | put(asm.DistanceNext, asm.TokenBits) |
-		put(asm.DistanceExtra, extraBits) | put(asm.Base, least)
+	return put(asm.InflateDistanceSize, extraBits) | put(asm.InflateDistanceNext, asm.InflateTokenBits) |
+		put(asm.InflateDistanceExtra, extraBits) | put(asm.InflateBase, least)
 }
 
 func newDistanceAlphabet() alphabet {
 	a := alphabet{
-		indexBits: asm.DistanceBits,
-		perBit:    put(asm.DistanceSize, 1) | put(asm.DistanceCode, 1),
-		invalid:   distanceEntry(asm.InvalidDistance, 0),
-		link: put(asm.Base, asm.LinkDistance+asm.FirstDistance) |
-			put(asm.DistanceCode, asm.DistanceBits) | put(asm.DistanceExtra, asm.MaxCodeBits-asm.DistanceBits),
+		indexBits: asm.InflateDistanceBits,
+		perBit:    put(asm.InflateDistanceSize, 1) | put(asm.InflateDistanceCode, 1),
+		invalid:   distanceEntry(asm.InflateInvalidDistance, 0),
+		link: put(asm.InflateBase, asm.InflateLinkDistance+asm.InflateFirstDistance) |
+			put(asm.InflateDistanceCode, asm.InflateDistanceBits) | put(asm.InflateDistanceExtra, asm.InflateMaxCodeBits-asm.InflateDistanceBits),
 	}
 	least := 1
 	for symbol := range distanceSymbols {
@@ -95,9 +95,9 @@ func newDistanceAlphabet() alphabet {
 
 // newLengthAlphabet has entries with the size in the first byte, and the symbol as the base.
 func newLengthAlphabet() alphabet {
-	a := alphabet{indexBits: lengthCodeBits, perBit: 1, invalid: put(asm.Base, len(lengthOrder))}
+	a := alphabet{indexBits: lengthCodeBits, perBit: 1, invalid: put(asm.InflateBase, len(lengthOrder))}
 	for symbol := range lengthOrder {
-		a.symbols = append(a.symbols, put(asm.Base, symbol))
+		a.symbols = append(a.symbols, put(asm.InflateBase, symbol))
 	}
 	return a
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"sync"
 
-	"github.com/parqvec/parqvec/internal/file/codec/inflate/asm"
+	"github.com/parqvec/parqvec/decode/asm"
 )
 
 const (
@@ -56,7 +56,7 @@ func (d *Decoder) stored() error {
 }
 
 // fixedTables decode the codes of section 3.2.6.
-var fixedTables = sync.OnceValue(func() *asm.Tables {
+var fixedTables = sync.OnceValue(func() *asm.InflateTables {
 	var lengths []uint8
 	for _, run := range [...]struct {
 		end    int
@@ -66,7 +66,7 @@ var fixedTables = sync.OnceValue(func() *asm.Tables {
 			lengths = append(lengths, run.length)
 		}
 	}
-	tables := new(asm.Tables)
+	tables := new(asm.InflateTables)
 	new(builder).build(tables, lengths[:288], lengths[288:])
 	return tables
 })

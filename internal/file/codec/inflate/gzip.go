@@ -15,7 +15,7 @@ import (
 	"errors"
 	"hash/crc32"
 
-	"github.com/parqvec/parqvec/internal/file/codec/inflate/asm"
+	"github.com/parqvec/parqvec/decode/asm"
 )
 
 // Magic starts every member.
@@ -54,7 +54,7 @@ type Decoder struct {
 	input
 	dst     []byte
 	out     int // bytes of dst that are decoded
-	tables  asm.Tables
+	tables  asm.InflateTables
 	builder builder
 }
 

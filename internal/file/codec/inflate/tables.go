@@ -3,7 +3,7 @@ package inflate
 import (
 	"math/bits"
 
-	"github.com/parqvec/parqvec/internal/file/codec/inflate/asm"
+	"github.com/parqvec/parqvec/decode/asm"
 )
 
 // A codeword is a symbol with its code, in the order of the input: first bit lowest.
@@ -19,15 +19,15 @@ type phrase struct {
 type builder struct {
 	// Those of n bits are codewords[starts[n]:starts[n+1]], in the order of their symbols.
 	codewords [maxSymbols]codeword
-	starts    [asm.MaxCodeBits + 2]int
+	starts    [asm.InflateMaxCodeBits + 2]int
 	codes     [maxSymbols]uint16 // by symbol
 	// Those of n bits start at 1<<n, as there are no more than that.
-	phrases    [2 << asm.TokenBits]phrase
-	numPhrases [asm.TokenBits + 1]int
+	phrases    [2 << asm.InflateTokenBits]phrase
+	numPhrases [asm.InflateTokenBits + 1]int
 }
 
 // build reports whether both sets of lengths make a code, and fills the tables if so.
-func (b *builder) build(tables *asm.Tables, tokenLengths, distanceLengths []uint8) bool {
+func (b *builder) build(tables *asm.InflateTables, tokenLengths, distanceLengths []uint8) bool {
 	if !b.assign(tokenLengths) {
 		return false
 	}
@@ -37,14 +37,14 @@ func (b *builder) build(tables *asm.Tables, tokenLengths, distanceLengths []uint
 	}
 	tables.FewMatches = fewMatches(tokenLengths[firstLength:])
 	tables.Distances[0] = noMatch
-	b.fill(tables.Distances[asm.FirstDistance:], &distanceAlphabet, func(int) {})
+	b.fill(tables.Distances[asm.InflateFirstDistance:], &distanceAlphabet, func(int) {})
 	return true
 }
 
 // fewMatches reports whether under an eighth of a block's symbols are lengths,
 // taking a code of n bits to stand for one symbol in 1<<n.
 func fewMatches(lengths []uint8) bool {
-	const all = 1 << asm.MaxCodeBits
+	const all = 1 << asm.InflateMaxCodeBits
 	share := 0
 	for _, size := range lengths {
 		if size != 0 {
@@ -57,27 +57,27 @@ func fewMatches(lengths []uint8) bool {
 // assign gives each symbol its canonical code (section 3.2.2). The codes must
 // cover all strings of bits, but as in zlib there may be none, or one of one bit.
 func (b *builder) assign(lengths []uint8) bool {
-	var counts, next [asm.MaxCodeBits + 1]int
+	var counts, next [asm.InflateMaxCodeBits + 1]int
 	for _, size := range lengths {
-		counts[size&asm.MaxCodeBits]++
+		counts[size&asm.InflateMaxCodeBits]++
 	}
 	covered := 0
-	for size := 1; size <= asm.MaxCodeBits; size++ {
+	for size := 1; size <= asm.InflateMaxCodeBits; size++ {
 		next[size] = b.starts[size]
 		b.starts[size+1] = b.starts[size] + counts[size]
-		covered += counts[size] << (asm.MaxCodeBits - size)
+		covered += counts[size] << (asm.InflateMaxCodeBits - size)
 	}
-	if used := len(lengths) - counts[0]; covered != 1<<asm.MaxCodeBits && (used > 1 || used != counts[1]) {
+	if used := len(lengths) - counts[0]; covered != 1<<asm.InflateMaxCodeBits && (used > 1 || used != counts[1]) {
 		return false
 	}
 	for symbol, size := range lengths {
-		if size &= asm.MaxCodeBits; size != 0 {
+		if size &= asm.InflateMaxCodeBits; size != 0 {
 			b.codewords[next[size]].symbol = uint16(symbol)
 			next[size]++
 		}
 	}
 	var code uint16 // first bit highest
-	for size := 1; size <= asm.MaxCodeBits; size++ {
+	for size := 1; size <= asm.InflateMaxCodeBits; size++ {
 		words := b.ofSize(size)
 		for i := range words {
 			words[i].code = bits.Reverse16(code)
@@ -104,12 +104,12 @@ func (b *builder) fill(table []uint64, a *alphabet, more func(size int)) {
 	}
 
 	// Codes with the same prefix are neighbours, and fill its subtable completely.
-	rootSize, subSize := 1<<a.indexBits, 1<<(asm.MaxCodeBits-a.indexBits)
+	rootSize, subSize := 1<<a.indexBits, 1<<(asm.InflateMaxCodeBits-a.indexBits)
 	prefix, end := -1, rootSize
-	for size := a.indexBits + 1; size <= asm.MaxCodeBits; size++ {
+	for size := a.indexBits + 1; size <= asm.InflateMaxCodeBits; size++ {
 		for _, w := range b.ofSize(size) {
 			if p := int(w.code) & (rootSize - 1); p != prefix {
-				table[p] = a.link + put(asm.Base, end)
+				table[p] = a.link + put(asm.InflateBase, end)
 				prefix, end = p, end+subSize
 			}
 			entry, step := a.symbols[w.symbol]+uint64(size)*a.perBit, 1<<(size-a.indexBits)
@@ -132,14 +132,14 @@ func (b *builder) addPhrases(table []uint64, lengths []uint8, size int) {
 	}
 	for symbol := firstLength; symbol < len(lengths); symbol++ {
 		entry, codeSize := tokenAlphabet.symbols[symbol], int(lengths[symbol])
-		least, extraBits := base(entry), field(entry, asm.TokenWidth)
-		if least > asm.MaxPlainLength {
+		least, extraBits := base(entry), field(entry, asm.InflateTokenWidth)
+		if least > asm.InflateMaxPlainLength {
 			break
 		}
 		if codeSize == 0 || codeSize+extraBits != size {
 			continue
 		}
-		for extra := range min(1<<extraBits, asm.MaxPlainLength+1-least) {
+		for extra := range min(1<<extraBits, asm.InflateMaxPlainLength+1-least) {
 			found = append(found, phrase{plainMatch(least+extra) + uint64(size), int(b.codes[symbol]) | extra<<codeSize})
 		}
 	}
@@ -162,13 +162,13 @@ func (b *builder) appendJoined(found []phrase, first, rest int) []phrase {
 		return found
 	}
 	for _, p := range b.phrases[1<<rest:][:b.numPhrases[rest]] {
-		if field(p.entry, asm.TokenCount) == asm.MaxLiterals {
+		if field(p.entry, asm.InflateTokenCount) == asm.InflateMaxLiterals {
 			continue
 		}
-		head := p.entry & (put(asm.TokenLiterals, 1) - 1)
-		entry := head + (p.entry-head)<<8 + put(asm.TokenCount, 1) + put(asm.TokenSize, first)
+		head := p.entry & (put(asm.InflateTokenLiterals, 1) - 1)
+		entry := head + (p.entry-head)<<8 + put(asm.InflateTokenCount, 1) + put(asm.InflateTokenSize, first)
 		for _, w := range literals {
-			found = append(found, phrase{entry | put(asm.TokenLiterals, int(w.symbol)), int(w.code) | p.code<<first})
+			found = append(found, phrase{entry | put(asm.InflateTokenLiterals, int(w.symbol)), int(w.code) | p.code<<first})
 		}
 	}
 	return found

@@ -1,8 +1,8 @@
 package inflate
 
 import (
+	"github.com/parqvec/parqvec/decode/asm"
 	"github.com/parqvec/parqvec/internal/base/cpu"
-	"github.com/parqvec/parqvec/internal/file/codec/inflate/asm"
 )
 
 const (
@@ -13,9 +13,9 @@ const (
 
 // tokens decodes the rest of a block. The kernel does all that it can; Go takes
 // the token that stopped it, and those too near the end of either buffer.
-func (d *Decoder) tokens(tables *asm.Tables) error {
+func (d *Decoder) tokens(tables *asm.InflateTables) error {
 	for !d.overran() {
-		limit := min(len(d.dst), cap(d.dst)-asm.Overrun, d.out+callBytes)
+		limit := min(len(d.dst), cap(d.dst)-asm.InflateOverrun, d.out+callBytes)
 		if cpu.AVX2 && d.out < limit && d.bit>>3+8 <= len(d.src) {
 			oldest := max(d.out-windowBytes, 0)
 			out, bit, ok := asm.Inflate(tables, d.dst[oldest:limit], d.src, d.out-oldest, d.bit)
@@ -34,29 +34,29 @@ func (d *Decoder) tokens(tables *asm.Tables) error {
 }
 
 // token decodes one token. It is the portable twin of the kernel's loop.
-func (d *Decoder) token(tables *asm.Tables) (end bool, err error) {
+func (d *Decoder) token(tables *asm.InflateTables) (end bool, err error) {
 	bits := d.peek()
-	entry := tables.Tokens[extract(bits, 0, asm.TokenBits)]
-	if field(entry, asm.TokenLength) == asm.KindLink {
-		entry = tables.Tokens[value(entry, asm.TokenSize, bits)]
+	entry := tables.Tokens[extract(bits, 0, asm.InflateTokenBits)]
+	if field(entry, asm.InflateTokenLength) == asm.InflateKindLink {
+		entry = tables.Tokens[value(entry, asm.InflateTokenSize, bits)]
 	}
-	d.bit += field(entry, asm.TokenSize)
-	length := field(entry, asm.TokenLength)
+	d.bit += field(entry, asm.InflateTokenSize)
+	length := field(entry, asm.InflateTokenLength)
 	switch length {
-	case asm.KindEnd:
+	case asm.InflateKindEnd:
 		return true, nil
-	case asm.KindInvalid:
+	case asm.InflateKindInvalid:
 		return false, errSymbol
-	case asm.KindMatch:
-		length = value(entry, asm.TokenSize, bits)
-		d.bit += field(entry, asm.TokenWidth)
+	case asm.InflateKindMatch:
+		length = value(entry, asm.InflateTokenSize, bits)
+		d.bit += field(entry, asm.InflateTokenWidth)
 	default:
-		count := field(entry, asm.TokenCount)
+		count := field(entry, asm.InflateTokenCount)
 		if count > len(d.dst)-d.out {
 			return false, errTooLong
 		}
 		for i := range count {
-			d.dst[d.out+i] = byte(field(entry, asm.TokenLiterals+i))
+			d.dst[d.out+i] = byte(field(entry, asm.InflateTokenLiterals+i))
 		}
 		d.out += count
 	}
@@ -66,14 +66,14 @@ func (d *Decoder) token(tables *asm.Tables) (end bool, err error) {
 	return false, d.match(tables, length)
 }
 
-func (d *Decoder) match(tables *asm.Tables, length int) error {
+func (d *Decoder) match(tables *asm.InflateTables, length int) error {
 	bits := d.peek()
-	entry := tables.Distances[asm.FirstDistance+extract(bits, 0, asm.DistanceBits)]
-	if base(entry) >= asm.LinkDistance {
-		entry = tables.Distances[value(entry, asm.DistanceCode, bits)-asm.LinkDistance]
+	entry := tables.Distances[asm.InflateFirstDistance+extract(bits, 0, asm.InflateDistanceBits)]
+	if base(entry) >= asm.InflateLinkDistance {
+		entry = tables.Distances[value(entry, asm.InflateDistanceCode, bits)-asm.InflateLinkDistance]
 	}
-	d.bit += field(entry, asm.DistanceSize)
-	distance := value(entry, asm.DistanceCode, bits)
+	d.bit += field(entry, asm.InflateDistanceSize)
+	distance := value(entry, asm.InflateDistanceCode, bits)
 	if distance > min(d.out, windowBytes) {
 		return errDistance
 	}
@@ -90,7 +90,7 @@ func (d *Decoder) match(tables *asm.Tables, length int) error {
 // field returns a byte of an entry.
 func field(entry uint64, offset int) int { return int(byte(entry >> (8 * offset))) }
 
-func base(entry uint64) int { return int(entry >> (8 * asm.Base)) }
+func base(entry uint64) int { return int(entry >> (8 * asm.InflateBase)) }
 
 // value adds to an entry's base the bits whose place and number are its two bytes from offset on.
 func value(entry uint64, offset int, bits uint64) int {

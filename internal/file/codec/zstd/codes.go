@@ -5,44 +5,44 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/parqvec/parqvec/internal/file/codec/zstd/asm"
+	"github.com/parqvec/parqvec/decode/asm"
 )
 
 // A code is the alphabet of one part of a sequence.
 type code struct {
-	values     [maxSymbols]asm.Entry
+	values     [maxSymbols]asm.ZstdEntry
 	numSymbols int
 	maxLog     int
-	predefined []asm.Entry
+	predefined []asm.ZstdEntry
 }
 
-var codes = [asm.Codes]code{
-	asm.LiteralLength: newCode(
+var codes = [asm.ZstdCodes]code{
+	asm.ZstdLiteralLength: newCode(
 		lengths(0, 16, 1, 1, 1, 1, 2, 2, 3, 3, 4, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16),
 		9, 6, []int16{
 			4, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 2, 1, 1, 1, 1, 1,
 			rare, rare, rare, rare,
 		}),
-	asm.Offset: newCode(offsets(), 8, 5, []int16{
+	asm.ZstdOffset: newCode(offsets(), 8, 5, []int16{
 		1, 1, 1, 1, 1, 1, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, rare, rare, rare, rare, rare,
 	}),
-	asm.MatchLength: newCode(
+	asm.ZstdMatchLength: newCode(
 		lengths(3, 32, 1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16),
 		9, 6, slices.Concat(
 			[]int16{1, 4, 3, 2, 2, 2, 2, 2, 2}, slices.Repeat([]int16{1}, 37), slices.Repeat([]int16{rare}, 7))),
 }
 
-func newCode(values []asm.Entry, maxLog, predefinedLog int, predefinedCounts []int16) code {
+func newCode(values []asm.ZstdEntry, maxLog, predefinedLog int, predefinedCounts []int16) code {
 	c := code{numSymbols: len(values), maxLog: maxLog}
 	copy(c.values[:], values)
-	table, builder := new([asm.MaxStates]asm.Entry), fseBuilder{log: predefinedLog, counts: predefinedCounts}
+	table, builder := new([asm.ZstdMaxStates]asm.ZstdEntry), fseBuilder{log: predefinedLog, counts: predefinedCounts}
 	builder.build(table, &c.values)
 	c.predefined = table[:1<<predefinedLog]
 	return c
 }
 
 // lengths lists adjoining ranges from first on: numExact single values, then one for each of extraBits.
-func lengths(first int32, numExact int, extraBits ...int) (values []asm.Entry) {
+func lengths(first int32, numExact int, extraBits ...int) (values []asm.ZstdEntry) {
 	for _, n := range append(make([]int, numExact), extraBits...) {
 		values = append(values, newEntry(first, n))
 		first += 1 << n
@@ -52,7 +52,7 @@ func lengths(first int32, numExact int, extraBits ...int) (values []asm.Entry) {
 
 // offsets lists the offset codes less 3: a new offset is then itself, and the
 // repeats are -2, -1 and 0. Code 31 reaches before any page, so it needs no bits.
-func offsets() (values []asm.Entry) {
+func offsets() (values []asm.ZstdEntry) {
 	for n := range 31 {
 		values = append(values, newEntry(1<<n-3, n))
 	}

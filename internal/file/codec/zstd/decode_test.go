@@ -10,7 +10,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/parqvec/parqvec/internal/file/codec/zstd/asm"
+	"github.com/parqvec/parqvec/decode/asm"
 	"github.com/parqvec/parqvec/internal/testutil/kerneltest"
 )
 
@@ -67,7 +67,7 @@ func (h harness) decode(t *testing.T, src []byte, size int) (want []byte, wantEr
 	for i, place := range []func(kerneltest.Guard, []byte) []byte{
 		kerneltest.AtStart[byte], kerneltest.AtEnd[byte], kerneltest.AtEnd[byte],
 	} {
-		dst := place(h.out, make([]byte, size+i/2*asm.Overshoot))[:size]
+		dst := place(h.out, make([]byte, size+i/2*asm.ZstdOvershoot))[:size]
 		n, err := h.decoder.Decode(dst, place(h.in, src))
 		if (err == nil) != (wantErr == nil) || !bytes.Equal(dst[:n], want) {
 			t.Fatalf("kernels give %d bytes, %v; portable loops %d, %v", n, err, len(want), wantErr)
@@ -150,7 +150,7 @@ func BenchmarkDecode(b *testing.B) {
 	for _, k := range kinds {
 		for _, size := range []int{2 << 10, 1 << 20} {
 			src := e.EncodeAll(k.page(rand.New(rand.NewPCG(4, 4)), size), nil)
-			dst := make([]byte, size, size+asm.Overshoot)
+			dst := make([]byte, size, size+asm.ZstdOvershoot)
 			run := func(impl string, decode func()) {
 				b.Run(fmt.Sprintf("kind=%s/size=%d/impl=%s", k.name, size, impl), func(b *testing.B) {
 					b.SetBytes(int64(size))

@@ -19,7 +19,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/parqvec/parqvec/internal/file/codec/zstd/asm"
+	"github.com/parqvec/parqvec/decode/asm"
 )
 
 const (
@@ -50,13 +50,13 @@ var (
 // A Decoder holds tables and a buffer. Its zero value is ready, and it keeps
 // nothing of a page for the next. It is for one goroutine at a time.
 type Decoder struct {
-	seq     asm.Sequences
-	tables  [asm.Codes]tableInfo
+	seq     asm.ZstdSequences
+	tables  [asm.ZstdCodes]tableInfo
 	fse     fseBuilder
 	huffman huffman
 	// A corrupt block may use more literals than it has, but no more than it has output.
 	// With room for that, the kernel need not count them.
-	literals [maxBlockSize + asm.Overshoot]byte
+	literals [maxBlockSize + asm.ZstdOvershoot]byte
 }
 
 // Decode decodes the frames of src into dst and returns their size. It may
@@ -124,7 +124,7 @@ func (d *Decoder) frame(dst []byte, in *input) error {
 	}
 	s := &d.seq
 	s.FrameStart, s.Window, s.Repeats = s.Out, header.window, [3]int{1, 4, 8}
-	d.tables, d.huffman.log = [asm.Codes]tableInfo{}, 0
+	d.tables, d.huffman.log = [asm.ZstdCodes]tableInfo{}, 0
 	for last := false; !last; {
 		blockHeader := int(in.uint(3))
 		last = blockHeader&1 != 0

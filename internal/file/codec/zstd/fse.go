@@ -5,7 +5,7 @@ import (
 	"errors"
 	"math/bits"
 
-	"github.com/parqvec/parqvec/internal/file/codec/zstd/asm"
+	"github.com/parqvec/parqvec/decode/asm"
 )
 
 const (
@@ -23,8 +23,8 @@ type fseBuilder struct {
 	log    int
 	counts []int16 // states for each symbol; they add up to 1<<log
 	buffer [maxSymbols]int16
-	sorted [asm.MaxStates + 8]byte
-	spread [asm.MaxStates]byte
+	sorted [asm.ZstdMaxStates + 8]byte
+	spread [asm.ZstdMaxStates]byte
 }
 
 // read reads the distribution of an alphabet of numSymbols.
@@ -78,11 +78,11 @@ func peekForwards(data []byte, bit int) int {
 
 // transitions has the state fields of an entry, by table size and by the
 // symbol's count plus the number of its earlier states.
-var transitions = func() (t [maxTableLog - minTableLog + 1][2 * asm.MaxStates]uint32) {
+var transitions = func() (t [maxTableLog - minTableLog + 1][2 * asm.ZstdMaxStates]uint32) {
 	for log := minTableLog; log <= maxTableLog; log++ {
 		for rank := 1; rank < 2<<log; rank++ {
 			n := log + 1 - bits.Len(uint(rank))
-			t[log-minTableLog][rank] = uint32(n<<(8*asm.StateBitsAt) | (rank<<n-1<<log)<<(8*asm.NextStateAt))
+			t[log-minTableLog][rank] = uint32(n<<(8*asm.ZstdStateBitsAt) | (rank<<n-1<<log)<<(8*asm.ZstdNextStateAt))
 		}
 	}
 	return t
@@ -91,8 +91,8 @@ var transitions = func() (t [maxTableLog - minTableLog + 1][2 * asm.MaxStates]ui
 // build fills table, taking each symbol's value from values. A block builds up
 // to 1,280 states for its few thousand sequences, so the loops over states have
 // no branch that depends on the data.
-func (b *fseBuilder) build(table *[asm.MaxStates]asm.Entry, values *[maxSymbols]asm.Entry) {
-	const stateMask = asm.MaxStates - 1
+func (b *fseBuilder) build(table *[asm.ZstdMaxStates]asm.ZstdEntry, values *[maxSymbols]asm.ZstdEntry) {
+	const stateMask = asm.ZstdMaxStates - 1
 	var ranks [maxSymbols]uint32
 	var rares [maxSymbols]byte
 	size, numCommon, numRare := 1<<b.log, 0, 0
@@ -121,7 +121,7 @@ func (b *fseBuilder) build(table *[asm.MaxStates]asm.Entry, values *[maxSymbols]
 		symbol %= maxSymbols
 		rank := ranks[symbol]
 		ranks[symbol] = rank + 1
-		table[state] = values[symbol] | asm.Entry(byRank[rank%(2*asm.MaxStates)])
+		table[state] = values[symbol] | asm.ZstdEntry(byRank[rank%(2*asm.ZstdMaxStates)])
 	}
 }
 
@@ -134,24 +134,24 @@ func fill(dst []byte, n int, value byte) {
 	}
 }
 
-func newEntry(base int32, extraBits int) asm.Entry {
-	return asm.Entry(uint32(base))<<(8*asm.BaseAt) | asm.Entry(extraBits)<<(8*asm.ExtraBitsAt)
+func newEntry(base int32, extraBits int) asm.ZstdEntry {
+	return asm.ZstdEntry(uint32(base))<<(8*asm.ZstdBaseAt) | asm.ZstdEntry(extraBits)<<(8*asm.ZstdExtraBitsAt)
 }
 
-func base(e asm.Entry) int { return int(int32(e >> (8 * asm.BaseAt))) }
+func base(e asm.ZstdEntry) int { return int(int32(e >> (8 * asm.ZstdBaseAt))) }
 
 // value reads the extra bits of a state's value.
-func (s *stream) value(e asm.Entry) int {
-	return base(e) + s.read(int(uint8(e>>(8*asm.ExtraBitsAt))))
+func (s *stream) value(e asm.ZstdEntry) int {
+	return base(e) + s.read(int(uint8(e>>(8*asm.ZstdExtraBitsAt))))
 }
 
 // nextState reads the state that follows e.
-func (s *stream) nextState(e asm.Entry) int {
+func (s *stream) nextState(e asm.ZstdEntry) int {
 	first, width := transition(e)
 	return first + s.read(width)
 }
 
 // transition returns the first state that may follow e, and how many bits choose among them.
-func transition(e asm.Entry) (first, width int) {
-	return int(uint16(e >> (8 * asm.NextStateAt))), int(uint8(e >> (8 * asm.StateBitsAt)))
+func transition(e asm.ZstdEntry) (first, width int) {
+	return int(uint16(e >> (8 * asm.ZstdNextStateAt))), int(uint8(e >> (8 * asm.ZstdStateBitsAt)))
 }

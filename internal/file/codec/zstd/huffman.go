@@ -4,7 +4,7 @@ import (
 	"errors"
 	"math/bits"
 
-	"github.com/parqvec/parqvec/internal/file/codec/zstd/asm"
+	"github.com/parqvec/parqvec/decode/asm"
 )
 
 const (
@@ -15,18 +15,18 @@ const (
 var (
 	errWeights = errors.New("invalid Huffman table")
 
-	weightValues = func() (values [maxSymbols]asm.Entry) {
-		copy(values[:], lengths(0, asm.MaxCodeBits+1))
+	weightValues = func() (values [maxSymbols]asm.ZstdEntry) {
+		copy(values[:], lengths(0, asm.ZstdMaxCodeBits+1))
 		return values
 	}()
 )
 
 // A huffman decodes literals. A symbol of weight w has a code of log+1-w bits.
 type huffman struct {
-	table       asm.HuffmanTable // indexed by the next log bits
-	log         int              // 0 without a table
+	table       asm.ZstdHuffmanTable // indexed by the next log bits
+	log         int                  // 0 without a table
 	weights     [256]byte
-	weightTable [asm.MaxStates]asm.Entry
+	weightTable [asm.ZstdMaxStates]asm.ZstdEntry
 }
 
 func (h *huffman) readTable(in *input, fse *fseBuilder) error {
@@ -39,7 +39,7 @@ func (h *huffman) readTable(in *input, fse *fseBuilder) error {
 		return h.build(n)
 	}
 	section := in.section(header)
-	if err := fse.read(&section, asm.MaxCodeBits+1, maxWeightLog); err != nil {
+	if err := fse.read(&section, asm.ZstdMaxCodeBits+1, maxWeightLog); err != nil {
 		return err
 	}
 	fse.build(&h.weightTable, &weightValues)
@@ -55,7 +55,7 @@ func (h *huffman) readTable(in *input, fse *fseBuilder) error {
 			bits.bit = bits.start + left
 			window = bits.peek(maxPeek) << (64 - maxPeek)
 		}
-		entry := h.weightTable[state%asm.MaxStates]
+		entry := h.weightTable[state%asm.ZstdMaxStates]
 		h.weights[n] = byte(base(entry))
 		first, width := transition(entry)
 		state, other = other, first+int(window>>1>>(^width&63))
@@ -81,7 +81,7 @@ func (h *huffman) build(n int) error {
 	}
 	log := bits.Len(uint(total))
 	missing := uint(1<<log - total)
-	if total == 0 || log > asm.MaxCodeBits || bits.OnesCount(missing) != 1 {
+	if total == 0 || log > asm.ZstdMaxCodeBits || bits.OnesCount(missing) != 1 {
 		return errWeights
 	}
 	h.weights[n] = byte(bits.Len(missing))

@@ -3,8 +3,8 @@ package zstd
 import (
 	"errors"
 
+	"github.com/parqvec/parqvec/decode/asm"
 	"github.com/parqvec/parqvec/internal/base/cpu"
-	"github.com/parqvec/parqvec/internal/file/codec/zstd/asm"
 )
 
 // readLiterals decodes a block's literals into the decoder's buffer, or straight
@@ -92,7 +92,7 @@ func (h *huffman) decodeFour(dst []byte, in *input) (err error) {
 
 // finish fills dst with the last symbols of a stream.
 func (h *huffman) finish(dst []byte, bits stream) error {
-	const perLoad = maxPeek / asm.MaxCodeBits
+	const perLoad = maxPeek / asm.ZstdMaxCodeBits
 	shift := 64 - h.log
 	for at := 0; at < len(dst); {
 		window := bits.peek(maxPeek) << (64 - maxPeek)

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/parqvec/parqvec/decode/asm"
 	"github.com/parqvec/parqvec/internal/base/cpu"
-	"github.com/parqvec/parqvec/internal/file/codec/zstd/asm"
 )
 
 // kernelFloor is how far below the start of a sequence the kernel may load from src.
@@ -23,7 +23,7 @@ func (d *Decoder) runSequences(dst []byte, in *input, literals []byte) error {
 		if err != nil {
 			return err
 		}
-		s.OutLimit = min(end, cap(dst)-asm.Overshoot)
+		s.OutLimit = min(end, cap(dst)-asm.ZstdOvershoot)
 		newOffsets := d.tune()
 		for s.Count > 0 && bits.bit >= bits.start {
 			s.Pending = false
@@ -80,7 +80,7 @@ func (d *Decoder) startSequences(in *input) (stream, error) {
 	if modes&3 != 0 {
 		return stream{}, errors.New("reserved bits are set in a sequences header")
 	}
-	for i := range asm.Codes {
+	for i := range asm.ZstdCodes {
 		if err := d.readTable(in, i, modes>>(6-2*i)&3); err != nil {
 			return stream{}, err
 		}
@@ -88,7 +88,7 @@ func (d *Decoder) startSequences(in *input) (stream, error) {
 	s := &d.seq
 	s.ByteFloor = max(in.at, kernelFloor)
 	bits, err := in.stream()
-	for i := range asm.Codes {
+	for i := range asm.ZstdCodes {
 		s.States[i] = bits.read(d.tables[i].log)
 	}
 	if err == nil && bits.bit < bits.start {
@@ -106,25 +106,25 @@ func (d *Decoder) tune() (newOffsets bool) {
 		maxRepeatShare = 2
 		maxLongShare   = 12
 	)
-	d.seq.ShortLiterals = asm.MaxShortLiterals
-	if d.tables[asm.LiteralLength].shareAbove(asm.MaxShortLiterals)+
-		d.tables[asm.MatchLength].shareAbove(asm.MaxShortMatch-minMatch) > maxLongShare {
+	d.seq.ShortLiterals = asm.ZstdMaxShortLiterals
+	if d.tables[asm.ZstdLiteralLength].shareAbove(asm.ZstdMaxShortLiterals)+
+		d.tables[asm.ZstdMatchLength].shareAbove(asm.ZstdMaxShortMatch-minMatch) > maxLongShare {
 		d.seq.ShortLiterals = -1
 	}
-	return d.tables[asm.Offset].shareAbove(lastRepeatCode) >= 100-maxRepeatShare
+	return d.tables[asm.ZstdOffset].shareAbove(lastRepeatCode) >= 100-maxRepeatShare
 }
 
 // decodeSequence reads a sequence's lengths, and brings its offset to the front of s.Repeats.
-func decodeSequence(s *asm.Sequences, bits *stream) {
-	var entries [asm.Codes]asm.Entry
+func decodeSequence(s *asm.ZstdSequences, bits *stream) {
+	var entries [asm.ZstdCodes]asm.ZstdEntry
 	for i, state := range s.States {
 		entries[i] = s.Tables[i][state]
 	}
-	offset := bits.value(entries[asm.Offset])
-	s.NumMatched = bits.value(entries[asm.MatchLength])
-	s.NumLiterals = bits.value(entries[asm.LiteralLength])
+	offset := bits.value(entries[asm.ZstdOffset])
+	s.NumMatched = bits.value(entries[asm.ZstdMatchLength])
+	s.NumLiterals = bits.value(entries[asm.ZstdLiteralLength])
 	if s.Count--; s.Count > 0 {
-		for _, i := range [...]int{asm.LiteralLength, asm.MatchLength, asm.Offset} {
+		for _, i := range [...]int{asm.ZstdLiteralLength, asm.ZstdMatchLength, asm.ZstdOffset} {
 			s.States[i] = bits.nextState(entries[i])
 		}
 	}
@@ -148,7 +148,7 @@ func decodeSequence(s *asm.Sequences, bits *stream) {
 }
 
 // executeSequence appends the decoded sequence, for which dst has room.
-func executeSequence(s *asm.Sequences, dst, literals []byte) error {
+func executeSequence(s *asm.ZstdSequences, dst, literals []byte) error {
 	if s.NumLiterals > len(literals)-s.Literal {
 		return errors.New("sequences use more literals than their block has")
 	}

@@ -1,5 +1,0 @@
-//go:build !amd64 || purego
-
-package decode
-
-func (*alpVector[T]) readGroupsFast([][alpGroup]T, []byte) int { return 0 }

@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package asm
+
+const noKernels = "asm: this build has no kernels"
