@@ -55,7 +55,7 @@ type Scanner struct {
 	schema   *vector.Schema
 	budget   *limit.Budget
 	schedule schedule
-	crew     crew
+	crew     workers
 	ahead    *fetch.Ahead // nil unless the source is a ParallelSource
 
 	lender  batchdata.Lender

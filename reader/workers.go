@@ -17,29 +17,29 @@ const (
 	minLeafBytes = 4 << 10
 )
 
-// A crew is the group readers of a scan, one for each worker.
-type crew struct {
+// workers holds the group readers of a scan, one for each worker.
+type workers struct {
 	readers []*groupReader // nil until a worker has a task
 
 	mu        sync.Mutex
 	published []Stats // by each reader, if there are several
 }
 
-func (c *crew) publish(worker int) {
-	if len(c.readers) > 1 {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.published[worker] = c.readers[worker].stats()
+func (w *workers) publish(worker int) {
+	if len(w.readers) > 1 {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.published[worker] = w.readers[worker].stats()
 	}
 }
 
-func (c *crew) stats() (total Stats) {
-	if len(c.readers) == 1 {
-		total = c.readers[0].stats()
+func (w *workers) stats() (total Stats) {
+	if len(w.readers) == 1 {
+		total = w.readers[0].stats()
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, stats := range c.published {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, stats := range w.published {
 		total.add(stats)
 	}
 	total.PagesSkipped = max(0, total.PagesSkipped-total.PagesSkippedByPageIndex)
@@ -58,22 +58,22 @@ func (s *Scanner) job(readAhead int64) parallel.Job[task] {
 	g := s.crew.readers[0]
 	numRows, numGroups, bytesPerRow := s.estimate(g)
 	taskBytes := max(minTaskBytes, minLeafBytes*float64(len(g.chunks)))
-	workers := min(float64(threads), float64(numRows)*bytesPerRow/taskBytes)
+	numWorkers := min(float64(threads), float64(numRows)*bytesPerRow/taskBytes)
 	// A look-up needs few pages of a row group, and would find them once for each part.
 	// From a slow source, the pages before each part would be fetched again.
 	keepsGroupsWhole := g.filter != nil && g.filter.isLookup || s.ahead != nil
 	if keepsGroupsWhole {
-		workers = min(workers, float64(numGroups))
+		numWorkers = min(numWorkers, float64(numGroups))
 	}
-	if workers < 2 {
+	if numWorkers < 2 {
 		return job
 	}
-	job.Workers = int(workers)
+	job.Workers = int(numWorkers)
 	if d := &s.schedule; !keepsGroupsWhole {
 		d.numWorkers, d.rowsLeft = job.Workers, numRows
 		d.minRows, d.maxRows = int64(1+taskBytes/bytesPerRow), math.MaxInt64
 		if readAhead > 0 {
-			d.maxRows = int64(float64(readAhead) / workers / bytesPerRow)
+			d.maxRows = int64(float64(readAhead) / numWorkers / bytesPerRow)
 		}
 	}
 	s.crew.readers = append(s.crew.readers, make([]*groupReader, job.Workers-1)...)
@@ -85,8 +85,8 @@ func (s *Scanner) job(readAhead int64) parallel.Job[task] {
 func (s *Scanner) estimate(g *groupReader) (numRows int64, numGroups int, bytesPerRow float64) {
 	var ranges []RowRange
 	q := s.schedule.quota
-	for turn := 0; q.limit > 0; turn++ {
-		index, ok := s.schedule.group(turn)
+	for sequence := 0; q.limit > 0; sequence++ {
+		index, ok := s.schedule.group(sequence)
 		if !ok {
 			break
 		}

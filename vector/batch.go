@@ -11,21 +11,10 @@ import (
 //
 // A scan lends its batch until the next one is asked for, or until it ends.
 // After that it fails with [ErrExpired]. [Batch.Clone] makes a copy that is the caller's to keep.
-type Batch struct {
-	schema *Schema
-	data   *column.Batch // nil once a loan has ended
-
-	isLent, isClone bool
-	turn            uint64 // counts the loans that have ended
-}
-
-func init() {
-	column.View = func(schema any, data *column.Batch) any { return &Batch{schema: schema.(*Schema), data: data} }
-	column.Behind = func(batch any) *column.Batch { return batch.(*Batch).storage() }
-}
+type Batch column.Handle[Schema]
 
 // Schema returns the names and types of the columns.
-func (b *Batch) Schema() *Schema { return b.schema }
+func (b *Batch) Schema() *Schema { return b.handle().Schema() }
 
 // NumRows returns the number of rows, which is the length of every column.
 func (b *Batch) NumRows() int { return b.storage().Rows }
@@ -35,11 +24,12 @@ func (b *Batch) NumColumns() int { return len(b.storage().Columns) }
 
 // Column returns column i. Like an index into a slice, i must be in range.
 func (b *Batch) Column(i int) Vector {
-	v := Vector{field: &b.schema.Fields[i], batch: b, turn: b.turn}
-	if b.data == nil { // the accessor that follows may have an error to return
-		v.turn--
+	h := b.handle()
+	v := Vector{field: &h.Schema().Fields[i], batch: b, generation: h.Generation()}
+	if h.Data() == nil { // the accessor that follows may have an error to return
+		v.generation--
 	} else {
-		v.data = b.data.Columns[i]
+		v.data = h.Data().Columns[i]
 	}
 	return v
 }
@@ -56,41 +46,33 @@ func (b *Batch) Clone() *Batch { return b.CloneInto(nil) }
 // That needs a dst that Clone or CloneInto returned, or an empty Batch. If dst is
 // nil or is lent, by a scan or a [Builder], it is left alone and the copy is new.
 func (b *Batch) CloneInto(dst *Batch) *Batch {
-	src := b.storage()
-	if dst == nil || dst.schema != nil && !dst.isClone {
-		dst = new(Batch)
+	if b.handle().IsExpired() {
+		panic(ErrExpired)
 	}
-	if !dst.isClone {
-		dst.data, dst.isClone = new(column.Batch), true
-	}
-	if dst != b {
-		dst.schema = b.schema
-		dst.data.CopyFrom(src, nil)
-	}
-	return dst
+	return (*Batch)(b.handle().CloneInto(dst.handle()))
 }
 
 // A Row is a view of one row of a [Batch], valid for as long as the batch.
 type Row struct {
-	batch *Batch
-	index int
-	turn  uint64
+	batch      *Batch
+	index      int
+	generation uint64
 }
 
 // Row returns row i.
 func (b *Batch) Row(i int) Row {
-	if b.data == nil {
+	if b.handle().Data() == nil {
 		panic(ErrExpired)
 	}
-	return Row{b, i, b.turn}
+	return Row{b, i, b.handle().Generation()}
 }
 
 // Rows yields each row in order.
 func (b *Batch) Rows() iter.Seq[Row] {
-	turn := b.turn
+	generation := b.handle().Generation()
 	return func(yield func(Row) bool) {
-		for i := range b.at(turn).NumRows() {
-			if !yield(Row{b, i, turn}) {
+		for i := range b.at(generation).NumRows() {
+			if !yield(Row{b, i, generation}) {
 				return
 			}
 		}
@@ -98,11 +80,11 @@ func (b *Batch) Rows() iter.Seq[Row] {
 }
 
 // Value returns a copy of the value in column i, in the form of [Vector.Value].
-func (r Row) Value(i int) any { return r.batch.at(r.turn).Column(i).Value(r.index) }
+func (r Row) Value(i int) any { return r.batch.at(r.generation).Column(i).Value(r.index) }
 
 // Values returns a copy of the value in each column.
 func (r Row) Values() []any {
-	values := make([]any, r.batch.at(r.turn).NumColumns())
+	values := make([]any, r.batch.at(r.generation).NumColumns())
 	for i := range values {
 		values[i] = r.Value(i)
 	}

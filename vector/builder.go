@@ -27,7 +27,7 @@ func NewBuilder(schema *Schema) (*Builder, error) {
 			return nil, fmt.Errorf("column %q: %w", schema.Fields[i].Name, err)
 		}
 	}
-	return &Builder{Batch{schema: schema, data: &column.Batch{Columns: columns}}}, nil
+	return &Builder{Batch(*column.NewHandle(schema, &column.Batch{Columns: columns}))}, nil
 }
 
 // Append adds a row: a value for each column, in the form of [Vector.Value].
@@ -43,7 +43,7 @@ func (b *Builder) Append(row ...any) error {
 			return fmt.Errorf("column %w", err)
 		}
 	}
-	b.batch.data.Rows++
+	b.batch.storage().Rows++
 	return nil
 }
 
@@ -54,8 +54,8 @@ func (b *Builder) Batch() *Batch { return &b.batch }
 func (b *Builder) Reset() { b.truncate(0) }
 
 func (b *Builder) truncate(numRows int) {
-	b.batch.data.Rows = numRows
-	for _, d := range b.batch.data.Columns {
+	b.batch.storage().Rows = numRows
+	for _, d := range b.batch.storage().Columns {
 		d.Truncate(numRows)
 	}
 }

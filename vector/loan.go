@@ -10,38 +10,30 @@ import (
 // on or ended. Accessors that have an error return it, and the others panic with it.
 var ErrExpired = errors.New("the batch was only lent, and its scan has moved on or ended: keep a copy from Batch.Clone")
 
-func init() {
-	column.Lend = func(dst, src any) {
-		to, from := dst.(*Batch), src.(*Batch)
-		to.schema, to.data, to.isLent = from.schema, from.storage(), true
-	}
-	column.EndLoan = func(batch any) {
-		b := batch.(*Batch)
-		b.data = nil
-		b.turn++
-	}
-}
+func (b *Batch) handle() *column.Handle[Schema] { return (*column.Handle[Schema])(b) }
 
 // storage returns the batch's data, unless its loan has ended.
 func (b *Batch) storage() *column.Batch {
-	if b.data == nil && b.isLent {
+	if b.handle().IsExpired() {
 		panic(ErrExpired)
 	}
-	return b.data
+	return b.handle().Data()
 }
 
-// hasMovedOn reports whether a loan has ended since the batch was at that turn. b may be nil.
-func (b *Batch) hasMovedOn(turn uint64) bool { return b != nil && b.turn != turn }
+// hasMovedOn reports whether a loan has ended since the batch was at that generation. b may be nil.
+func (b *Batch) hasMovedOn(generation uint64) bool {
+	return b != nil && b.handle().Generation() != generation
+}
 
-// at returns b, unless it has moved on from that turn.
-func (b *Batch) at(turn uint64) *Batch {
-	if b.hasMovedOn(turn) {
+// at returns b, unless it has moved on from that generation.
+func (b *Batch) at(generation uint64) *Batch {
+	if b.hasMovedOn(generation) {
 		panic(ErrExpired)
 	}
 	return b
 }
 
-func (v Vector) isExpired() bool { return v.batch.hasMovedOn(v.turn) }
+func (v Vector) isExpired() bool { return v.batch.hasMovedOn(v.generation) }
 
 // storage returns the vector's data, unless the loan of its batch has ended.
 func (v Vector) storage() *column.Data {

@@ -11,10 +11,10 @@ import (
 // A Vector is a read-only view of one column of a [Batch], or of a part of a
 // nested one. It is small, so pass it by value.
 type Vector struct {
-	field *Field
-	data  *column.Data
-	batch *Batch
-	turn  uint64 // of batch, when the vector was taken from it
+	field      *Field
+	data       *column.Data
+	batch      *Batch
+	generation uint64 // of batch, when the vector was taken from it
 }
 
 // Name returns the name of the column or field.
@@ -136,11 +136,11 @@ func (v Vector) Dictionary() (indices []uint32, values Vector, err error) {
 	if v.isExpired() || !v.data.Indexed {
 		return nil, Vector{}, v.refuse("Dictionary")
 	}
-	return slices.Clip(v.data.Indices()), Vector{v.field, v.data.Dictionary, v.batch, v.turn}, nil
+	return slices.Clip(v.data.Indices()), Vector{v.field, v.data.Dictionary, v.batch, v.generation}, nil
 }
 
 func (v Vector) child(i int) Vector {
-	return Vector{&v.field.Type.Fields[i], v.data.Children[i], v.batch, v.turn}
+	return Vector{&v.field.Type.Fields[i], v.data.Children[i], v.batch, v.generation}
 }
 
 // refuse says why an accessor cannot serve.

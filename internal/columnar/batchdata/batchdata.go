@@ -7,10 +7,19 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// Of returns the storage that batch shows.
-func Of(batch *vector.Batch) *column.Batch { return column.Behind(batch) }
+func handle(batch *vector.Batch) *column.Handle[vector.Schema] {
+	return (*column.Handle[vector.Schema])(batch)
+}
+
+// Of returns the storage that batch shows. It panics if the batch has expired.
+func Of(batch *vector.Batch) *column.Batch {
+	if handle(batch).IsExpired() {
+		panic(vector.ErrExpired)
+	}
+	return handle(batch).Data()
+}
 
 // View returns a batch that shows data, whatever that holds at the time.
 func View(schema *vector.Schema, data *column.Batch) *vector.Batch {
-	return column.View(schema, data).(*vector.Batch)
+	return (*vector.Batch)(column.NewHandle(schema, data))
 }

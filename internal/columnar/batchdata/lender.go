@@ -3,7 +3,6 @@ package batchdata
 import (
 	"iter"
 
-	"github.com/parqvec/parqvec/internal/columnar/column"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -20,14 +19,14 @@ type Lender struct {
 func (l *Lender) Lend(batch *vector.Batch) *vector.Batch {
 	l.End()
 	l.current = (l.current + 1) % len(l.batches)
-	column.Lend(&l.batches[l.current], batch)
+	handle(&l.batches[l.current]).Lend(batch.Schema(), Of(batch))
 	return &l.batches[l.current]
 }
 
 // End ends the current loan, if there is one.
-func (l *Lender) End() { column.EndLoan(&l.batches[l.current]) }
+func (l *Lender) End() { handle(&l.batches[l.current]).EndLoan() }
 
-// Lent lends each batch of a sequence for one turn of the loop.
+// Lent lends each batch of a sequence for one iteration of the loop.
 func Lent(batches iter.Seq2[*vector.Batch, error]) iter.Seq2[*vector.Batch, error] {
 	return func(yield func(*vector.Batch, error) bool) {
 		var lender Lender

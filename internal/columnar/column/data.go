@@ -75,12 +75,6 @@ type Batch struct {
 	RowIndexes []int64 // nil unless they were asked for
 }
 
-// Package vector sets these, and package batchdata gives them their types.
-var (
-	Behind func(batch any) *Batch
-	View   func(schema any, data *Batch) (batch any)
-)
-
 // IsNull reports whether slot i is null.
 func (d *Data) IsNull(i int) bool { return d.Nulls > 0 && !Bit(d.Valid, i) }
 
