@@ -48,6 +48,7 @@ type groupReader struct {
 	// The current batch.
 	size   batchSizer
 	runs   []run
+	masks  []uint64          // behind those of the runs, if there is no filter
 	marked []*colread.Column // those that have moved
 
 	counts Stats
@@ -153,11 +154,7 @@ func (g *groupReader) tryBatch() error {
 			return err
 		}
 	} else {
-		for !g.rows.done() && g.data.Rows < g.size.rows {
-			g.runs = append(g.runs, g.rows.run(g.size.rows-g.data.Rows))
-			g.data.Rows += g.runs[len(g.runs)-1].numRows
-		}
-		g.counts.RowsDecoded += int64(g.data.Rows)
+		g.takeRows()
 	}
 	if g.data.Rows == 0 {
 		return nil
@@ -268,4 +265,5 @@ func (g *groupReader) release() {
 	g.pages.Fetcher.Reset()
 	g.indexFetcher.Reset()
 	mem.Put(&g.data.RowIndexes)
+	mem.Put(&g.masks)
 }

@@ -111,17 +111,51 @@ func (c *rowCursor) run(maxRows int) run {
 	return taken
 }
 
+// denseRanges in one window cost as much to read one by one as decoding the window and compacting it by a mask.
+const denseRanges = 16
+
+func (c *rowCursor) isDense() bool {
+	last := c.next + denseRanges - 1
+	return last < len(c.ranges) && c.ranges[last].Start-c.ranges[c.next].Start < maxWindow
+}
+
+// takeRows makes the runs of the next batch of a scan without a filter.
+func (g *groupReader) takeRows() {
+	for used := 0; !g.rows.done() && g.data.Rows < g.size.rows; {
+		room := g.size.rows - g.data.Rows
+		if !g.rows.isDense() {
+			r := g.rows.run(room)
+			g.runs, g.data.Rows = append(g.runs, r), g.data.Rows+r.numRows
+			continue
+		}
+		if used == 0 {
+			mem.Reuse(&g.masks, maxWindows*kernel.Words(maxWindow))
+		}
+		span := min(room, maxWindow)
+		if used+kernel.Words(span) > len(g.masks) {
+			break
+		}
+		w := g.rows.windowIn(g.masks[used:][:kernel.Words(span)], span)
+		g.runs, g.data.Rows, used = append(g.runs, w), g.data.Rows+kernel.Count(w.mask), used+len(w.mask)
+	}
+	g.counts.RowsDecoded += int64(g.data.Rows)
+}
+
 // window takes the rows that lie within maxRows of the next one, and marks them in *mask.
 func (c *rowCursor) window(mask *[]uint64, maxRows int) run {
 	mem.Reuse(mask, kernel.Words(maxRows))
-	clear(*mask)
+	return c.windowIn(*mask, maxRows)
+}
+
+func (c *rowCursor) windowIn(mask []uint64, maxRows int) run {
+	clear(mask)
 	w := run{start: c.ranges[c.next].Start}
 	for !c.done() && c.ranges[c.next].Start-w.start < int64(maxRows) {
 		at := int(c.ranges[c.next].Start - w.start)
 		n := c.run(maxRows - at).numRows
-		kernel.Fill(*mask, at, n)
+		kernel.Fill(mask, at, n)
 		w.numRows = at + n
 	}
-	w.mask = (*mask)[:kernel.Words(w.numRows)]
+	w.mask = mask[:kernel.Words(w.numRows)]
 	return w
 }
