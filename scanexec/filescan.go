@@ -5,24 +5,23 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path"
 	"runtime"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/base/progress"
 	"github.com/parqvec/parqvec/internal/expr/colpath"
 	"github.com/parqvec/parqvec/internal/expr/rewrite"
+	"github.com/parqvec/parqvec/internal/scan/parallel"
 	"github.com/parqvec/parqvec/internal/table/dataset"
-	"github.com/parqvec/parqvec/internal/text/sparktext"
+	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A fileScan is a frame's query of a table of Parquet files, with the files that it has to read.
+// A fileScan is a query of a table of Parquet files, with the files that it has to read.
 type fileScan struct {
+	relation                      *parquetRelation
 	data                          []vector.Field // those of the output that are read from the files
 	partitionFilters, dataFilters []*filter.Predicate
 
@@ -30,170 +29,100 @@ type fileScan struct {
 	splits      []Split
 	files       []dataset.File
 	listingTime time.Duration
+
+	addStats func(reader.Stats) // nil unless an operator counts them
 }
 
-func (r *parquetRelation) isPartition(name string) bool {
-	return slices.ContainsFunc(r.index.Table().Partitions, func(f vector.Field) bool { return f.Name == name })
+// fewRows are decoded sooner than workers would start, read ahead and stop.
+const fewRows = 20_000
+
+// NewScan lists the files that the filter leaves, and packs them into splits, each of which is a partition.
+func (r *parquetRelation) NewScan(ctx context.Context, q Query) (Scan, error) {
+	s := &fileScan{relation: r}
+	s.chooseColumns(q)
+	if err := s.chooseFiles(ctx, q.Filter); err != nil {
+		return Scan{}, err
+	}
+	s.makeSplits(q)
+	progress.From(ctx).Expect(totalSize(s.files))
+
+	files, threads := r.files.forNewRun(), q.settings.threads()
+	if q.mode == sideBySide {
+		threads = parallel.Work{Threads: threads, Tasks: len(s.splits)}.ThreadsPerWorker()
+	}
+	stopsEarly := q.maxRows <= fewRows && len(s.dataFilters) == 0
+	run := func(ctx context.Context, partition int) batches {
+		return splitRun{Split: &s.splits[partition], files: files, threads: threads, stopsEarly: stopsEarly, addStats: s.addStats}.batches(ctx)
+	}
+	return Scan{Schema: s.template.Schema, Filtered: true, Partitions: len(s.splits), Batches: run, files: s}, nil
 }
 
-// newFileScan lists the files that the frame's filter leaves, and packs them into splits.
-// Its output is the data columns in use, then all partition columns, and then the metadata if that is in use.
-func (r *parquetRelation) newFileScan(ctx context.Context, f *Frame, config settings) (*fileScan, error) {
-	s := &fileScan{template: Split{Options: r.options, ExactNames: r.exactNames}}
-	s.template.Options.BatchSize = int(min(config.amount(batchSizeKey), math.MaxInt32))
-	table := r.index.Table()
+func (s *fileScan) isPartition(name string) bool {
+	return slices.Contains(s.template.PartitionColumns, name)
+}
+
+// chooseColumns makes the output Spark's: the data columns in use, all partition columns, and the metadata if that is in use.
+func (s *fileScan) chooseColumns(q Query) {
+	r, table := s.relation, s.relation.index.Table()
+	s.template = Split{Options: r.files.options, ExactNames: r.exactNames}
+	s.template.Options.BatchSize = int(min(q.settings.amount(batchSizeKey), math.MaxInt32))
+	for _, field := range table.Partitions {
+		s.template.PartitionColumns = append(s.template.PartitionColumns, field.Name)
+	}
 	var hidden []vector.Field
-	for _, field := range f.usedFields() {
+	for _, field := range q.Schema.Fields {
 		if field.Name == r.metadata.Name {
 			hidden, s.template.MetadataColumn = append(hidden, field), field.Name
-		} else if !r.isPartition(field.Name) {
+		} else if !s.isPartition(field.Name) {
 			s.data = append(s.data, field)
 		}
 	}
 	s.template.Schema = &vector.Schema{Fields: slices.Concat(s.data, table.Partitions, hidden)}
-	for _, field := range table.Partitions {
-		s.template.PartitionColumns = append(s.template.PartitionColumns, field.Name)
+	switch {
+	case table.Unchecked:
+		s.template.Inference = &Inference{Columns: namesakes(table.Schema, s.template.Schema), AllColumns: q.selectsAll}
+	case table.Inferred:
+		s.template.Inference = new(Inference)
 	}
-	for _, conjunct := range f.conjuncts {
+}
+
+// chooseFiles gives the index the whole filter, and the splits what that leaves to be tested.
+func (s *fileScan) chooseFiles(ctx context.Context, where *filter.Predicate) (err error) {
+	for _, conjunct := range rewrite.Conjuncts(where) {
 		paths := slices.Collect(testedPaths(conjunct))
-		if len(paths) > 0 && !slices.ContainsFunc(paths, func(p colpath.Path) bool { return !r.isPartition(p[0]) }) {
+		if len(paths) > 0 && !slices.ContainsFunc(paths, func(p colpath.Path) bool { return !s.isPartition(p[0]) }) {
 			s.partitionFilters = append(s.partitionFilters, conjunct)
 		} else {
 			s.dataFilters = append(s.dataFilters, conjunct)
 		}
 	}
-	if table.Inferred {
-		s.template.Inference = f.inference(table, s.template.Schema)
-	}
-
-	start, where := time.Now(), allOf(f.conjuncts)
-	var err error
-	if s.files, err = r.index.Files(ctx, f.coerced(where, passedThrough(f.inputs))); err != nil {
-		return nil, err
+	start := time.Now()
+	s.template.Filter = rewrite.MergeEqualities(where)
+	if s.files, err = s.relation.index.Files(ctx, s.template.coercedFilter()); err != nil {
+		return err
 	}
 	s.listingTime = time.Since(start)
 	// Pruning has answered the tests of partition columns, unless a file may store one that its path lacks.
-	if !slices.ContainsFunc(s.files, func(file dataset.File) bool { return len(file.Partition.Missing) > 0 }) {
-		where = allOf(s.dataFilters)
+	if len(s.partitionFilters) > 0 && !slices.ContainsFunc(s.files, func(file dataset.File) bool { return len(file.Partition.Missing) > 0 }) {
+		s.template.Filter = rewrite.MergeEqualities(allOf(s.dataFilters))
 	}
-	s.template.Filter = where
-	if err := s.template.check(); err != nil {
-		return nil, err
-	}
-	parallelism := config.amount(minPartitionsKey)
+	return s.template.check()
+}
+
+func (s *fileScan) makeSplits(q Query) {
+	parallelism := q.settings.amount(minPartitionsKey)
 	if parallelism == 0 {
 		parallelism = int64(runtime.GOMAXPROCS(0))
 	}
-	for _, pieces := range pack(s.files, config.amount(maxPartitionBytesKey), config.amount(openCostKey), parallelism) {
+	packed := pack(s.files, q.settings.amount(maxPartitionBytesKey), q.settings.amount(openCostKey), parallelism)
+	if q.mode == oneAfterAnother && len(packed) > 1 { // then one pool of workers serves all files
+		packed = [][]Piece{slices.Concat(packed...)}
+	}
+	for _, pieces := range packed {
 		split := s.template
 		split.Pieces = pieces
 		s.splits = append(s.splits, split)
 	}
-	return s, nil
-}
-
-// allOf returns nil for no conjunct.
-func allOf(conjuncts []*filter.Predicate) *filter.Predicate {
-	if len(conjuncts) == 0 {
-		return nil
-	}
-	return rewrite.MergeEqualities(filter.And(conjuncts...))
-}
-
-// inference says what a scan of the frame, which reads those columns, must check of each file.
-func (f *Frame) inference(table *dataset.Table, read *vector.Schema) *Inference {
-	if !table.Unchecked {
-		return new(Inference)
-	}
-	selected := map[string]bool{}
-	for _, o := range f.outputs {
-		selected[o.input.Field.Name] = true
-	}
-	lacksOne := slices.ContainsFunc(table.Schema.Fields, func(field vector.Field) bool { return !selected[field.Name] })
-	return &Inference{Columns: namesakes(table.Schema, read), AllColumns: !lacksOne}
-}
-
-// countPartitions counts the directories that the files lie in.
-func countPartitions(files []dataset.File) int64 {
-	dirs := map[string]bool{}
-	for i := range files {
-		dir, _ := path.Split(files[i].Path)
-		dirs[dir] = true
-	}
-	return int64(len(dirs))
-}
-
-// fewRows are decoded sooner than workers would start, read ahead and stop.
-const fewRows = 10_000
-
-// plan returns the operator that Spark calls FileSourceScanExec.
-func (r *parquetRelation) plan(ctx context.Context, f *Frame, config settings) (planned, error) {
-	s, err := r.newFileScan(ctx, f, config)
-	if err != nil {
-		return planned{}, err
-	}
-	schema := s.template.Schema
-	columns := f.identified(schema.Fields)
-	op := &Operator{Name: "FileScan", Schema: schema, Partitions: len(s.splits), kind: fileScanKind, switches: true, threads: config.threads()}
-	if f.offset <= fewRows && f.limit <= fewRows && len(s.dataFilters) == 0 {
-		op.threads = 1
-	}
-	op.describe = func() string {
-		return "parquet " + f.table.name + sparktext.Columns(columns, ",") + " " + sparktext.Details(map[string]string{
-			"Batched":          strconv.FormatBool(op.SupportsColumnar()),
-			"DataFilters":      sparktext.Filters(s.dataFilters, columns),
-			"Format":           "Parquet",
-			"Location":         r.location(),
-			"PartitionFilters": sparktext.Filters(s.partitionFilters, columns),
-			"PushedFilters":    sparktext.PushedFilters(s.dataFilters, columns),
-			"ReadSchema":       sparktext.StructName(s.data),
-		})
-	}
-
-	progress.From(ctx).Expect(totalSize(s.files))
-	numRows := op.addOutputRows()
-	op.AddMetric("numFiles", "number of files read").Store(int64(len(s.files)))
-	op.AddMetric("filesSize", "size of files read").Store(totalSize(s.files))
-	op.addTimer("metadataTime", "metadata time").Store(int64(s.listingTime))
-	scanTime := op.addTimer(scanTimeKey, "scan time")
-	if len(s.template.PartitionColumns) > 0 {
-		op.AddMetric("numPartitions", "number of partitions read").Store(countPartitions(s.files))
-		op.addTimer("pruningTime", "dynamic partition pruning time") // stays 0: there is no join to prune by
-	}
-	addStats, footers := op.addReaderMetrics(), new(footerCache)
-	op.batchesBehind = func(ctx context.Context, op *Operator, partition int) batches {
-		run := SplitOptions{FS: r.fs, Decryption: r.decryption, Report: r.report, Threads: op.threads, addStats: addStats, footers: footers}
-		return countingRows(timed(s.splits[partition].scanPieces(ctx, run), scanTime), numRows)
-	}
-	if supportsColumnar(schema, config) {
-		op.RunBatches = op.batchesBehind
-	} else {
-		op.RunRows = rowsFromBatches
-	}
-	return planned{Operator: op, columns: columns}, nil
-}
-
-func (r *parquetRelation) location() string {
-	roots := r.index.Table().Roots
-	uris := make([]string, min(len(roots), 100)) // explain cuts the text sooner
-	for i := range uris {
-		uris[i] = r.fs.URI(roots[i])
-	}
-	return fmt.Sprintf("InMemoryFileIndex(%d paths)[%s]", len(roots), strings.Join(uris, ", "))
-}
-
-// supportsColumnar is Spark's rule. It chooses only the plan for rows: one decoder serves both paths.
-func supportsColumnar(output *vector.Schema, config settings) bool {
-	isNested := func(f vector.Field) bool { return len(f.Type.Fields) > 0 }
-	return config.flag(vectorizedKey) && config.flag(wholeStageKey) && countLeaves(output.Fields) <= config.amount(maxFieldsKey) &&
-		(config.flag(nestedVectorizedKey) || !slices.ContainsFunc(output.Fields, isNested))
-}
-
-func countLeaves(fields []vector.Field) (n int64) {
-	for i := range fields {
-		n += max(1, countLeaves(fields[i].Type.Fields))
-	}
-	return n
 }
 
 // Splits plans a frame over Parquet files into parts that can run anywhere, and
@@ -202,10 +131,6 @@ func countLeaves(fields []vector.Field) (n int64) {
 //
 // The frame must not have an offset, a filter after a limit, or a field of a struct as a column.
 func (f *Frame) Splits(ctx context.Context) ([]Split, error) {
-	files, ok := f.table.Relation.(*parquetRelation)
-	if !ok {
-		return nil, fmt.Errorf("a table of the format %s has no splits", f.table.format)
-	}
 	if f.inner != nil || f.offset > 0 {
 		return nil, errors.New("a frame with an offset, or with a filter after a limit or on reshaped columns, has no splits")
 	}
@@ -216,15 +141,19 @@ func (f *Frame) Splits(ctx context.Context) ([]Split, error) {
 		}
 		seen[o.field.Name] = true
 	}
-	columns := colpath.Leaves(f.schema.Fields)
-	s, err := files.newFileScan(ctx, f, f.session.currentSettings())
+	scan, err := f.newScan(ctx, f.session.currentSettings(), asTheCallerLikes)
 	if err != nil {
 		return nil, err
 	}
-	for i := range s.splits {
-		if s.splits[i].Columns = columns; f.limit != noLimit {
-			s.splits[i].Limit = new(f.limit)
+	if scan.files == nil {
+		return nil, fmt.Errorf("a table of the format %s has no splits", f.table.format)
+	}
+	splits, columns := scan.files.splits, colpath.Leaves(f.schema.Fields)
+	for i := range splits {
+		splits[i].Columns = columns
+		if f.limit != noLimit {
+			splits[i].Limit = new(f.limit)
 		}
 	}
-	return s.splits, nil
+	return splits, nil
 }

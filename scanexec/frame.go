@@ -39,8 +39,8 @@ const noLimit = math.MaxInt64
 func (s *Session) newFrame(t *table) *Frame {
 	fields := t.Schema().Fields
 	numVisible := len(fields)
-	if files, ok := t.Relation.(*parquetRelation); ok {
-		fields = append(slices.Clip(fields), files.metadata)
+	if files, ok := t.Relation.(fileRelation); ok {
+		fields = slices.Concat(fields, files.hiddenColumns())
 	}
 	inputs := make([]sparktext.Column, len(fields))
 	for i := range fields {
@@ -90,8 +90,8 @@ func (f *Frame) Schema() *vector.Schema { return f.schema }
 
 // PartitionSchema returns the columns of the frame's table whose values come from the names of directories.
 func (f *Frame) PartitionSchema() *vector.Schema {
-	if files, ok := f.table.Relation.(*parquetRelation); ok {
-		return &vector.Schema{Fields: slices.Clone(files.index.Table().Partitions)}
+	if files, ok := f.table.Relation.(fileRelation); ok {
+		return &vector.Schema{Fields: slices.Clone(files.partitionColumns())}
 	}
 	return new(vector.Schema)
 }

@@ -39,7 +39,6 @@ type Operator struct {
 	perPartition bool
 
 	kind     operatorKind
-	threads  int           // that each partition of a file scan may use
 	describe func() string // in place of Details, if that depends on the form
 	starred  bool          // Spark would generate code for it
 	counters []*counter

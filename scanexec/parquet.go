@@ -2,7 +2,6 @@ package scanexec
 
 import (
 	"context"
-	"errors"
 	"math"
 	"time"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/reader"
-	"github.com/parqvec/parqvec/scanexec/storage"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -19,11 +17,8 @@ type parquetSource struct{ format dataset.Format }
 
 // A parquetRelation is a table of Parquet files.
 type parquetRelation struct {
-	fs         storage.FS
-	decryption func(path string) reader.Decryption
-	report     func(Skipped)
 	index      dataset.Index
-	options    FileOptions
+	files      opener
 	sizeFactor float64
 
 	exactNames []string
@@ -32,7 +27,7 @@ type parquetRelation struct {
 
 func (s parquetSource) CreateRelation(ctx context.Context, schema *vector.Schema, request Request) (Relation, error) {
 	o := optionReader{request: request}
-	r := &parquetRelation{fs: request.FS, decryption: request.Decryption, report: request.Report, options: FileOptions{
+	options := FileOptions{
 		IgnoreCorrupt:  option(&o, "ignoreCorruptFiles", ignoreCorruptKey, parseFlag),
 		IgnoreMissing:  option(&o, "ignoreMissingFiles", ignoreMissingKey, parseFlag),
 		DateTimeRebase: option(&o, "datetimeRebaseMode", dateTimeRebaseKey, parseRebase),
@@ -41,10 +36,15 @@ func (s parquetSource) CreateRelation(ctx context.Context, schema *vector.Schema
 		Limits:         o.limits(),
 		BinaryAsString: request.settings.flag(binaryAsStringKey),
 		ByFieldID:      request.settings.flag(fieldIDsKey),
+	}
+	r := &parquetRelation{files: opener{
+		fs: request.FS, decryption: request.Decryption, report: request.Report, options: options,
+		footers: newFooterCache(request.settings.amount(footerCacheKey)),
 	}}
 	r.sizeFactor, _ = parseFactor(request.settings.text(compressionFactorKey))
 	wanted := dataset.Request{
-		FS: request.FS, Paths: request.Paths, Schema: schema, Listing: o.listing(), ByFieldID: r.options.ByFieldID, Open: r.open,
+		FS: request.FS, Paths: request.Paths, Schema: schema, Listing: o.listing(), ByFieldID: options.ByFieldID,
+		Open:        r.files.forNewRun().openListed,
 		MergeSchema: option(&o, "mergeSchema", mergeSchemaKey, parseFlag),
 	}
 	wanted.Listing.OnlyParquet, wanted.Listing.BasePath = true, option(&o, "basePath", "", asText)
@@ -62,10 +62,13 @@ func (s parquetSource) CreateRelation(ctx context.Context, schema *vector.Schema
 	return r, nil
 }
 
-// open returns no file and no error if the options say to ignore its fault.
-func (r *parquetRelation) open(ctx context.Context, file listing.File) (*reader.File, error) {
-	f, err := r.options.open(ctx, SplitOptions{FS: r.fs, Decryption: r.decryption}, file)
-	return f, r.options.excuse(ctx, err, file.Path, r.report)
+// openListed returns no file and no error if the options say to ignore its fault.
+func (o *opener) openListed(ctx context.Context, file listing.File) (*reader.File, error) {
+	f, err := o.open(ctx, fileID{file.Path, file.Version, file.Size})
+	if err != nil {
+		return nil, o.excuse(ctx, err, file.Path)
+	}
+	return f.File, nil
 }
 
 var metadataType = vector.Type{Kind: vector.KindStruct, Fields: []vector.Field{
@@ -80,9 +83,9 @@ var metadataType = vector.Type{Kind: vector.KindStruct, Fields: []vector.Field{
 
 func (r *parquetRelation) Schema() *vector.Schema { return r.index.Table().Schema }
 
-func (r *parquetRelation) NewScan(context.Context, Query) (Scan, error) {
-	return Scan{}, errors.New("a table of Parquet files is planned as a FileScan")
-}
+func (r *parquetRelation) partitionColumns() []vector.Field { return r.index.Table().Partitions }
+
+func (r *parquetRelation) hiddenColumns() []vector.Field { return []vector.Field{r.metadata} }
 
 func (r *parquetRelation) SizeInBytes(ctx context.Context) (int64, error) {
 	files, err := r.index.Files(ctx, nil)
@@ -94,7 +97,7 @@ func (r *parquetRelation) SizeInBytes(ctx context.Context) (int64, error) {
 
 func (r *parquetRelation) relisted(report func(Skipped)) Relation {
 	other := *r
-	other.report = report
+	other.files.report = report
 	if index, ok := r.index.(dataset.Relister); ok {
 		other.index = index.Relist(reportTo(report))
 	}

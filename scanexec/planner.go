@@ -13,14 +13,18 @@ import (
 )
 
 // PlanBatches returns a new plan whose root gives batches. It lists the files, but opens none.
-func (f *Frame) PlanBatches(ctx context.Context) (*Operator, error) { return f.plan(ctx, true) }
+func (f *Frame) PlanBatches(ctx context.Context) (*Operator, error) {
+	return f.plan(ctx, true, asTheCallerLikes)
+}
 
 // PlanRows returns a new plan whose root gives rows. It lists the files, but opens none.
-func (f *Frame) PlanRows(ctx context.Context) (*Operator, error) { return f.plan(ctx, false) }
+func (f *Frame) PlanRows(ctx context.Context) (*Operator, error) {
+	return f.plan(ctx, false, asTheCallerLikes)
+}
 
-func (f *Frame) plan(ctx context.Context, wantBatches bool) (*Operator, error) {
+func (f *Frame) plan(ctx context.Context, wantBatches bool, mode runMode) (*Operator, error) {
 	config := f.session.currentSettings()
-	root, err := f.planBlock(ctx, config)
+	root, err := f.planBlock(ctx, config, mode)
 	for _, rule := range f.session.currentRules() {
 		if err == nil {
 			root, err = rule(root)
@@ -45,8 +49,12 @@ type planned struct {
 	conjuncts []*filter.Predicate
 }
 
-func (f *Frame) planBlock(ctx context.Context, config settings) (*Operator, error) {
-	input, err := f.planInput(ctx, config)
+func (f *Frame) planBlock(ctx context.Context, config settings, mode runMode) (*Operator, error) {
+	isLimited := f.offset > 0 || f.limit != noLimit
+	if isLimited && mode == sideBySide {
+		mode = oneAfterAnother
+	}
+	input, err := f.planInput(ctx, config, mode)
 	if err != nil {
 		return nil, err
 	}
@@ -61,21 +69,31 @@ func (f *Frame) planBlock(ctx context.Context, config settings) (*Operator, erro
 	if !slices.EqualFunc(f.outputs, input.columns, isUnchanged) {
 		op = newProject(op, f.schema, f.outputs, input.columns)
 	}
-	if f.offset > 0 || f.limit != noLimit {
+	if isLimited {
 		op = newLimit(op, f.offset, f.limit)
 	}
 	return op, nil
 }
 
-func (f *Frame) planInput(ctx context.Context, config settings) (planned, error) {
+func (f *Frame) planInput(ctx context.Context, config settings, mode runMode) (planned, error) {
 	if f.inner != nil {
-		op, err := f.inner.planBlock(ctx, config)
+		op, err := f.inner.planBlock(ctx, config, mode)
 		return planned{op, f.inputs, f.conjuncts}, err
 	}
-	if files, ok := f.table.Relation.(*parquetRelation); ok {
-		return files.plan(ctx, f, config)
+	scan, err := f.newScan(ctx, config, mode)
+	if err != nil {
+		return planned{}, err
 	}
-	return f.planSourceScan(ctx)
+	p := planned{columns: f.identified(scan.Schema.Fields)}
+	if !scan.Filtered {
+		p.conjuncts = f.conjuncts
+	}
+	if scan.files != nil {
+		p.Operator = newFileScanOperator(scan, f.table.name, p.columns, config)
+	} else {
+		p.Operator = f.newSourceScanOperator(scan, p.columns)
+	}
+	return p, nil
 }
 
 // usedFields returns the inputs that the outputs and the filter use, cut down to the fields that they use.
@@ -116,31 +134,70 @@ func (f *Frame) identified(fields []vector.Field) []sparktext.Column {
 	return columns
 }
 
-// planSourceScan plans the scan of any relation but that of Parquet files.
-func (f *Frame) planSourceScan(ctx context.Context) (planned, error) {
-	t, query := f.table, Query{Schema: &vector.Schema{Fields: f.usedFields()}}
-	if len(f.conjuncts) > 0 {
-		query.Filter = filter.And(f.conjuncts...)
+// newScan asks the frame's table for the rows that it needs, and checks the answer.
+func (f *Frame) newScan(ctx context.Context, config settings, mode runMode) (Scan, error) {
+	t := f.table
+	query := Query{
+		Schema: &vector.Schema{Fields: f.usedFields()}, Filter: allOf(f.conjuncts),
+		settings: config, mode: mode, selectsAll: f.selectsAll(), maxRows: f.offset + min(f.limit, noLimit-f.offset),
 	}
 	scan, err := t.NewScan(ctx, query)
-	if err != nil {
-		return planned{}, err
+	switch {
+	case err != nil:
+		return Scan{}, err
+	case scan.Schema == nil || !answers(scan.Schema, query.Schema, t.Schema()):
+		return Scan{}, fmt.Errorf("a scan of the source %s must have the columns of its query, as that or its relation has them", t.format)
+	case scan.Batches == nil && scan.Rows == nil:
+		return Scan{}, fmt.Errorf("a scan of the source %s gives neither batches nor rows", t.format)
+	default:
+		return scan, nil
 	}
-	if scan.Schema == nil || scan.Schema.String() != query.Schema.String() && scan.Schema.String() != t.Schema().String() {
-		return planned{}, fmt.Errorf("a scan of the source %s must have the schema of its query or of its relation", t.format)
+}
+
+// allOf returns nil for no conjunct.
+func allOf(conjuncts []*filter.Predicate) *filter.Predicate {
+	if len(conjuncts) == 0 {
+		return nil
 	}
-	if scan.Batches == nil && scan.Rows == nil {
-		return planned{}, fmt.Errorf("a scan of the source %s gives neither batches nor rows", t.format)
+	return filter.And(conjuncts...)
+}
+
+func (f *Frame) selectsAll() bool {
+	selected := make(map[string]bool, len(f.outputs))
+	for _, o := range f.outputs {
+		selected[o.input.Field.Name] = true
 	}
-	p := planned{columns: f.identified(scan.Schema.Fields), conjuncts: f.conjuncts}
-	name, details := "Scan", t.format+" "+t.name+sparktext.Columns(p.columns, ",")
-	if t.isV2 {
+	return !slices.ContainsFunc(f.table.Schema().Fields, func(field vector.Field) bool { return !selected[field.Name] })
+}
+
+// answers reports whether output has every column of the query once, and each of its columns as the query or the relation has it.
+func answers(output, query, relation *vector.Schema) bool {
+	outputs, queried, all := fieldsByName(output), fieldsByName(query), fieldsByName(relation)
+	for name, field := range outputs {
+		matches := func(other *vector.Field) bool { return other != nil && field.String() == other.String() }
+		if !matches(queried[name]) && !matches(all[name]) {
+			return false
+		}
+	}
+	return len(outputs) == len(output.Fields) &&
+		!slices.ContainsFunc(query.Fields, func(field vector.Field) bool { return outputs[field.Name] == nil })
+}
+
+func fieldsByName(schema *vector.Schema) map[string]*vector.Field {
+	fields := make(map[string]*vector.Field, len(schema.Fields))
+	for i := range schema.Fields {
+		fields[schema.Fields[i].Name] = &schema.Fields[i]
+	}
+	return fields
+}
+
+func (f *Frame) newSourceScanOperator(scan Scan, columns []sparktext.Column) *Operator {
+	name, details := "Scan", f.table.format+" "+f.table.name+sparktext.Columns(columns, ",")
+	if f.table.isV2 {
 		name = "BatchScan"
 	}
 	if scan.Filtered {
-		details += " " + sparktext.Details(map[string]string{"PushedFilters": sparktext.PushedFilters(f.conjuncts, p.columns)})
-		p.conjuncts = nil
+		details += " " + sparktext.Details(map[string]string{"PushedFilters": sparktext.PushedFilters(f.conjuncts, columns)})
 	}
-	p.Operator = newSourceScan(name, details, scan)
-	return p, nil
+	return newSourceScan(name, details, scan)
 }

@@ -16,7 +16,7 @@ import (
 // each is lent until the loop moves on or ends. An error ends the loop.
 func (f *Frame) Batches(ctx context.Context) iter.Seq2[*vector.Batch, error] {
 	return deferred(func() (batches, error) {
-		plan, err := f.PlanBatches(ctx)
+		plan, err := f.plan(ctx, true, oneAfterAnother)
 		if err != nil {
 			return nil, err
 		}
@@ -27,7 +27,7 @@ func (f *Frame) Batches(ctx context.Context) iter.Seq2[*vector.Batch, error] {
 // UnsafeRows is like Batches, but yields rows. Each is lent until the next.
 func (f *Frame) UnsafeRows(ctx context.Context) iter.Seq2[rowconv.UnsafeRow, error] {
 	return deferred(func() (rows, error) {
-		plan, err := f.PlanRows(ctx)
+		plan, err := f.plan(ctx, false, oneAfterAnother)
 		if err != nil {
 			return nil, err
 		}
@@ -46,15 +46,11 @@ type Origin struct {
 // ForEach runs the frame's partitions side by side, and lends each batch to
 // use in no particular order. The first error stops them all.
 func (f *Frame) ForEach(ctx context.Context, use func(*vector.Batch, Origin) error) error {
-	plan, err := f.PlanBatches(ctx)
+	plan, err := f.plan(ctx, true, sideBySide)
 	if err != nil {
 		return err
 	}
-	threads := f.session.currentSettings().threads()
-	workers := max(1, min(threads, plan.Partitions))
-	for op := range plan.Walk() {
-		op.threads = min(op.threads, threads/workers)
-	}
+	workers := parallel.Work{Threads: f.session.currentSettings().threads(), Tasks: plan.Partitions}.Workers()
 	run := func(ctx context.Context, _, partition int, emit func(*vector.Batch) error) error {
 		return emitAll(plan.PartitionBatches(ctx, partition), emit)
 	}

@@ -32,7 +32,8 @@ const (
 	defaultSizeKey       = "spark.sql.defaultSizeInBytes"
 	compressionFactorKey = "spark.sql.sources.fileCompressionFactor"
 
-	threadsKey = "parqvec.threads"
+	threadsKey     = "parqvec.threads"
+	footerCacheKey = "parqvec.footerCacheBytes"
 
 	sourceSettingsPrefix = "spark.datasource."
 )
@@ -60,6 +61,7 @@ var knownSettings = withLowerKeys(map[string]knownSetting{
 	minPartitionsKey:     {"0", checker(limit.ParseAmount)}, // GOMAXPROCS
 	defaultSizeKey:       {strconv.FormatInt(math.MaxInt64, 10), checker(limit.ParseAmount)},
 	threadsKey:           {"0", checker(limit.ParseAmount)}, // GOMAXPROCS
+	footerCacheKey:       {"64m", checker(limit.ParseAmount)},
 	compressionFactorKey: {"1.0", checker(parseFactor)},
 })
 

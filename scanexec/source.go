@@ -76,6 +76,21 @@ type Sizer interface {
 	SizeInBytes(ctx context.Context) (int64, error)
 }
 
+// A fileRelation has columns that come from the paths of its files, and ones that "*" does not select.
+type fileRelation interface {
+	partitionColumns() []vector.Field
+	hiddenColumns() []vector.Field
+}
+
+// A runMode says how the partitions of a plan will be run.
+type runMode uint8
+
+const (
+	asTheCallerLikes runMode = iota
+	oneAfterAnother          // so that a scan may join them into one
+	sideBySide               // so that they must share the threads
+)
+
 // A Query is what a plan needs from a relation, which is free to give more.
 type Query struct {
 	// Schema is the relation's, cut down to the columns and fields that the plan and the filter use.
@@ -83,12 +98,16 @@ type Query struct {
 	// Filter is nil if there is none. Its names are spelt as in Schema.
 	Filter *filter.Predicate
 
-	_ [0]func() // not comparable, so that it can gain any field
+	settings   settings
+	mode       runMode
+	selectsAll bool  // of the relation's columns
+	maxRows    int64 // that the plan takes from the start of the scan
 }
 
 // A Scan is a relation's answer to a [Query]. It has Batches, Rows or both.
 type Scan struct {
-	// Schema is that of the output: the query's, or the relation's own.
+	// Schema is that of the output. It has each of the query's columns, cut down as
+	// the query has it or whole, and may have others of the relation's.
 	Schema *vector.Schema
 	// Filtered says that only rows which pass the query's filter come out. Otherwise the plan filters them.
 	Filtered bool
@@ -97,4 +116,6 @@ type Scan struct {
 	Partitions int
 	Batches    func(ctx context.Context, partition int) iter.Seq2[*vector.Batch, error]
 	Rows       func(ctx context.Context, partition int) iter.Seq2[rowconv.UnsafeRow, error]
+
+	files *fileScan // nil unless the relation is one of Parquet files
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/table/dataset"
-	"github.com/parqvec/parqvec/internal/table/listing"
+	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -45,11 +45,11 @@ type Piece struct {
 	PartitionValues []*string
 	// MissingKeys are the positions of the partition columns that the path lacks. They are read from the file, or are null.
 	MissingKeys []int
+	// Deleted are rows of the file that the table no longer has. They ascend.
+	Deleted []reader.RowRange
 }
 
-func (p *Piece) file() listing.File {
-	return listing.File{Path: p.Path, Size: p.FileSize, Version: p.FileVersion}
-}
+func (p *Piece) id() fileID { return fileID{p.Path, p.FileVersion, p.FileSize} }
 
 // pack cuts files into pieces and groups them by Spark's rule, but for one
 // step: Spark first sorts the pieces by length, and these stay in path order.
@@ -66,7 +66,7 @@ func pack(files []dataset.File, maxBytes, openCost, parallelism int64) (splits [
 			last := &splits[len(splits)-1]
 			*last = append(*last, Piece{
 				Path: file.Path, Start: start, End: start + length, FileSize: file.Size, ModTime: file.ModTime, FileVersion: file.Version,
-				PartitionValues: file.Partition.Texts, MissingKeys: file.Partition.Missing,
+				PartitionValues: file.Partition.Texts, MissingKeys: file.Partition.Missing, Deleted: file.Deleted,
 			})
 			used, start = used+length+openCost, start+length
 		}

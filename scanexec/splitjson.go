@@ -11,6 +11,7 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/base/limit"
+	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -49,14 +50,36 @@ type inferenceJSON struct {
 }
 
 type pieceJSON struct {
-	Path            string    `json:"path"`
-	Start           int64     `json:"start"`
-	End             int64     `json:"end"`
-	FileSize        int64     `json:"fileSize"`
-	ModTime         time.Time `json:"modTime"`
-	FileVersion     string    `json:"fileVersion,omitempty"`
-	PartitionValues []*string `json:"partitionValues,omitempty"`
-	MissingKeys     []int     `json:"missingKeys,omitempty"`
+	Path            string     `json:"path"`
+	Start           int64      `json:"start"`
+	End             int64      `json:"end"`
+	FileSize        int64      `json:"fileSize"`
+	ModTime         time.Time  `json:"modTime"`
+	FileVersion     string     `json:"fileVersion,omitempty"`
+	PartitionValues []*string  `json:"partitionValues,omitempty"`
+	MissingKeys     []int      `json:"missingKeys,omitempty"`
+	Deleted         runLengths `json:"deleted,omitempty"`
+}
+
+// runLengths count rows that are kept and rows that are deleted, by turns.
+type runLengths [][2]int64
+
+func runLengthsOf(deleted []reader.RowRange) (runs runLengths) {
+	var end int64
+	for _, r := range deleted {
+		runs, end = append(runs, [2]int64{r.Start - end, r.End - r.Start}), r.End
+	}
+	return runs
+}
+
+func (runs runLengths) ranges() (deleted []reader.RowRange) {
+	var end int64
+	for _, run := range runs {
+		start := end + run[0]
+		end = start + run[1]
+		deleted = append(deleted, reader.RowRange{Start: start, End: end})
+	}
+	return deleted
 }
 
 type fieldJSON struct {
@@ -103,7 +126,10 @@ func (s Split) MarshalJSON() ([]byte, error) {
 		}
 	}
 	for _, piece := range s.Pieces {
-		stored.Pieces, texts = append(stored.Pieces, pieceJSON(piece)), append(texts, piece.Path, piece.FileVersion)
+		stored.Pieces, texts = append(stored.Pieces, pieceJSON{
+			piece.Path, piece.Start, piece.End, piece.FileSize, piece.ModTime, piece.FileVersion,
+			piece.PartitionValues, piece.MissingKeys, runLengthsOf(piece.Deleted),
+		}), append(texts, piece.Path, piece.FileVersion)
 		for _, value := range piece.PartitionValues {
 			if value != nil {
 				texts = append(texts, *value)
@@ -158,7 +184,10 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 		}
 	}
 	for _, piece := range stored.Pieces {
-		s.Pieces = append(s.Pieces, Piece(piece))
+		s.Pieces = append(s.Pieces, Piece{
+			piece.Path, piece.Start, piece.End, piece.FileSize, piece.ModTime, piece.FileVersion,
+			piece.PartitionValues, piece.MissingKeys, piece.Deleted.ranges(),
+		})
 	}
 	return s.check()
 }

@@ -22,7 +22,17 @@ const (
 
 	// firstRead is enough for most footers, and costs little more than TailSize would.
 	firstRead = 64 << 10
+	// firstListedRead is for a local file of a dataset. A second call costs less than keeping more in the cache of footers.
+	firstListedRead = 4 << 10
 )
+
+// FirstReadSize returns how much of the end of a file [ReadFooter] reads first, if it is told the size.
+func FirstReadSize(source Source, size int64) int64 {
+	if local, ok := source.(LocalFile); ok && local.isListed {
+		return min(size, firstListedRead)
+	}
+	return min(size, firstRead)
+}
 
 // A TailSource can also read the end of a file without knowing its size.
 type TailSource interface {
@@ -74,7 +84,7 @@ const maxFooterSize = 1<<31 - 1
 
 func readTail(ctx context.Context, source TailSource, size int64) ([]byte, int64, error) {
 	if size > 0 {
-		tail := make([]byte, min(size, firstRead))
+		tail := make([]byte, FirstReadSize(source, size))
 		return tail, size, ReadFull(ctx, source, tail, size-int64(len(tail)))
 	}
 	if err := ctx.Err(); err != nil {

@@ -10,6 +10,7 @@ import (
 type LocalFile struct {
 	ReaderAt
 	io.Closer
+	isListed bool // so that its version was asked for
 }
 
 // OpenLocal opens a regular file as it is now. See [Watch].
@@ -34,5 +35,13 @@ func OpenLocalVersion(path, version string) (LocalFile, error) {
 		file.Close()
 		return LocalFile{}, err
 	}
-	return LocalFile{source, file}, nil
+	return LocalFile{source, file, version != ""}, nil
+}
+
+// CheckVersion fails if the file did not have the version that it was opened for.
+func (f LocalFile) CheckVersion() error {
+	if watched, ok := f.R.(*watchedFile); ok && watched.changed.Load() {
+		return errChanged
+	}
+	return nil
 }

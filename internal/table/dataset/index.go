@@ -64,5 +64,8 @@ type Table struct {
 // A File is a file of a table.
 type File struct {
 	listing.File
+	// Partition holds the columns that are constant for this file.
 	Partition listing.Values
+	// Deleted are its rows that the table no longer has. They ascend.
+	Deleted []reader.RowRange
 }

@@ -1,0 +1,138 @@
+package scanexec
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/expr/eval"
+	"github.com/parqvec/parqvec/internal/file/fetch"
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/scanexec/storage"
+)
+
+// An opener opens the files of one load or scan, each in the version that was listed. Goroutines may share it.
+type opener struct {
+	fs         storage.FS
+	decryption func(path string) reader.Decryption // may be nil
+	report     func(Skipped)                       // may be nil
+	options    FileOptions
+	footers    *footerCache
+	run        int64
+}
+
+// forNewRun returns an opener that shares only those footers with o that hold for any scan.
+func (o opener) forNewRun() *opener {
+	o.run = o.footers.newRun()
+	return &o
+}
+
+// An openFile must be closed.
+type openFile struct {
+	*reader.File
+	footer *footer
+	// unverified says that the footer is from the cache, and that the source has not yet shown that it is still the file's.
+	unverified bool
+}
+
+func (o *opener) open(ctx context.Context, id fileID) (f openFile, err error) {
+	if id.version == "" && id.size > 0 { // as in a split of version 1, or on a file system without versions
+		if err := o.checkUnchanged(ctx, id); err != nil {
+			return f, err
+		}
+	}
+	source, err := o.fs.Open(ctx, id.path, id.version)
+	if err != nil {
+		return f, err
+	}
+	f.footer = o.footers.get(id, o.run)
+	f.footer.mu.Lock()
+	defer f.footer.mu.Unlock()
+	if f.footer.file == nil {
+		f.File, err = o.readFooter(ctx, source, f.footer)
+	} else {
+		f.File = f.footer.file.WithSource(source)
+		f.unverified, err = checkCached(ctx, source, f.footer)
+	}
+	if err != nil {
+		closeSource(source)
+	}
+	return f, err
+}
+
+func (o *opener) readFooter(ctx context.Context, source reader.Source, into *footer) (*reader.File, error) {
+	opts := reader.OpenOptions{
+		Name: into.id.path, Size: into.id.size, BinaryAsString: o.options.BinaryAsString,
+		DateTimeRebase: o.options.DateTimeRebase, Int96Rebase: o.options.Int96Rebase, Limits: o.options.Limits,
+	}
+	if o.decryption != nil {
+		opts.Decryption = o.decryption(into.id.path)
+	}
+	f, err := reader.OpenSource(ctx, source, opts)
+	if err != nil {
+		o.footers.forget(into)
+		return nil, err
+	}
+	into.file = f.WithSource(nil)
+	o.footers.admit(into, fetch.FirstReadSize(source, into.id.size))
+	return f, nil
+}
+
+// checkCached keeps a footer from being applied to a file that has changed since. It leaves
+// a remote file unverified, since any read of it checks its version at no cost.
+func checkCached(ctx context.Context, source reader.Source, f *footer) (unverified bool, err error) {
+	if local, ok := source.(fetch.LocalFile); ok && f.id.version != "" {
+		err = local.CheckVersion()
+	} else if f.id.version != "" {
+		return true, nil
+	} else {
+		var tail [fetch.TailSize]byte
+		err = fetch.ReadFull(ctx, source, tail[:], f.id.size-fetch.TailSize)
+		if err == nil && int64(binary.LittleEndian.Uint32(tail[:])) != f.file.Metadata().FooterSize {
+			err = reader.ErrChanged
+		}
+	}
+	if err != nil {
+		return false, fmt.Errorf("%s: %w", f.id.path, err)
+	}
+	return false, nil
+}
+
+// checkUnchanged asks the file system whether a file still has its size and version.
+func (o *opener) checkUnchanged(ctx context.Context, id fileID) error {
+	now, err := o.fs.Stat(ctx, id.path)
+	if err == nil && (now.Size != id.size || id.version != "" && now.Version != id.version) {
+		return fmt.Errorf("%s: %w", id.path, reader.ErrChanged)
+	}
+	return err
+}
+
+func closeSource(source reader.Source) {
+	if closer, ok := source.(io.Closer); ok {
+		closer.Close()
+	}
+}
+
+// excuse reports the failure of a file and returns nil, if the options say to ignore it.
+func (o *opener) excuse(ctx context.Context, err error, path string) error {
+	ignore, what := o.options.IgnoreCorrupt, "ignored the rest of a corrupt file: "
+	switch {
+	case err == nil, ctx.Err() != nil, errors.Is(err, reader.ErrKey), errors.Is(err, reader.ErrLimit), errors.As(err, new(*eval.FuncError)):
+		return err
+	case errors.Is(err, fs.ErrNotExist):
+		ignore, what = o.options.IgnoreMissing, "ignored a missing file: "
+	case errors.Is(err, errs.ErrTransfer), errors.Is(err, reader.ErrChanged), errors.As(err, new(misfit)):
+		return err
+	}
+	if !ignore {
+		return err
+	}
+	if o.report != nil {
+		o.report(Skipped{path, what + err.Error()})
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package scanexec
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/parqvec/parqvec/internal/table/adapt"
+	"github.com/parqvec/parqvec/internal/table/listing"
+	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/scanexec/storage"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// scanFile emits the rows of a piece with the split's schema, until emit reports false.
+func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threads int, emit func(*vector.Batch) bool) (err error) {
+	var rowGroups []int // nil for all
+	if piece.Start > 0 || piece.End < piece.FileSize {
+		if rowGroups, err = f.footer.rowGroupsIn(ctx, piece); err != nil || len(rowGroups) == 0 {
+			return err
+		}
+	}
+	if err := r.checkFit(ctx, f.File, piece, rowGroups); err != nil {
+		return err
+	}
+	plan, options, err := r.planPiece(f.File, piece, r.files.fs)
+	if err != nil {
+		return err
+	}
+	options.Threads, options.RowGroups, options.RowRanges = threads, rowGroups, allBut(piece.Deleted)
+	scanner, err := f.Scan(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		scanner.Close()
+		if r.addStats != nil {
+			r.addStats(scanner.Stats())
+		}
+	}()
+	// An answer may come from a cached footer alone, and must not be that of a file which has changed.
+	verify := func() error {
+		if !f.unverified {
+			return nil
+		}
+		f.unverified = false
+		if scanner.Stats().ReadCalls > 0 {
+			return nil
+		}
+		return r.files.checkUnchanged(ctx, piece.id())
+	}
+	var adapter *adapt.Adapter // waits for a batch, as many files have no row that passes
+	for batch, err := range scanner.Batches() {
+		if err == nil {
+			err = verify()
+		}
+		if err != nil {
+			return err
+		}
+		if adapter == nil {
+			adapter = plan.NewAdapter()
+		}
+		if batch, err = adapter.Adapt(batch); err != nil {
+			return misfit{fmt.Errorf("%s: %w", piece.Path, err)}
+		}
+		if batch.NumRows() > 0 && !emit(batch) {
+			return nil
+		}
+	}
+	return verify()
+}
+
+// allBut returns the rows of a file that are not deleted, or nil if that is all of them.
+func allBut(deleted []reader.RowRange) []reader.RowRange {
+	if len(deleted) == 0 {
+		return nil
+	}
+	kept := make([]reader.RowRange, 0, len(deleted)+1)
+	var start int64
+	for _, r := range deleted {
+		kept, start = append(kept, reader.RowRange{Start: start, End: r.Start}), r.End
+	}
+	return append(kept, reader.RowRange{Start: start, End: math.MaxInt64})
+}
+
+func (s *Split) planPiece(f *reader.File, piece *Piece, files storage.FS) (*adapt.Plan, reader.Options, error) {
+	supplied, err := s.suppliedValues(piece, files)
+	var plan *adapt.Plan
+	if err == nil {
+		plan, err = adapt.NewPlan(f.Schema(), adapt.Request{
+			Schema: s.Schema, Supplied: supplied, RowIndexIn: s.MetadataColumn, Filter: s.Filter,
+			ByFieldID: s.Options.ByFieldID, ExactNames: s.ExactNames,
+		})
+	}
+	if err != nil {
+		return nil, reader.Options{}, misfit{fmt.Errorf("%s: %w", piece.Path, err)}
+	}
+	options := plan.Options()
+	options.BatchSize, options.SkipChecksums = s.Options.BatchSize, s.Options.SkipChecksums
+	return plan, options, nil
+}
+
+// suppliedValues returns the columns that are the same for all rows of a piece.
+func (s *Split) suppliedValues(piece *Piece, files storage.FS) (map[string]any, error) {
+	values := map[string]any{}
+	for i, name := range s.PartitionColumns {
+		if slices.Contains(piece.MissingKeys, i) {
+			continue
+		}
+		var err error
+		if values[name], err = listing.ParseValue(piece.PartitionValues[i], &s.Schema.Fields[s.Schema.Index(name)].Type); err != nil {
+			return nil, fmt.Errorf("partition column %q: %w", name, err)
+		}
+	}
+	if at := s.Schema.Index(s.MetadataColumn); at >= 0 && s.MetadataColumn != "" {
+		uri := files.URI(piece.Path)
+		all := map[string]any{
+			"file_path": uri, "file_name": path.Base(uri), "file_size": piece.FileSize,
+			"file_block_start": piece.Start, "file_block_length": piece.End - piece.Start,
+			"file_modification_time": piece.ModTime.Truncate(time.Microsecond), "row_index": int64(0),
+		}
+		wanted := map[string]any{}
+		for _, field := range s.Schema.Fields[at].Type.Fields {
+			wanted[field.Name] = all[field.Name]
+		}
+		values[s.MetadataColumn] = wanted
+	}
+	return values, nil
+}
