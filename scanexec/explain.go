@@ -28,7 +28,7 @@ func explain(root *Operator, withMetrics bool) string {
 // numberStages gives each chain of starred operators a number, the lowest chain first.
 func (e *explainer) numberStages(op *Operator, above *int) {
 	var stage *int
-	if op.starred && op.SupportsRowBased() {
+	if op.starred && op.givesRows() {
 		if stage = above; stage == nil {
 			stage = new(int)
 			defer func() { e.numStages++; *stage = e.numStages }()

@@ -80,9 +80,9 @@ func (s *fileScan) chooseColumns(q Query) {
 	s.template.Schema = &vector.Schema{Fields: slices.Concat(s.data, table.Partitions, hidden)}
 	switch {
 	case table.Unchecked:
-		s.template.Inference = &Inference{Columns: namesakes(table.Schema, s.template.Schema), AllColumns: q.selectsAll}
+		s.template.inference = &inference{Columns: namesakes(table.Schema, s.template.Schema), AllColumns: q.selectsAll}
 	case table.Inferred:
-		s.template.Inference = new(Inference)
+		s.template.inference = new(inference)
 	}
 }
 

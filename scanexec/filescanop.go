@@ -16,10 +16,10 @@ import (
 // newFileScanOperator returns the operator that Spark calls FileSourceScanExec, with its text and its metrics.
 func newFileScanOperator(scan Scan, tableName string, columns []sparktext.Column, config settings) *Operator {
 	s := scan.files
-	op := &Operator{Name: "FileScan", Schema: scan.Schema, Partitions: scan.Partitions, kind: fileScanKind, switches: true}
+	op := &Operator{Name: "FileScan", Schema: scan.Schema, Partitions: scan.Partitions, switches: true}
 	op.describe = func() string {
 		return "parquet " + tableName + sparktext.Columns(columns, ",") + " " + sparktext.Details(map[string]string{
-			"Batched":          strconv.FormatBool(op.SupportsColumnar()),
+			"Batched":          strconv.FormatBool(op.givesBatches()),
 			"DataFilters":      sparktext.Filters(s.dataFilters, columns),
 			"Format":           "Parquet",
 			"Location":         s.relation.location(),

@@ -14,9 +14,9 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// An Inference says that a split's schema was inferred from files, not given. Each file
+// An inference says that a split's schema was inferred from files, not given. Each file
 // is then checked, so that reading it as that schema loses nothing in silence.
-type Inference struct {
+type inference struct {
 	// Columns are the table's that the split reads, with all their fields. They are
 	// nil if the schema came from all files, which are then known to fit.
 	Columns *vector.Schema
@@ -31,12 +31,12 @@ func (m misfit) Unwrap() error { return m.error }
 
 // checkFit fails if the file has a field or a digit that the inferred schema would drop, or contradicts its path.
 func (s *Split) checkFit(ctx context.Context, f *reader.File, piece *Piece, rowGroups []int) error {
-	if s.Inference == nil {
+	if s.inference == nil {
 		return nil
 	}
-	if table := s.Inference.Columns; table != nil {
+	if table := s.inference.Columns; table != nil {
 		stored := f.Schema()
-		if !s.Inference.AllColumns {
+		if !s.inference.AllColumns {
 			stored = namesakes(stored, table)
 		}
 		if err := adapt.CheckFit(table, stored, s.Options.ByFieldID); err != nil {

@@ -100,7 +100,7 @@ func (s *Session) load(ctx context.Context, opts LoadOptions, paths []string) (*
 	knows, knowsSchema := source.(ReadSupport)
 	told, takesSchema := source.(ReadSupportWithSchema)
 	if t.isV2 = knowsSchema || takesSchema; t.isV2 {
-		request.addSettings(t.format, source)
+		request.addSettings(t.format)
 	}
 	switch {
 	case takesSchema && opts.Schema != nil:
@@ -181,12 +181,9 @@ func (s *Session) newRequest(opts LoadOptions, paths []string) (Request, error) 
 	return r, nil
 }
 
-func (r *Request) addSettings(prefix string, source Source) {
-	if prefixer, ok := source.(SettingsPrefixer); ok {
-		prefix = strings.ToLower(prefixer.SettingsPrefix())
-	}
+func (r *Request) addSettings(format string) {
 	for key, value := range r.settings {
-		if option, ok := strings.CutPrefix(key, sourceSettingsPrefix+prefix+"."); ok {
+		if option, ok := strings.CutPrefix(key, sourceSettingsPrefix+format+"."); ok {
 			r.Options[option] = value
 		}
 	}

@@ -67,8 +67,6 @@ func (s both) Read(_ context.Context, r scanexec.Request) (scanexec.Relation, er
 	return s.made("Read", r)
 }
 
-func (both) SettingsPrefix() string { return "Other" }
-
 func sessionWithSources(t *testing.T, err error, settings ...string) (*scanexec.Session, memory) {
 	s, m := newSession(t, settings...), memory{new(string), new(options), err}
 	v1 := neither{m}
@@ -122,7 +120,7 @@ func TestErrorOfAV2SourceIsFinal(t *testing.T) {
 }
 
 func TestSettingsOverrideTheOptionsOfV2Sources(t *testing.T) {
-	s, m := sessionWithSources(t, nil, "spark.datasource.knows.Mode=set", "spark.datasource.other.extra=1", "spark.datasource.neither.mode=set")
+	s, m := sessionWithSources(t, nil, "spark.datasource.knows.Mode=set", "spark.datasource.both.extra=1", "spark.datasource.neither.mode=set")
 	for format, want := range map[string]options{"knows": {"mode": "set"}, "both": {"mode": "given", "extra": "1"}, "neither": {"mode": "given"}} {
 		must(s.Load(t.Context(), scanexec.LoadOptions{Format: format, Options: options{"MODE": "given"}}))
 		if !maps.Equal(*m.options, want) {
@@ -208,7 +206,7 @@ func TestUnsafeRowSource(t *testing.T) {
 	wantRows(t, must(where(frame, "home.city = 'Bern'").Select("id")), ids(1, 4, 6))
 	wantRows(t, must(must(must(frame.Offset(1)).Limit(2)).Select("id")), ids(2, 3))
 
-	if plan := must(frame.PlanRows(t.Context())); shape(plan) != "BatchScan" || plan.NeedsUnsafeRowConversion() {
+	if plan := must(frame.PlanRows(t.Context())); shape(plan) != "BatchScan" {
 		t.Errorf("rows do not pass through:\n%v", plan)
 	}
 	files["t/rows"].Data[4+8+8+4] = 0xf8 // the offset of the first row's struct

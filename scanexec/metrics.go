@@ -42,7 +42,7 @@ func (op *Operator) addOutputRows() *atomic.Int64 {
 // Metrics returns the operator's metrics, which have Spark's keys and labels.
 func (op *Operator) Metrics() (metrics []Metric) {
 	for _, c := range op.counters {
-		if c.key != scanTimeKey || op.SupportsColumnar() {
+		if c.key != scanTimeKey || op.givesBatches() {
 			metrics = append(metrics, Metric{c.key, c.label, c.Load() / c.unit})
 		}
 	}

@@ -48,20 +48,13 @@ type operatorKind uint8
 
 const (
 	otherKind operatorKind = iota
-	fileScanKind
 	columnarToRowKind
 	rowToColumnarKind
 )
 
-// SupportsColumnar reports whether the operator gives batches.
-func (op *Operator) SupportsColumnar() bool { return op.RunBatches != nil }
+func (op *Operator) givesBatches() bool { return op.RunBatches != nil }
 
-// SupportsRowBased reports whether the operator gives rows.
-func (op *Operator) SupportsRowBased() bool { return op.RunRows != nil }
-
-// NeedsUnsafeRowConversion reports whether the operator is a scan whose rows are
-// projected from batches, as Parquet's are. The rows of other scans pass through uncopied.
-func (op *Operator) NeedsUnsafeRowConversion() bool { return op.kind == fileScanKind }
+func (op *Operator) givesRows() bool { return op.RunRows != nil }
 
 // PartitionBatches runs one partition. Each batch is lent until the next.
 func (op *Operator) PartitionBatches(ctx context.Context, partition int) iter.Seq2[*vector.Batch, error] {

@@ -27,7 +27,7 @@ func passing(name string, child *scanexec.Operator) *scanexec.Operator {
 	}
 	if name != "Batches" {
 		op.RunRows = func(ctx context.Context, op *scanexec.Operator, i int) iter.Seq2[rowconv.UnsafeRow, error] {
-			if op.SupportsColumnar() {
+			if op.RunBatches != nil {
 				return scanexec.ColumnarToRow(op.Children[0]).PartitionRows(ctx, i)
 			}
 			return op.Children[0].PartitionRows(ctx, i)
@@ -102,8 +102,8 @@ func TestSupportsColumnar(t *testing.T) {
 		frame := load(t, newSession(t, strings.Fields(c.setting)...), fstest.MapFS{"t/k=1/a": parquet(schemaOf(c.fields...))}, scanexec.LoadOptions{})
 		ops := slices.Collect(must(frame.PlanRows(t.Context())).Walk())
 		scan := ops[len(ops)-1]
-		if scan.SupportsColumnar() != c.want || scan.SupportsRowBased() == c.want || !scan.NeedsUnsafeRowConversion() ||
-			!strings.Contains(scan.String(), fmt.Sprint("Batched: ", c.want)) || !must(frame.PlanBatches(t.Context())).SupportsColumnar() {
+		if (scan.RunBatches != nil) != c.want || (scan.RunRows != nil) == c.want ||
+			!strings.Contains(scan.String(), fmt.Sprint("Batched: ", c.want)) || must(frame.PlanBatches(t.Context())).RunBatches == nil {
 			t.Errorf("%d fields with %q: got %v", len(c.fields), c.setting, scan)
 		}
 	}

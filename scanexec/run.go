@@ -94,8 +94,8 @@ func (f *Frame) Explain(ctx context.Context) (string, error) {
 // SizeInBytes returns the size that the frame's table reports, before any
 // filter, or spark.sql.defaultSizeInBytes if it reports none.
 func (f *Frame) SizeInBytes(ctx context.Context) (int64, error) {
-	if sizer, ok := f.table.Relation.(Sizer); ok {
-		return sizer.SizeInBytes(ctx)
+	if sized, ok := f.table.Relation.(sizer); ok {
+		return sized.SizeInBytes(ctx)
 	}
 	return f.session.currentSettings().amount(defaultSizeKey), nil
 }

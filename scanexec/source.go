@@ -39,11 +39,6 @@ type RelationProvider interface {
 	CreateRelation(ctx context.Context, schema *vector.Schema, request Request) (Relation, error)
 }
 
-// SettingsPrefixer is a V2 source whose settings have another prefix than the name of its format.
-type SettingsPrefixer interface {
-	SettingsPrefix() string
-}
-
 // A Request is what a load hands to its source.
 type Request struct {
 	Paths []string
@@ -64,15 +59,15 @@ type Skipped struct {
 	Reason string
 }
 
-// A Relation is a table that a source has opened. Goroutines may share it.
+// A Relation is a table that a source has opened. Goroutines may share it. If it has
+// the method SizeInBytes(context.Context) (int64, error), [Frame.SizeInBytes] asks that.
 type Relation interface {
 	Schema() *vector.Schema
 	// NewScan prepares one run of a query.
 	NewScan(ctx context.Context, query Query) (Scan, error)
 }
 
-// A Sizer is a relation that can estimate its size. Others have spark.sql.defaultSizeInBytes.
-type Sizer interface {
+type sizer interface {
 	SizeInBytes(ctx context.Context) (int64, error)
 }
 

@@ -21,8 +21,6 @@ type Split struct {
 	MetadataColumn   string // "" if Schema has none
 	// ExactNames are the fields that only case tells from a sibling in the table. They match no other case.
 	ExactNames []string
-	// Inference is nil unless Schema was inferred from the files.
-	Inference *Inference
 
 	// These apply to Schema, and mean what they do in reader.Options.
 	Filter  *filter.Predicate
@@ -30,6 +28,8 @@ type Split struct {
 	Limit   *int64
 
 	Options FileOptions
+
+	inference *inference // nil unless Schema was inferred from the files
 }
 
 // A Piece is a range of bytes in a file. It holds the row groups whose middle lies in it.

@@ -119,7 +119,7 @@ func (s Split) MarshalJSON() ([]byte, error) {
 	// JSON would change other text without a word.
 	var texts []string
 	stored.Schema = fieldsToJSON(s.Schema.Fields, &texts)
-	if in := s.Inference; in != nil {
+	if in := s.inference; in != nil {
 		stored.Inference = &inferenceJSON{AllColumns: in.AllColumns}
 		if in.Columns != nil {
 			stored.Inference.Columns = new(append([]fieldJSON{}, fieldsToJSON(in.Columns.Fields, &texts)...))
@@ -173,9 +173,9 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 		},
 	}
 	if in := stored.Inference; in != nil {
-		s.Inference = &Inference{AllColumns: in.AllColumns}
+		s.inference = &inference{AllColumns: in.AllColumns}
 		if in.Columns != nil {
-			s.Inference.Columns = &vector.Schema{Fields: fieldsFromJSON(*in.Columns)}
+			s.inference.Columns = &vector.Schema{Fields: fieldsFromJSON(*in.Columns)}
 		}
 	}
 	for name, value := range stored.Limits {

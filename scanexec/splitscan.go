@@ -89,8 +89,8 @@ func (s *Split) check() error {
 	if _, err := vector.NewBuilder(s.Schema); err != nil {
 		return fmt.Errorf("the split's schema: %w", err)
 	}
-	if s.Inference != nil && s.Inference.Columns != nil {
-		if _, err := vector.NewBuilder(s.Inference.Columns); err != nil {
+	if s.inference != nil && s.inference.Columns != nil {
+		if _, err := vector.NewBuilder(s.inference.Columns); err != nil {
 			return fmt.Errorf("the split's inferred columns: %w", err)
 		}
 	}

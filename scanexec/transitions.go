@@ -40,13 +40,13 @@ func above(child *Operator, name, details string) *Operator {
 
 // withTransitions returns a plan that gives the form asked for, and in which every operator gets the form that it takes.
 func withTransitions(op *Operator, wantBatches bool) (*Operator, error) {
-	if op == nil || op.Schema == nil || !op.SupportsColumnar() && !op.SupportsRowBased() {
+	if op == nil || op.Schema == nil || !op.givesBatches() && !op.givesRows() {
 		return nil, fmt.Errorf("a rule left an operator that is nil, has no schema, or gives neither batches nor rows: %v", op)
 	}
 	if wantBatches && op.switches {
 		op.RunBatches, op.RunRows = op.batchesBehind, nil
 	}
-	takesBatches := op.kind == columnarToRowKind || op.SupportsColumnar() && op.kind != rowToColumnarKind
+	takesBatches := op.kind == columnarToRowKind || op.givesBatches() && op.kind != rowToColumnarKind
 	for i, child := range op.Children {
 		var err error
 		if op.Children[i], err = withTransitions(child, takesBatches); err != nil {
@@ -57,9 +57,9 @@ func withTransitions(op *Operator, wantBatches bool) (*Operator, error) {
 		op.Partitions = op.Children[0].Partitions
 	}
 	switch {
-	case wantBatches && !op.SupportsColumnar():
+	case wantBatches && !op.givesBatches():
 		return RowToColumnar(op), nil
-	case !wantBatches && !op.SupportsRowBased():
+	case !wantBatches && !op.givesRows():
 		return ColumnarToRow(op), nil
 	default:
 		return op, nil

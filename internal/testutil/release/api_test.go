@@ -3,11 +3,15 @@ package release_test
 import (
 	"fmt"
 	"go/types"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/parqvec/parqvec/internal/testutil/release"
 )
+
+// notPromised matches names that are exported only because another package of this module needs them.
+var notPromised = regexp.MustCompile(`^decode: .*DeltaBytes\W+(CheckSize|Grow|Continue)`)
 
 func TestAPI(t *testing.T) {
 	var features []string
@@ -26,7 +30,9 @@ func TestAPI(t *testing.T) {
 			if strings.Contains(line, "internal/") {
 				t.Errorf("%s: %s would freeze an internal type", folder, line)
 			}
-			features = append(features, folder+": "+line)
+			if feature := folder + ": " + line; !notPromised.MatchString(feature) {
+				features = append(features, feature)
+			}
 		}
 	}
 	release.Keep(t, root+"/api/go.txt", features)
@@ -56,26 +62,23 @@ func (s *surface) addObject(object types.Object) {
 }
 
 func (s *surface) addType(name string, t *types.Named) {
-	isOpaque := false // and so free to gain a slice
 	if fields, ok := t.Underlying().(*types.Struct); ok {
 		s.add("type %s%s struct", name, s.constraints(t.TypeParams()))
 		for field := range fields.Fields() {
-			if isOpaque = isOpaque || !field.Exported(); field.Exported() {
+			if field.Exported() {
 				s.add("field %s.%s %s", name, field.Name(), s.text(field.Type()))
 			}
 		}
 	} else {
 		s.add("type %s%s %s", name, s.constraints(t.TypeParams()), s.text(t.Underlying()))
 	}
-	if types.Comparable(t) && !isOpaque {
-		s.add("comparable %s", name)
-	}
-	// What a value has, a pointer has too, so moving a method from pointers to values only adds a line.
-	for receiver, typ := range map[string]types.Type{name: t, "*" + name: types.NewPointer(t)} {
-		for method := range types.NewMethodSet(typ).Methods() {
-			if f := method.Obj().(*types.Func); f.Exported() && !types.IsInterface(t) {
-				s.add("method (%s) %s%s", receiver, f.Name(), s.signature(f.Signature()))
-			}
+	for method := range types.NewMethodSet(types.NewPointer(t)).Methods() {
+		f, receiver := method.Obj().(*types.Func), "*"+name
+		if types.NewMethodSet(t).Lookup(s.pkg, f.Name()) != nil {
+			receiver = name
+		}
+		if f.Exported() {
+			s.add("method (%s) %s%s", receiver, f.Name(), s.signature(f.Signature()))
 		}
 	}
 }

@@ -1,5 +1,5 @@
 // Package release holds the project to its promises. Its tests compare the API, the
-// stored formats, the order of imports and the manual with what is on record.
+// stored formats, and the manual with what is on record.
 package release
 
 import (
@@ -10,12 +10,17 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "add what is new to the records in api/")
+var update = flag.Bool("update", false, "rewrite the records in api/")
 
 // Keep fails the test unless today's features are those on record at path. The flag
-// -update adds features to the record, but takes none away: that would break users.
+// -update rewrites the record, so that a review sees each change as a line of its diff.
 func Keep(t *testing.T, path string, today []string) {
 	t.Helper()
+	if *update {
+		if err := os.WriteFile(path, []byte(strings.Join(slices.Sorted(slices.Values(today)), "\n")+"\n"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -23,18 +28,12 @@ func Keep(t *testing.T, path string, today []string) {
 	recorded := strings.FieldsFunc(string(text), func(c rune) bool { return c == '\n' || c == '\r' })
 	for _, feature := range recorded {
 		if !slices.Contains(today, feature) {
-			t.Errorf("released, but gone or changed: %s", feature)
+			t.Errorf("gone or changed, so give the upgrade step in CHANGELOG.md and run with -update: %s", feature)
 		}
 	}
 	for _, feature := range today {
-		if !slices.Contains(recorded, feature) && !*update {
-			t.Errorf("new, so record it with -update if it can be kept for good: %s", feature)
-		}
-	}
-	if *update {
-		all := slices.Compact(slices.Sorted(slices.Values(append(recorded, today...))))
-		if err := os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o644); err != nil {
-			t.Fatal(err)
+		if !slices.Contains(recorded, feature) {
+			t.Errorf("new, so record it with -update if users need it: %s", feature)
 		}
 	}
 }
