@@ -34,4 +34,9 @@
 //	Duration                          a duration column
 //
 // A pointer stands for what it points to, or for NULL.
+//
+// # Other tests
+//
+// [Func] tests a column with your own code. To add a function to the language
+// itself, follow the steps in the documentation of package internal/expr/eval.
 package filter

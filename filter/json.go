@@ -43,17 +43,17 @@ func (p *Predicate) toJSON() (jsonNode, error) {
 	if err := p.Err(); err != nil {
 		return jsonNode{}, err
 	}
-	node := jsonNode{Op: p.op, Column: p.Column()}
-	if p.op == OpFunc {
+	node := jsonNode{Op: p.Op(), Column: p.Column()}
+	if p.Op() == OpFunc {
 		return node, fmt.Errorf("the function on %s cannot be serialised", node.Column)
 	}
 	if !utf8.ValidString(node.Column) {
 		return node, fmt.Errorf("the name %q is not UTF-8, and cannot be serialised", node.Column)
 	}
-	for _, value := range p.values {
+	for _, value := range p.node().Values() {
 		node.Values = append(node.Values, literalToJSON(value))
 	}
-	for _, child := range p.children {
+	for _, child := range p.Children() {
 		converted, err := child.toJSON()
 		if err != nil {
 			return node, err
@@ -106,15 +106,14 @@ var shapes = map[Op]struct {
 }
 
 func (n *jsonNode) toPredicate() *Predicate {
-	failed := func(err error) *Predicate { return &Predicate{op: OpUnknown, err: err} }
 	shape, known := shapes[n.Op]
 	if !known {
-		return failed(fmt.Errorf("the op %q is unknown", n.Op))
+		return failed(OpUnknown, nil, fmt.Errorf("the op %q is unknown", n.Op))
 	}
 	if shape.column != (n.Column != "") ||
 		shape.values != anyNumber && shape.values != len(n.Values) ||
 		shape.children != anyNumber && shape.children != len(n.Children) {
-		return failed(fmt.Errorf("the op %q cannot have the column %q, %d values and %d children", n.Op, n.Column, len(n.Values), len(n.Children)))
+		return failed(OpUnknown, nil, fmt.Errorf("the op %q cannot have the column %q, %d values and %d children", n.Op, n.Column, len(n.Values), len(n.Children)))
 	}
 	if !shape.column {
 		children := make([]*Predicate, len(n.Children))
@@ -126,7 +125,7 @@ func (n *jsonNode) toPredicate() *Predicate {
 	for i, value := range n.Values {
 		var err error
 		if n.Values[i], err = literalFromJSON(value); err != nil {
-			return failed(err)
+			return failed(OpUnknown, nil, err)
 		}
 	}
 	return test(n.Op, n.Column, n.Values...)

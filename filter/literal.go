@@ -13,6 +13,7 @@ import (
 
 	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/base/scalar"
+	"github.com/parqvec/parqvec/internal/expr/tree"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -28,16 +29,14 @@ type Double float64
 // it never stands for a time of day.
 type Duration time.Duration
 
-const maxNumberLength = 1000
-
 var numberSyntax = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?(\d+))?$`)
 
 func checkNumber(text string) (any, error) {
 	switch m := numberSyntax.FindStringSubmatch(text); {
 	case m == nil:
 		return nil, fmt.Errorf("%.40q is not a number", text)
-	case len(text) > maxNumberLength || len(m[3]) > 3:
-		return nil, errs.Limit("the number %.40q is past the limit of %d characters and 3 digits of exponent", text, maxNumberLength)
+	case len(text) > tree.MaxNumberLength || len(m[3]) > 3:
+		return nil, errs.Limit("the number %.40q is past the limit of %d characters and 3 digits of exponent", text, tree.MaxNumberLength)
 	default:
 		return Number(text), nil
 	}
@@ -66,7 +65,7 @@ func literalOf(value any) (any, error) {
 		}
 		return value.UTC(), nil
 	case time.Duration:
-		if value < 0 || value >= 24*time.Hour {
+		if value < 0 || value >= scalar.Day {
 			return Duration(value), nil
 		}
 		return value, nil

@@ -164,7 +164,7 @@ func (p *parser) valueFirst() *Predicate {
 	}
 	switch value.(type) {
 	case nil:
-		return &Predicate{op: OpUnknown}
+		return connect(OpUnknown, nil)
 	case bool:
 		if value == true {
 			return And()

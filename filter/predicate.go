@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/internal/expr/colpath"
-	"github.com/parqvec/parqvec/internal/expr/memo"
+	"github.com/parqvec/parqvec/internal/expr/tree"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -42,18 +42,11 @@ const (
 //
 // A constructor that is given a bad name or value returns a predicate whose
 // [Predicate.Err] says so, as does any that contains it and any scan that uses it.
-type Predicate struct {
-	op       Op
-	column   colpath.Path
-	values   []any
-	children []*Predicate
-	match    MatchFunc
-	derived  *memo.Table // nil but for a long list
-	depth    int
-	err      error
-}
+//
+// A predicate keeps what scans compile from it, so reuse a long one rather than build it again.
+type Predicate tree.Node
 
-func init() { memo.Of = func(p any) *memo.Table { return p.(*Predicate).derived } }
+func (p *Predicate) node() *tree.Node { return (*tree.Node)(p) }
 
 // A MatchFunc sets the bit in matches, which starts as zeros, of each slot of
 // values that passes. Both are lent for the call. A null is unknown whatever its bit.
@@ -110,70 +103,71 @@ func IsNotNull(column string) *Predicate { return Not(IsNull(column)) }
 // or a join's keys. It never prunes, and has no text or JSON form.
 func Func(column string, match MatchFunc) *Predicate {
 	p := test(OpFunc, column)
-	if p.match = match; match == nil {
-		p.err = errors.New("the function is nil")
+	if match == nil {
+		return failed(OpFunc, p.node().Path(), errors.New("the function is nil"))
 	}
-	return p
+	if p.Err() != nil {
+		return p
+	}
+	return (*Predicate)(tree.Call(string(OpFunc), p.node().Path(), match))
 }
 
 // And is true where all the predicates are.
-func And(predicates ...*Predicate) *Predicate { return connect(OpAnd, slices.Clone(predicates)) }
+func And(predicates ...*Predicate) *Predicate { return connect(OpAnd, predicates) }
 
 // Or is true where any of the predicates is.
-func Or(predicates ...*Predicate) *Predicate { return connect(OpOr, slices.Clone(predicates)) }
+func Or(predicates ...*Predicate) *Predicate { return connect(OpOr, predicates) }
 
 // Not is true where p is false.
 func Not(p *Predicate) *Predicate { return connect(OpNot, []*Predicate{p}) }
 
 func test(op Op, column string, values ...any) *Predicate {
-	path, err := colpath.Parse(column)
-	p := &Predicate{op: op, column: path, values: make([]any, len(values)), err: err}
-	for i := 0; i < len(values) && p.err == nil; i++ {
-		if p.values[i], err = literalOf(values[i]); err != nil {
-			p.err = fmt.Errorf("the test of %v: %w", path, err)
+	names, err := colpath.Parse(column)
+	if err != nil {
+		return failed(op, nil, err)
+	}
+	path, literals := tree.FieldPath(names...), make([]any, len(values))
+	for i, value := range values {
+		if literals[i], err = literalOf(value); err != nil {
+			return failed(op, path, fmt.Errorf("the test of %v: %w", path, err))
 		}
 	}
-	if len(values) >= memo.LongList {
-		p.derived = new(memo.Table)
-	}
-	return p
+	return (*Predicate)(tree.Test(string(op), path, literals...))
 }
 
 func connect(op Op, children []*Predicate) *Predicate {
 	if len(children) == 1 && op != OpNot && children[0] != nil {
 		return children[0]
 	}
-	p := &Predicate{op: op, children: children}
-	for _, child := range children {
-		if err := child.Err(); err != nil {
-			return &Predicate{op: op, err: err}
-		}
-		if p.depth = max(p.depth, child.depth+1); p.depth > maxDepth {
-			return &Predicate{op: op, err: errTooDeep}
-		}
+	nodes := make([]*tree.Node, len(children))
+	for i, child := range children {
+		nodes[i] = child.node()
 	}
-	return p
+	n := tree.Connect(string(op), nodes...)
+	if n.Depth() > maxDepth {
+		return failed(op, nil, errTooDeep)
+	}
+	return (*Predicate)(n)
+}
+
+func failed(op Op, path tree.Path, err error) *Predicate {
+	return (*Predicate)(tree.Failed(string(op), path, err))
 }
 
 // Err returns the first mistake that was made in building p.
-func (p *Predicate) Err() error {
-	if p == nil || p.op == "" {
-		return errors.New("a predicate is nil or empty")
-	}
-	return p.err
-}
+func (p *Predicate) Err() error { return p.node().Err() }
 
 // Op returns the kind of the node.
-func (p *Predicate) Op() Op { return p.op }
+func (p *Predicate) Op() Op { return Op(p.node().Op()) }
 
 // Column returns the name that a test applies to, or "" for other nodes.
-func (p *Predicate) Column() string { return p.column.String() }
+func (p *Predicate) Column() string { return p.node().Path().String() }
 
 // Values returns a copy of a test's literals. Each is nil, a bool, a [Number],
 // a float32, a float64, a [Double], a string, a []byte, a time.Time, a
 // time.Duration within a day, or a [Duration].
 func (p *Predicate) Values() []any {
-	values := slices.Clone(p.values)
+	values := slices.Clone(p.node().Values())
 	for i, value := range values {
 		if bytes, ok := value.([]byte); ok {
 			values[i] = slices.Clone(bytes)
@@ -183,10 +177,16 @@ func (p *Predicate) Values() []any {
 }
 
 // Children returns the operands of AND, OR and NOT.
-func (p *Predicate) Children() []*Predicate { return slices.Clone(p.children) }
+func (p *Predicate) Children() []*Predicate {
+	children := slices.Grow([]*Predicate(nil), len(p.node().Children()))
+	for _, child := range p.node().Children() {
+		children = append(children, (*Predicate)(child))
+	}
+	return children
+}
 
 // Func returns the function of an OpFunc node.
-func (p *Predicate) Func() MatchFunc { return p.match }
+func (p *Predicate) Func() MatchFunc { return p.node().Func() }
 
 // Walk yields p and every node below it, each before its children.
 func (p *Predicate) Walk() iter.Seq[*Predicate] {
@@ -194,5 +194,5 @@ func (p *Predicate) Walk() iter.Seq[*Predicate] {
 }
 
 func (p *Predicate) walk(yield func(*Predicate) bool) bool {
-	return yield(p) && !slices.ContainsFunc(p.children, func(child *Predicate) bool { return !child.walk(yield) })
+	return yield(p) && !slices.ContainsFunc(p.node().Children(), func(child *tree.Node) bool { return !(*Predicate)(child).walk(yield) })
 }

@@ -17,32 +17,32 @@ func (p *Predicate) print(b *strings.Builder) {
 	switch {
 	case p.Err() != nil:
 		b.WriteString("<" + p.Err().Error() + ">")
-	case p.op == OpUnknown:
+	case p.Op() == OpUnknown:
 		b.WriteString("NULL")
-	case p.op == OpFunc:
+	case p.Op() == OpFunc:
 		b.WriteString("<func>(" + p.columnText() + ")")
-	case p.op == OpAnd || p.op == OpOr:
+	case p.Op() == OpAnd || p.Op() == OpOr:
 		p.printList(b)
-	case p.op != OpNot:
+	case p.Op() != OpNot:
 		p.printTest(b, "")
-	case slices.Contains([]Op{OpIsNull, OpIn, OpBetween, OpLike}, p.children[0].op):
-		p.children[0].printTest(b, "NOT ")
+	case slices.Contains([]Op{OpIsNull, OpIn, OpBetween, OpLike}, p.Children()[0].Op()):
+		p.Children()[0].printTest(b, "NOT ")
 	default:
 		b.WriteString("NOT (")
-		p.children[0].print(b)
+		p.Children()[0].print(b)
 		b.WriteString(")")
 	}
 }
 
 func (p *Predicate) printList(b *strings.Builder) {
-	if len(p.children) == 0 {
-		b.WriteString(literalText(p.op == OpAnd))
+	if len(p.node().Children()) == 0 {
+		b.WriteString(literalText(p.Op() == OpAnd))
 	}
-	for i, child := range p.children {
+	for i, child := range p.Children() {
 		if i > 0 {
-			b.WriteString(" " + strings.ToUpper(string(p.op)) + " ")
+			b.WriteString(" " + strings.ToUpper(string(p.Op())) + " ")
 		}
-		if len(child.children) < 2 {
+		if len(child.node().Children()) < 2 {
 			child.print(b)
 			continue
 		}
@@ -53,24 +53,24 @@ func (p *Predicate) printList(b *strings.Builder) {
 }
 
 func (p *Predicate) printTest(b *strings.Builder, not string) {
-	texts := make([]string, len(p.values))
-	for i, value := range p.values {
+	texts := make([]string, len(p.node().Values()))
+	for i, value := range p.node().Values() {
 		texts[i] = literalText(value)
 	}
 	b.WriteString(p.columnText() + " ")
-	switch p.op {
+	switch p.Op() {
 	case OpIsNull:
 		b.WriteString("IS " + not + "NULL")
 	case OpIn:
 		b.WriteString(not + "IN (" + strings.Join(texts, ", ") + ")")
 	default:
-		b.WriteString(not + strings.ToUpper(string(p.op)) + " " + strings.Join(texts, " AND "))
+		b.WriteString(not + strings.ToUpper(string(p.Op())) + " " + strings.Join(texts, " AND "))
 	}
 }
 
 func (p *Predicate) columnText() string {
-	text := p.column.String()
-	if first := p.column[0]; isReserved(first) {
+	text := p.Column()
+	if first := p.node().Path()[0].Name; isReserved(first) {
 		return "`" + first + "`" + text[len(first):]
 	}
 	return text

@@ -23,7 +23,7 @@ const (
 // is decoded only for the rows that those before it have left alive.
 type rowFilter struct {
 	group     *groupReader
-	predicate *eval.Predicate
+	predicate *eval.Evaluator
 	pruner    *prune.Pruner
 	inputs    []filterInput
 	numChunks int // the first of the group's
@@ -54,10 +54,11 @@ type filterInput struct {
 }
 
 func newRowFilter(g *groupReader) (*rowFilter, error) {
-	p, err := eval.Bind(g.opts.Filter, g.file.Schema())
+	program, err := eval.Bind(g.opts.Filter, g.file.Schema())
 	if err != nil {
 		return nil, err
 	}
+	p := program.NewEvaluator()
 	f := &rowFilter{group: g, predicate: p, isLookup: p.IsLookup(), inputs: make([]filterInput, len(p.Inputs))}
 	f.pruner = prune.New(p, g.file.footer, g.file.schema, g.pageIndexes())
 	f.byElement = make(map[*format.SchemaElement]*filterInput, len(p.Inputs))
@@ -162,7 +163,7 @@ func (f *rowFilter) nextWindow() (int, error) {
 	return numKept, nil
 }
 
-// Load implements predicate.Columns for the current window.
+// Load implements eval.Columns for the current window.
 func (f *rowFilter) Load(input int, alive []uint64) (*column.Data, []uint64, error) {
 	in := &f.inputs[input]
 	if c := in.computed; c != nil {

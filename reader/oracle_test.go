@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/expr/memo"
+	"github.com/parqvec/parqvec/internal/expr/eval"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -219,7 +219,7 @@ func (m conditionMaker) test(t target) condition {
 	case 4:
 		return on(filter.Between(t.name, a, b), func(v any) truth { return min(compared(v, a, 0, 1), compared(v, b, -1, 0)) })
 	case 5, 6:
-		list := make([]any, []int{0, 1, 3, 40, memo.LongList}[m.rng.IntN(5)])
+		list := make([]any, []int{0, 1, 3, 40, eval.LongList}[m.rng.IntN(5)])
 		for i := range list {
 			list[i] = m.literal(t)
 		}

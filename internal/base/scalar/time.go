@@ -10,6 +10,12 @@ import (
 	"time"
 )
 
+// The length of a day, which has no leap second.
+const (
+	Day           = 24 * time.Hour
+	SecondsPerDay = 24 * 60 * 60
+)
+
 // Package time reads only years of four digits, but Parquet holds others.
 const (
 	datePattern  = `([+-]?\d{4,9})-(\d\d?)-(\d\d?)`

@@ -12,7 +12,7 @@ import (
 // A Filter keeps the rows for which a predicate is true. It serves one goroutine at a time.
 type Filter struct {
 	schema    *vector.Schema
-	predicate *Predicate
+	predicate *Evaluator
 	inputs    inputs
 	rows      picker
 }
@@ -23,7 +23,7 @@ func NewFilter(where *filter.Predicate, schema *vector.Schema) (*Filter, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &Filter{schema: schema, predicate: p, inputs: make(inputs, len(p.Inputs))}, nil
+	return &Filter{schema: schema, predicate: p.NewEvaluator(), inputs: make(inputs, len(p.Inputs))}, nil
 }
 
 // Apply lends the rows that pass, which may be none. The batch has the types of the filter's schema.
@@ -46,7 +46,17 @@ func (f *Filter) Apply(batch *vector.Batch) (*vector.Batch, error) {
 	return f.rows.pick(batch)
 }
 
-// inputs implements predicate.Columns for the current batch.
+// Passes reports whether one row passes. slotOf returns an input's value in that row, as a column of one slot.
+func (p *Program) Passes(slotOf func(Input) *column.Data) (bool, error) {
+	row, alive := make(inputs, len(p.Inputs)), []uint64{1}
+	for i := range row {
+		row[i].data = slotOf(p.Inputs[i])
+	}
+	err := p.NewEvaluator().Select(alive, &row)
+	return alive[0] != 0, err
+}
+
+// inputs implements [Columns] for the current batch.
 type inputs []input
 
 func (in *inputs) Load(i int, _ []uint64) (*column.Data, []uint64, error) {
@@ -60,7 +70,8 @@ type input struct {
 
 // set takes d as it is, unless its dictionary would cost more to test than its rows.
 func (in *input) set(d *column.Data, all []uint64) error {
-	if in.data = d; !d.Indexed || d.Dictionary.Len <= d.Len {
+	in.data = d
+	if !d.Indexed || d.Dictionary.Len <= d.Len {
 		return nil
 	}
 	in.data = &in.plain.Data

@@ -5,77 +5,74 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/expr/colpath"
-	"github.com/parqvec/parqvec/internal/expr/memo"
+	"github.com/parqvec/parqvec/internal/expr/tree"
 	"github.com/parqvec/parqvec/vector"
 )
 
 // Bind resolves the filter's names in the schema, and checks its literals against their columns.
-func Bind(where *filter.Predicate, schema *vector.Schema) (*Predicate, error) {
-	b := newBinder(schema)
-	err := where.Err()
-	var root *node
-	if err == nil {
-		root, err = b.bind(where, false)
-	}
+//
+// The compiled tests depend only on the types of the columns, and the filter keeps them. So binding
+// it again, to any schema with those types, costs one look-up for each distinct column.
+func Bind(where *filter.Predicate, schema *vector.Schema) (*Program, error) {
+	p, err := bindTo(where, schema)
 	if err != nil {
 		return nil, fmt.Errorf("filter: %w", err)
-	}
-	p := &Predicate{Inputs: b.inputs, root: root}
-	root.eachTest(func(t *Test) {
-		t.ID = len(p.Tests)
-		t.compile()
-		p.Tests = append(p.Tests, t)
-	})
-	conjuncts := []*node{root}
-	if root.test == nil && !root.isOr {
-		conjuncts = root.children
-	}
-	for _, n := range conjuncts {
-		// The guess weighs as much as a hundred rows.
-		c := conjunct{node: n, seen: 100, passed: 50}
-		if n.test != nil && n.test.points != nil {
-			c.passed = 10
-		}
-		p.conjuncts = append(p.conjuncts, c)
 	}
 	return p, nil
 }
 
-type binder struct {
-	schema  *vector.Schema
-	finders colpath.Finders
-	inputs  []Input
-	inputOf map[*vector.Field]int
-}
-
-func newBinder(schema *vector.Schema) *binder {
-	return &binder{schema: schema, finders: colpath.Finders{}, inputOf: map[*vector.Field]int{}}
-}
-
-// Resolver returns a function, for one goroutine, that finds the field which a test's column names.
-func Resolver(schema *vector.Schema) func(column string) (Input, error) {
-	b := newBinder(schema)
-	return func(column string) (Input, error) {
-		i, err := b.resolve(column)
-		if err != nil {
-			return Input{}, fmt.Errorf("filter: %w", err)
-		}
-		return b.inputs[i], nil
+func bindTo(where *filter.Predicate, schema *vector.Schema) (*Program, error) {
+	if err := where.Err(); err != nil {
+		return nil, err
 	}
+	b := binder{newResolver(schema)}
+	var signature []byte
+	for _, path := range (*tree.Node)(where).Paths() {
+		input, err := b.resolve(path)
+		if err != nil {
+			return nil, err
+		}
+		// Two spellings may name one field in this schema, and two in another.
+		signature = fmt.Append(signature, input, valueTypeOf(b.inputs[input].Field))
+	}
+	c, err := tree.Compiled((*tree.Node)(where), string(signature), func() (*code, error) { return b.compile(where) })
+	if err != nil {
+		return nil, err
+	}
+	for i := range b.inputs {
+		b.inputs[i].NullsOnly = !c.needsValues[i]
+	}
+	return &Program{Inputs: b.inputs, code: c}, nil
+}
+
+// A binder compiles a filter, all of whose paths it has resolved.
+type binder struct{ *resolver }
+
+func (b binder) compile(where *filter.Predicate) (*code, error) {
+	c := &code{needsValues: make([]bool, len(b.inputs))}
+	var err error
+	if c.root, err = b.bind(c, where, false); err != nil {
+		return nil, err
+	}
+	c.root.eachTest(func(t *Test) {
+		t.ID = len(c.Tests)
+		t.compile()
+		c.Tests = append(c.Tests, t)
+	})
+	return c, nil
 }
 
 // bind returns a node that is true where p is true or, if negated, where p is false.
-func (b *binder) bind(p *filter.Predicate, negated bool) (*node, error) {
+func (b binder) bind(c *code, p *filter.Predicate, negated bool) (*node, error) {
 	switch p.Op() {
 	case filter.OpUnknown:
 		return &node{isOr: true}, nil
 	case filter.OpNot:
-		return b.bind(p.Children()[0], !negated)
+		return b.bind(c, p.Children()[0], !negated)
 	case filter.OpAnd, filter.OpOr:
 		var children []*node
 		for _, child := range p.Children() {
-			bound, err := b.bind(child, negated)
+			bound, err := b.bind(c, child, negated)
 			if err != nil {
 				return nil, err
 			}
@@ -83,47 +80,42 @@ func (b *binder) bind(p *filter.Predicate, negated bool) (*node, error) {
 		}
 		return connect(children, p.Op() == filter.OpOr != negated), nil
 	}
-	input, err := b.resolve(p.Column())
+	test := (*tree.Node)(p)
+	input, err := b.resolve(test.Path())
 	if err != nil {
 		return nil, err
 	}
 	if p.Op() != filter.OpIsNull {
-		b.inputs[input].NullsOnly = false
+		c.needsValues[input] = true
 	}
 	field, bind := b.inputs[input].Field, bindTest
-	if memo.Of(p) != nil {
+	if len(test.Values()) >= LongList {
 		bind = bindLongList
 	}
 	n, err := bind(p, negated, Test{Input: input, domain: domainOf(field)})
 	if err != nil {
-		return nil, fmt.Errorf("column %s is %v: %w", p.Column(), field.Type, err)
+		return nil, fmt.Errorf("column %v is %v: %w", test.Path(), field.Type, err)
 	}
 	return n, nil
 }
 
-func (b *binder) resolve(name string) (input int, err error) {
-	path, err := colpath.Parse(name)
+// LongList is the number of values from which an IN list is compiled by itself, so that all filters that contain it share the work.
+const LongList = 64
+
+func bindLongList(p *filter.Predicate, negated bool, t Test) (*node, error) {
+	shared, err := tree.Compiled((*tree.Node)(p), fmt.Sprint("list ", negated, t.domain.valueType), func() (*node, error) {
+		n, err := bindTest(p, negated, t)
+		if err == nil {
+			n.test.compile()
+		}
+		return n, err
+	})
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	var field *vector.Field
-	fields, positions := b.schema.Fields, make([]int, len(path))
-	for depth := range path {
-		if field != nil && (field.Type.Kind == vector.KindList || field.Type.Kind == vector.KindMap) {
-			return 0, fmt.Errorf("the path %v passes through the %v %v, where a row has any number of values", path, field.Type.Kind, path[:depth])
-		}
-		if positions[depth], err = b.finders.Among(fields).Find(path, depth); err != nil {
-			return 0, err
-		}
-		field = &fields[positions[depth]]
-		fields = field.Type.Fields
-	}
-	input, known := b.inputOf[field]
-	if !known {
-		input, b.inputOf[field] = len(b.inputs), len(b.inputs)
-		b.inputs = append(b.inputs, Input{Path: positions, Field: field, NullsOnly: true})
-	}
-	return input, nil
+	own := *shared.test
+	own.Input = t.Input
+	return &node{test: &own}, nil
 }
 
 // connect makes an AND or an OR, in which the comparisons on each column have become one test.
@@ -139,7 +131,7 @@ func connect(operands []*node, isOr bool) *node {
 	}
 	alike := map[int][]*Test{}
 	children := slices.DeleteFunc(flat, func(n *node) bool {
-		if n.test == nil || n.test.opaque != nil || n.test.isCompiled() {
+		if n.test == nil || n.test.isOpaque() || n.test.isCompiled() {
 			return false
 		}
 		alike[n.test.Input] = append(alike[n.test.Input], n.test)
@@ -162,7 +154,8 @@ func merge(tests []*Test, isOr bool) {
 	var members keysTally
 	matchesNull := !isOr
 	for _, t := range tests {
-		if members.add(t.keys); t.MatchesNull == isOr {
+		members.add(t.keys)
+		if t.MatchesNull == isOr {
 			matchesNull = isOr
 		}
 	}

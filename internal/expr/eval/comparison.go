@@ -8,6 +8,7 @@ import (
 	"github.com/parqvec/parqvec/internal/base/mem"
 	"github.com/parqvec/parqvec/internal/columnar/batchdata"
 	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/expr/tree"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -19,10 +20,10 @@ const (
 
 // bindTest completes t, which has its input and domain, as the test p or its negation.
 func bindTest(p *filter.Predicate, negated bool, t Test) (*node, error) {
-	op, literals := p.Op(), p.Values()
+	op, literals := p.Op(), (*tree.Node)(p).Values()
 	switch {
 	case op == filter.OpFunc:
-		t.opaque, t.negated, t.cost = callerTest(p.Func(), t.domain.field), negated, funcCost
+		t.call, t.negated, t.cost = p.Func(), negated, funcCost
 		return &node{test: &t}, nil
 	case op == filter.OpLike && literals[0] != nil:
 		return bindLike(literals[0], negated, t)
@@ -38,7 +39,7 @@ func bindTest(p *filter.Predicate, negated bool, t Test) (*node, error) {
 			continue
 		}
 		atLeast, above, err := t.domain.place(literal)
-		if err != nil && t.domain.holdsOnlyNulls() {
+		if err != nil && t.domain.holdsOnlyNulls {
 			passing.add(keys{})
 			continue
 		}
@@ -81,8 +82,8 @@ func bindLike(literal any, negated bool, t Test) (*node, error) {
 	if !isText {
 		return nil, errors.New("the pattern of LIKE must be a string")
 	}
-	if kind := t.domain.field.Type.Kind; kind != vector.KindString && kind != vector.KindBinary {
-		if t.domain.holdsOnlyNulls() {
+	if kind := t.domain.kind; kind != vector.KindString && kind != vector.KindBinary {
+		if t.domain.holdsOnlyNulls {
 			return &node{test: &t}, nil
 		}
 		return nil, errors.New("LIKE needs a string")
@@ -100,7 +101,7 @@ func bindLike(literal any, negated bool, t Test) (*node, error) {
 		return &node{test: &prefix}, nil
 	}
 	t.negated, t.cost, t.canPrune = negated, likeCost, true
-	t.opaque = func(dst []uint64, d *column.Data) error {
+	t.pattern = func(dst []uint64, d *column.Data) error {
 		matchTexts(dst, d, p.match)
 		return nil
 	}
@@ -121,7 +122,8 @@ func (e *FuncError) Error() string {
 }
 func (e *FuncError) Unwrap() error { return e.Err }
 
-func callerTest(match filter.MatchFunc, field *vector.Field) func([]uint64, *column.Data) error {
+// callMatcher shows values to a caller's function. The result serves one goroutine.
+func callMatcher(match filter.MatchFunc, field *vector.Field) matcher {
 	data := &column.Batch{Columns: make([]*column.Data, 1)}
 	batch := batchdata.View(&vector.Schema{Fields: []vector.Field{*field}}, data)
 	return func(dst []uint64, d *column.Data) error {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/parqvec/parqvec/internal/base/mem"
 	"github.com/parqvec/parqvec/internal/columnar/column"
@@ -27,15 +28,31 @@ const (
 	wideDecimal // big-endian, with the sign bit flipped
 )
 
+// A valueType is all that a test depends on in a column's type. It refers to no part of the schema, which a test may outlive.
+type valueType struct {
+	kind     vector.Kind
+	width    int
+	scale    int
+	unit     time.Duration
+	hasNanos bool
+	// holdsOnlyNulls says that the kind means nothing, so that any literal suits the column.
+	holdsOnlyNulls bool
+}
+
+func valueTypeOf(field *vector.Field) valueType {
+	t := &field.Type
+	return valueType{t.Kind, t.Width(), t.Scale, t.Unit, t.HasNanos, t.Content == vector.ContentNull}
+}
+
+// A domain maps the values of one type to keys.
 type domain struct {
-	field *vector.Field
+	valueType
 	class class
-	width int
 }
 
 func domainOf(field *vector.Field) domain {
-	d := domain{field: field, width: field.Type.Width()}
-	switch field.Type.Kind {
+	d := domain{valueType: valueTypeOf(field)}
+	switch d.kind {
 	case vector.KindBool:
 		d.class = boolean
 	case vector.KindInt8, vector.KindInt16, vector.KindInt32, vector.KindInt64,
@@ -48,17 +65,17 @@ func domainOf(field *vector.Field) domain {
 	case vector.KindString, vector.KindBinary, vector.KindFixedBinary, vector.KindUUID:
 		d.class = bytewise
 	case vector.KindDecimal:
-		if d.class = signed; d.width > 8 {
+		d.class = signed
+		if d.width > 8 {
 			d.class = wideDecimal
 		}
+	default:
+		d.class = unordered
 	}
 	return d
 }
 
 func (d domain) hasTextKeys() bool { return d.class >= bytewise }
-
-// holdsOnlyNulls reports whether the column's kind means nothing, so that any literal suits it.
-func (d domain) holdsOnlyNulls() bool { return d.field.Type.Content == vector.ContentNull }
 
 func (d domain) signBit() uint64 { return 1 << (8*d.width - 1) }
 
@@ -163,11 +180,13 @@ func (d domain) bitRanges(s set[int64]) (ranges []bitRange) {
 	return ranges
 }
 
+// maxDecimalWidth is the room that textKey needs.
+const maxDecimalWidth = 32
+
 // textKey lends the key of a value that has a string key, for as long as neither argument changes.
-func (d domain) textKey(scratch *[]byte, value []byte) string {
+func (d domain) textKey(scratch, value []byte) string {
 	if d.class == wideDecimal {
-		*scratch = append((*scratch)[:0], value...)
-		value = *scratch
+		value = append(scratch[:0], value...)
 		slices.Reverse(value)
 		value[0] ^= 0x80
 	}

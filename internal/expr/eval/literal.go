@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
 	"math"
@@ -18,18 +19,17 @@ import (
 // place finds a literal among a column's keys: it returns those that are at
 // least the literal, and those above it. Every comparison follows from the two.
 func (d domain) place(literal any) (atLeast, above keys, err error) {
-	t := &d.field.Type
 	if text, isText := literal.(string); isText {
-		if literal, err = parseFor(t.Kind, text); err != nil {
+		if literal, err = parseFor(d.kind, text); err != nil {
 			return keys{}, keys{}, err
 		}
 	}
 	isNumeric := d.class != bytewise && d.width > 0 && d.class != unordered &&
-		t.Kind != vector.KindDate && t.Unit == 0
+		d.kind != vector.KindDate && d.unit == 0
 	ok, what := false, "a number"
 	switch literal := literal.(type) {
 	case filter.Number, float32, float64, filter.Double:
-		if t.Kind == vector.KindDuration {
+		if d.kind == vector.KindDuration {
 			what = "a number, which has no unit: write DURATION 'PT90S', or pass a time.Duration"
 		}
 		if ok = isNumeric; ok {
@@ -45,18 +45,18 @@ func (d domain) place(literal any) (atLeast, above keys, err error) {
 		ok, what = d.class == bytewise, "bytes"
 		atLeast, above = textsFrom(string(literal)), textsFrom(string(literal)+"\x00")
 	case time.Duration:
-		if ok, what = t.Kind == vector.KindTime || t.Kind == vector.KindDuration, "a time of day or a duration"; ok {
-			atLeast, above = d.placeExact(big.NewRat(int64(literal), int64(t.Unit)))
+		if ok, what = d.kind == vector.KindTime || d.kind == vector.KindDuration, "a time of day or a duration"; ok {
+			atLeast, above = d.placeExact(big.NewRat(int64(literal), int64(d.unit)))
 		}
 	case filter.Duration:
-		if ok, what = t.Kind == vector.KindDuration, "a duration"; ok {
-			atLeast, above = d.placeExact(big.NewRat(int64(literal), int64(t.Unit)))
+		if ok, what = d.kind == vector.KindDuration, "a duration"; ok {
+			atLeast, above = d.placeExact(big.NewRat(int64(literal), int64(d.unit)))
 		}
 	case time.Time:
-		if ok, what = t.Kind == vector.KindDate || t.Kind == vector.KindTimestamp, "a date or a timestamp"; ok {
-			atLeast, above = d.placeExact(ticksOf(literal, t))
+		if ok, what = d.kind == vector.KindDate || d.kind == vector.KindTimestamp, "a date or a timestamp"; ok {
+			atLeast, above = d.placeExact(ticksOf(literal, cmp.Or(d.unit, scalar.Day)))
 		}
-		if t.HasNanos {
+		if d.hasNanos {
 			atLeast.texts, above.texts = placeNanos(literal)
 		}
 	}
@@ -87,11 +87,7 @@ func parseFor(kind vector.Kind, text string) (any, error) {
 	}
 }
 
-func ticksOf(instant time.Time, t *vector.Type) *big.Rat {
-	unit := t.Unit
-	if t.Kind == vector.KindDate {
-		unit = 24 * time.Hour
-	}
+func ticksOf(instant time.Time, unit time.Duration) *big.Rat {
 	nanos := big.NewInt(instant.Unix())
 	nanos.Mul(nanos, big.NewInt(1e9)).Add(nanos, big.NewInt(int64(instant.Nanosecond())))
 	return new(big.Rat).SetFrac(nanos, big.NewInt(int64(unit)))
@@ -116,7 +112,7 @@ func (d domain) placeNumber(literal any) (atLeast, above keys) {
 	switch {
 	case math.IsNaN(x), math.IsInf(x, 0):
 		return constantKeys(x < 0), constantKeys(x < 0)
-	case d.field.Type.Kind == vector.KindDecimal:
+	case d.kind == vector.KindDecimal:
 		return d.placeText(shortest)
 	default:
 		return d.placeExact(new(big.Rat).SetFloat64(x))
@@ -125,7 +121,7 @@ func (d domain) placeNumber(literal any) (atLeast, above keys) {
 
 // placeText takes a number that package filter has checked.
 func (d domain) placeText(number string) (atLeast, above keys) {
-	scale := d.field.Type.Scale
+	scale := d.scale
 	if n, err := strconv.ParseInt(number, 10, 64); err == nil && n < math.MaxInt64 && scale == 0 && d.class == signed {
 		return d.intsFrom(n), d.intsFrom(n + 1) // the common case of a long IN list
 	}

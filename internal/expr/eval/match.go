@@ -129,7 +129,7 @@ func textMatcher(d domain, cuts []string, members [][]byte) matcher {
 			key := mem.Get[byte](d.width)
 			defer mem.Put(&key)
 			for i := range data.Len {
-				dst[i>>6] |= bit(passes(d.textKey(&key, data.Slot(i)))) << (i & 63)
+				dst[i>>6] |= bit(passes(d.textKey(key, data.Slot(i)))) << (i & 63)
 			}
 			return nil
 		}

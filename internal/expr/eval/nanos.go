@@ -9,7 +9,6 @@ import (
 
 	"github.com/parqvec/parqvec/internal/base/mem"
 	"github.com/parqvec/parqvec/internal/columnar/column"
-	"github.com/parqvec/parqvec/vector"
 )
 
 // A timestamp with nanoseconds beside its microseconds uses both kinds of key. The
@@ -28,7 +27,7 @@ func appendNanosKey(dst []byte, micros int64, nanos int16) []byte {
 
 // placeNanos is [domain.place] for the string keys.
 func placeNanos(instant time.Time) (atLeast, above set[string]) {
-	ticks := ticksOf(instant, &vector.Type{Unit: time.Microsecond})
+	ticks := ticksOf(instant, time.Microsecond)
 	micros := new(big.Int).Div(ticks.Num(), ticks.Denom())
 	if !micros.IsInt64() {
 		all := constantKeys(micros.Sign() < 0).texts
@@ -38,7 +37,7 @@ func placeNanos(instant time.Time) (atLeast, above set[string]) {
 	return textsFrom(key).texts, textsFrom(key + "\x00").texts
 }
 
-func (t *Test) hasNanosKeys() bool { return t.domain.field.Type.HasNanos && len(t.keys.texts.cuts) > 0 }
+func (t *Test) hasNanosKeys() bool { return t.domain.hasNanos && len(t.keys.texts.cuts) > 0 }
 
 func (t *Test) nanosMatcher() matcher {
 	d, exact := t.domain, t.keys.texts

@@ -10,7 +10,7 @@ import (
 // An Order compares the values of one type as filters do. The type must have an order.
 type Order struct {
 	domain      domain
-	left, right []byte // scratch space
+	left, right [maxDecimalWidth]byte // scratch space
 }
 
 // OrderOf returns the order of a field's values, for one goroutine.
@@ -20,7 +20,7 @@ func OrderOf(field *vector.Field) *Order { return &Order{domain: domainOf(field)
 func (o *Order) Compare(a *column.Data, i int, b *column.Data, j int) int {
 	d := o.domain
 	if d.hasTextKeys() {
-		return cmp.Compare(d.textKey(&o.left, a.Slot(i)), d.textKey(&o.right, b.Slot(j)))
+		return cmp.Compare(d.textKey(o.left[:], a.Slot(i)), d.textKey(o.right[:], b.Slot(j)))
 	}
 	return cmp.Compare(d.keyAt(a, i), d.keyAt(b, j))
 }

@@ -4,46 +4,45 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/base/mem"
 	"github.com/parqvec/parqvec/internal/columnar/column"
-	"github.com/parqvec/parqvec/internal/columnar/kernel"
 )
 
-// A Test is a condition on one input.
+// A Test is a condition on one input. It never changes once it is compiled.
 type Test struct {
-	ID          int // its position in Predicate.Tests
+	ID          int // its position in Program.Tests
 	Input       int
 	MatchesNull bool
 
 	domain domain
 	keys   keys // of the values that pass, unless the test is opaque
 
-	// An opaque test is code: a pattern or the caller's function.
-	opaque   matcher
+	// An opaque test has one of these two in place of keys.
+	pattern matcher
+	call    filter.MatchFunc
+
 	canPrune bool
 	cost     float64
 
 	matcher matcher
 	negated bool     // the matcher finds the values that fail
 	points  [][]byte // all the values that pass, if they can be listed
-
-	knowsDictionary bool
-	dictionary      []uint64 // the result for each entry
-
-	lowKey, highKey []byte // scratch space
 }
 
 // A matcher sets bits in dst, which starts as zeros, for the values of a column without a dictionary.
-// That of a set of keys has no state, so goroutines may share it.
+// That of a Test has no state, so goroutines may share it.
 type matcher func(dst []uint64, d *column.Data) error
+
+func (t *Test) isOpaque() bool { return t.pattern != nil || t.call != nil }
 
 func (t *Test) isCompiled() bool { return t.matcher != nil }
 
 func (t *Test) compile() {
 	switch {
 	case t.isCompiled():
-	case t.opaque != nil:
-		t.matcher = t.opaque
+	case t.isOpaque():
+		t.matcher = t.pattern // each evaluator makes its own for a call
 	case t.domain.hasTextKeys():
 		t.canPrune, t.negated = true, t.keys.texts.below
 		singles := t.domain.singleValues(t.keys.texts.cuts)
@@ -86,60 +85,8 @@ func (d domain) singleValues(cuts []string) (singles [][]byte) {
 	return singles
 }
 
-// match fills dst with the slots of d that pass.
-func (t *Test) match(dst []uint64, d *column.Data) error {
-	if d.Indexed {
-		if err := t.learn(d.Dictionary); err != nil {
-			return err
-		}
-		kernel.LookupBits(dst, t.dictionary, d.Indices())
-	} else if err := t.matchValues(dst, d); err != nil {
-		return err
-	}
-	for i := 0; i < len(dst) && d.Nulls > 0; i++ {
-		if t.MatchesNull {
-			dst[i] |= ^d.Valid[i]
-		} else {
-			dst[i] &= d.Valid[i]
-		}
-	}
-	clearTail(dst, d.Len)
-	return nil
-}
-
-func (t *Test) matchValues(dst []uint64, d *column.Data) error {
-	clear(dst)
-	err := t.matcher(dst, d)
-	for i := 0; i < len(dst) && t.negated; i++ {
-		dst[i] = ^dst[i]
-	}
-	clearTail(dst, d.Len)
-	return err
-}
-
-func clearTail(bitmap []uint64, n int) {
-	if n&63 != 0 {
-		bitmap[n>>6] &= 1<<(n&63) - 1
-	}
-}
-
-// learn evaluates the test on a dictionary, once for all its rows.
-func (t *Test) learn(dictionary *column.Data) error {
-	if t.knowsDictionary {
-		return nil
-	}
-	t.knowsDictionary = true
-	t.dictionary = mem.Resized(t.dictionary, kernel.Words(dictionary.Len))
-	return t.matchValues(t.dictionary, dictionary)
-}
-
 // CanPrune is false for the caller's functions, which metadata must never answer for.
 func (t *Test) CanPrune() bool { return t.canPrune }
-
-// MatchesAny reports whether an entry of the dictionary passes. It needs CanPrune.
-func (t *Test) MatchesAny(dictionary *column.Data) bool {
-	return t.learn(dictionary) != nil || kernel.Count(t.dictionary) > 0
-}
 
 // Points returns all the values that pass, as a vector holds them, or nil if they are too many to list.
 func (t *Test) Points() [][]byte { return t.points }
@@ -174,14 +121,15 @@ func (t *Test) Overlaps(b Bounds, i int) (overlaps, sound bool) {
 		return low > high || t.keys.ints.overlaps(low, high), low <= high
 	}
 	if !known {
-		return t.opaque != nil || !t.keys.texts.isEmpty(), true
+		return t.isOpaque() || !t.keys.texts.isEmpty(), true
 	}
-	low, high := d.textKey(&t.lowKey, b.Min.Slot(i)), d.textKey(&t.highKey, b.Max.Slot(i))
+	var lowKey, highKey [maxDecimalWidth]byte
+	low, high := d.textKey(lowKey[:], b.Min.Slot(i)), d.textKey(highKey[:], b.Max.Slot(i))
 	if low > high {
 		return true, false
 	}
-	if b.MaxIsPrefix && t.keys.texts.meets(withPrefix(high)) {
+	if b.MaxIsPrefix && t.keys.texts.meets(withPrefix(strings.Clone(high))) {
 		return true, true
 	}
-	return t.opaque != nil || t.keys.texts.overlaps(low, high), true
+	return t.isOpaque() || t.keys.texts.overlaps(low, high), true
 }

@@ -32,7 +32,7 @@ func MergeEqualities(p *filter.Predicate) *filter.Predicate {
 		}
 		children[first[column]] = merged
 	}
-	return connect(p.Op(), children)
+	return connect(p.Op(), children...)
 }
 
 // operands flattens a chain of AND or of OR that was built up a term at a time.

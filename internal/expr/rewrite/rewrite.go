@@ -1,80 +1,97 @@
 // Package rewrite takes predicates apart, and makes new ones from the parts.
+//
+// Whatever a rewrite leaves unchanged comes back as the same pointer, and so keeps its compiled programs.
 package rewrite
 
 import (
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/expr/memo"
+	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/expr/tree"
 )
 
-// MapTests rebuilds p's tree of AND, OR and NOT, with each test of a column
-// replaced. A predicate that is nil or has an error comes back as it is.
-func MapTests(p *filter.Predicate, replace func(test *filter.Predicate) *filter.Predicate) *filter.Predicate {
-	switch {
-	case p.Err() != nil || p.Op() == filter.OpUnknown:
-		return p
-	case p.Column() != "":
-		return replace(p)
+// PathOf returns the column of a test, and nil for other nodes.
+func PathOf(p *filter.Predicate) tree.Path { return (*tree.Node)(p).Path() }
+
+// PathsOf returns the columns that p tests, each once, in order of appearance.
+func PathsOf(p *filter.Predicate) []tree.Path { return (*tree.Node)(p).Paths() }
+
+// NewTest returns a test of the column at path. The values must have the types that [filter.Predicate.Values] lists.
+func NewTest(op filter.Op, path tree.Path, values ...any) *filter.Predicate {
+	return (*filter.Predicate)(tree.Test(string(op), path, values...))
+}
+
+// NewFunc is [filter.Func] for a path.
+func NewFunc(path tree.Path, match filter.MatchFunc) *filter.Predicate {
+	return (*filter.Predicate)(tree.Call(string(filter.OpFunc), path, match))
+}
+
+// Unknown returns NULL as a condition.
+func Unknown() *filter.Predicate { return connect(filter.OpUnknown) }
+
+// Not is [filter.Not] without the limit on depth, which p may already have reached.
+func Not(p *filter.Predicate) *filter.Predicate { return connect(filter.OpNot, p) }
+
+// WithPath returns the same test of another column.
+func WithPath(test *filter.Predicate, path tree.Path) *filter.Predicate {
+	return (*filter.Predicate)((*tree.Node)(test).WithPath(path))
+}
+
+// WithColumn is [WithPath] for a column's name as users write it, which must parse.
+func WithColumn(test *filter.Predicate, column string) *filter.Predicate {
+	names, _ := colpath.Parse(column)
+	return WithPath(test, tree.FieldPath(names...))
+}
+
+func connect(op filter.Op, children ...*filter.Predicate) *filter.Predicate {
+	if len(children) == 1 && op != filter.OpNot {
+		return children[0]
 	}
+	nodes := make([]*tree.Node, len(children))
+	for i, child := range children {
+		nodes[i] = (*tree.Node)(child)
+	}
+	return (*filter.Predicate)(tree.Connect(string(op), nodes...))
+}
+
+// withChildren returns the connective p with other operands.
+func withChildren(p *filter.Predicate, children []*filter.Predicate) *filter.Predicate {
+	isSame := func(a *tree.Node, b *filter.Predicate) bool { return a == (*tree.Node)(b) }
+	if slices.EqualFunc((*tree.Node)(p).Children(), children, isSame) {
+		return p
+	}
+	return connect(p.Op(), children...)
+}
+
+func mapChildren(p *filter.Predicate, replace func(*filter.Predicate) *filter.Predicate) []*filter.Predicate {
 	children := p.Children()
 	for i, child := range children {
-		children[i] = MapTests(child, replace)
+		children[i] = replace(child)
 	}
-	return connect(p.Op(), children)
+	return children
 }
 
-func connect(op filter.Op, children []*filter.Predicate) *filter.Predicate {
-	switch op {
-	case filter.OpAnd:
-		return filter.And(children...)
-	case filter.OpOr:
-		return filter.Or(children...)
-	default:
-		return filter.Not(children[0])
+// Replace rebuilds p from the top down. replace returns what takes a node's place,
+// or nil to go on to its children. A predicate that is nil or has an error comes back as it is.
+func Replace(p *filter.Predicate, replace func(*filter.Predicate) *filter.Predicate) *filter.Predicate {
+	if p.Err() != nil {
+		return p
 	}
-}
-
-var comparisons = map[filter.Op]func(column string, value any) *filter.Predicate{
-	filter.OpEq: filter.Eq, filter.OpNe: filter.Ne, filter.OpEqNullSafe: filter.EqNullSafe,
-	filter.OpLt: filter.Lt, filter.OpLe: filter.Le, filter.OpGt: filter.Gt, filter.OpGe: filter.Ge,
-}
-
-// WithColumn returns the same test of another column. test is one that [MapTests] hands out.
-func WithColumn(test *filter.Predicate, column string) *filter.Predicate {
-	if test.Column() == column {
-		return test
+	if replaced := replace(p); replaced != nil {
+		return replaced
 	}
-	type renamed string
-	return memo.Get(memo.Of(test), renamed(column), func() *filter.Predicate { return rebuild(test, column, test.Values()) })
+	return withChildren(p, mapChildren(p, func(child *filter.Predicate) *filter.Predicate { return Replace(child, replace) }))
 }
 
-// WithValues returns the same test with other literals.
-func WithValues(test *filter.Predicate, values []any) *filter.Predicate {
-	return rebuild(test, test.Column(), values)
-}
-
-func rebuild(test *filter.Predicate, column string, values []any) *filter.Predicate {
-	switch test.Op() {
-	case filter.OpBetween:
-		return filter.Between(column, values[0], values[1])
-	case filter.OpIn:
-		return filter.In(column, values...)
-	case filter.OpIsNull:
-		return filter.IsNull(column)
-	case filter.OpFunc:
-		return filter.Func(column, test.Func())
-	case filter.OpLike:
-		if pattern, isText := values[0].(string); isText {
-			return filter.Like(column, pattern)
+// MapTests is [Replace] for the tests of columns.
+func MapTests(p *filter.Predicate, replace func(test *filter.Predicate) *filter.Predicate) *filter.Predicate {
+	return Replace(p, func(node *filter.Predicate) *filter.Predicate {
+		if PathOf(node) == nil {
+			return nil
 		}
-		if values[0] == nil {
-			return filter.Eq(column, nil) // as unknown as LIKE NULL, which has no constructor
-		}
-		return test // no schema binds a pattern that is not text
-	default:
-		return comparisons[test.Op()](column, values[0])
-	}
+		return replace(node)
+	})
 }
 
 // Conjuncts returns the operands of the ANDs at the top of p, in order. TRUE and nil have none.
@@ -89,53 +106,4 @@ func Conjuncts(p *filter.Predicate) (conjuncts []*filter.Predicate) {
 		conjuncts = append(conjuncts, Conjuncts(child)...)
 	}
 	return conjuncts
-}
-
-// Simplify works out what TRUE and FALSE decide, so that they remain only as the whole result.
-func Simplify(p *filter.Predicate) *filter.Predicate {
-	if p.Err() != nil || len(p.Children()) == 0 {
-		return p
-	}
-	children := p.Children()
-	for i, child := range children {
-		children[i] = Simplify(child)
-	}
-	switch op := p.Op(); {
-	case op == filter.OpNot && isTrue(children[0]):
-		return filter.Or()
-	case op == filter.OpNot && isFalse(children[0]), op == filter.OpOr && slices.ContainsFunc(children, isTrue):
-		return filter.And()
-	case op == filter.OpAnd && slices.ContainsFunc(children, isFalse):
-		return filter.Or()
-	default:
-		return connect(op, slices.DeleteFunc(children, func(c *filter.Predicate) bool { return isTrue(c) || isFalse(c) }))
-	}
-}
-
-func isTrue(p *filter.Predicate) bool { return p.Op() == filter.OpAnd && len(p.Children()) == 0 }
-
-func isFalse(p *filter.Predicate) bool { return p.Op() == filter.OpOr && len(p.Children()) == 0 }
-
-// Relax returns a predicate over the known columns that is true wherever p can be, whatever the others hold.
-func Relax(p *filter.Predicate, isKnown func(column string) bool) *filter.Predicate {
-	return Simplify(relax(p, isKnown, false))
-}
-
-func relax(p *filter.Predicate, isKnown func(string) bool, negated bool) *filter.Predicate {
-	switch {
-	case p.Err() != nil || p.Op() == filter.OpUnknown:
-		return p
-	case p.Column() == "":
-		children := p.Children()
-		for i, child := range children {
-			children[i] = relax(child, isKnown, negated != (p.Op() == filter.OpNot))
-		}
-		return connect(p.Op(), children)
-	case isKnown(p.Column()):
-		return p
-	case negated:
-		return filter.Or()
-	default:
-		return filter.And()
-	}
 }

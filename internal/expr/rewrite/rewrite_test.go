@@ -7,6 +7,7 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/expr/rewrite"
+	"github.com/parqvec/parqvec/internal/expr/tree"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -20,7 +21,9 @@ func parse(t *testing.T, text string) *filter.Predicate {
 }
 
 func renamed(p *filter.Predicate) *filter.Predicate {
-	return rewrite.MapTests(p, func(test *filter.Predicate) *filter.Predicate { return rewrite.WithColumn(test, "s.`x y`") })
+	return rewrite.MapTests(p, func(test *filter.Predicate) *filter.Predicate {
+		return rewrite.WithPath(test, tree.FieldPath("s", "x y"))
+	})
 }
 
 func TestEveryTestCanBeRenamed(t *testing.T) {
@@ -40,7 +43,7 @@ func TestEveryTestCanBeRenamed(t *testing.T) {
 	if err := json.Unmarshal([]byte(`{"op":"like","column":"a","values":[null]}`), &likeNull); err != nil {
 		t.Fatal(err)
 	}
-	if got := renamed(&likeNull).String(); got != "s.`x y` = NULL" {
+	if got := renamed(&likeNull).String(); got != "s.`x y` LIKE NULL" {
 		t.Errorf("LIKE NULL became %s", got)
 	}
 }

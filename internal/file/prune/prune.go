@@ -18,7 +18,7 @@ import (
 // A Pruner judges one row group at a time, in steps of rising cost. What a step
 // learns about a test stays, so two steps can rule out the two sides of an OR.
 type Pruner struct {
-	predicate *eval.Predicate
+	predicate *eval.Evaluator
 	indexes   *Indexes
 	habits    quirks.Quirks
 	inputs    []input
@@ -42,7 +42,7 @@ type input struct {
 }
 
 // New returns a pruner for a file. It reads through indexes.
-func New(p *eval.Predicate, footer *format.Footer, s *schema.Schema, indexes *Indexes) *Pruner {
+func New(p *eval.Evaluator, footer *format.Footer, s *schema.Schema, indexes *Indexes) *Pruner {
 	pruner := &Pruner{
 		predicate: p, indexes: indexes, habits: indexes.habits, inputs: make([]input, len(p.Inputs)),
 		byValue: make([]bool, len(p.Tests)), byNull: make([]bool, len(p.Tests)), hashes: map[int][]uint64{},
@@ -98,7 +98,7 @@ func (p *Pruner) ByDictionaries(load func(input int) (*column.Data, error)) (boo
 		}
 		var dictionary *column.Data
 		if dictionary, p.err = load(t.Input); dictionary != nil {
-			p.byValue[t.ID] = t.MatchesAny(dictionary)
+			p.byValue[t.ID] = p.predicate.MatchesAny(t, dictionary)
 		}
 	})
 }

@@ -36,7 +36,10 @@ type output struct {
 
 // NewAdapter returns an adapter with buffers of its own.
 func (p *Plan) NewAdapter() *Adapter {
-	a := &Adapter{plan: p, outputs: newOutputs(p.nodes)}
+	a := &Adapter{plan: p, outputs: make([]output, len(p.nodes))}
+	for i := range a.outputs {
+		a.outputs[i].init(p.column(i))
+	}
 	a.data.Columns = make([]*column.Data, len(p.nodes))
 	a.view = batchdata.View(p.schema, &a.data)
 	if p.residual != nil {
@@ -45,14 +48,12 @@ func (p *Plan) NewAdapter() *Adapter {
 	return a
 }
 
-func newOutputs(nodes []node) []output {
-	outputs := make([]output, len(nodes))
-	for i := range nodes {
-		o, n := &outputs[i], &nodes[i]
-		o.node, o.parts, o.buffers = n, newOutputs(n.children), make([][]byte, len(n.conversion.steps))
-		o.data.Children = make([]*column.Data, len(n.children))
+func (o *output) init(n *node) {
+	o.node, o.parts, o.buffers = n, make([]output, len(n.children)), make([][]byte, len(n.conversion.steps))
+	o.data.Children = make([]*column.Data, len(n.children))
+	for i := range o.parts {
+		o.parts[i].init(&n.children[i])
 	}
-	return outputs
 }
 
 // Adapt returns the rows of the batch that pass the filter, which may be none,

@@ -13,6 +13,23 @@ import (
 
 const rowIndexName = "row_index"
 
+// constantsOf returns a node for each wanted column that is supplied, and nil for the others.
+func constantsOf(r *Request, supplied map[string]any) ([]*node, error) {
+	constants := make([]*node, len(r.Schema.Fields))
+	for i := range constants {
+		field := &r.Schema.Fields[i]
+		value, isSupplied := supplied[field.Name]
+		if !isSupplied {
+			continue
+		}
+		constants[i] = &node{field: field}
+		if err := constants[i].supply(value, r.RowIndexIn != "" && field.Name == r.RowIndexIn); err != nil {
+			return nil, within(field.Name, err)
+		}
+	}
+	return constants, nil
+}
+
 // supply makes n a constant or, if it is a struct that is to hold the row index, its other fields.
 func (n *node) supply(value any, holdsRowIndex bool) error {
 	t := &n.field.Type

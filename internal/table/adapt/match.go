@@ -30,7 +30,7 @@ func (m *matcher) find(n *node, among *siblings, parent colpath.Path) error {
 
 // read makes fields[i], whose path is given, the origin of n.
 func (m *matcher) read(n *node, fields []vector.Field, i int, path colpath.Path) error {
-	n.stored, n.position, n.path = &fields[i], i, path
+	n.origin, n.stored, n.position, n.path = fromFile, &fields[i], i, path
 	from, to := &n.stored.Type, &n.field.Type
 	if isNull(from) {
 		return n.supply(nil, false)

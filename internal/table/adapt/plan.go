@@ -1,7 +1,7 @@
 // Package adapt reads one file as the schema of its dataset.
 //
-// A [Plan] matches the wanted fields with the file's, and says what to scan. An
-// [Adapter] turns the batches of that scan into the wanted ones:
+// A [Planner] matches the wanted fields with those of each distinct file schema. A file's [Plan]
+// says what to scan, and its [Adapter] turns the batches of that scan into the wanted ones:
 //
 //	file     ID: int32, s: struct<a, b>
 //	wanted   id: int64, s: struct<b, c>, k: string     where id > 5 AND k = 'x', with k supplied as 'x'
@@ -10,24 +10,22 @@
 package adapt
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/columnar/column"
-	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/base/cache"
+	"github.com/parqvec/parqvec/internal/expr/eval"
+	"github.com/parqvec/parqvec/internal/expr/rewrite"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A Request says what is wanted of a file.
+// A Request says what is wanted of the files of a scan.
 type Request struct {
 	// Schema is the output, cut down to the columns and nested fields that are needed. It may have no field.
 	Schema *vector.Schema
-	// Supplied holds, by exact name, the columns of Schema that are not read but
-	// constant for this file, in the form of vector.Vector.Value. Columns and
-	// struct fields that Schema lacks are ignored.
+	// Supplied holds the constants of the one file of [NewPlan].
 	Supplied map[string]any
 	// RowIndexIn, unless it is "", names the supplied struct whose field
 	// row_index, if it has one, gets each row's index in the file.
@@ -40,75 +38,84 @@ type Request struct {
 	ExactNames []string
 }
 
-// A Plan is the way to read files of one schema for one request. It never changes, so goroutines may share it.
-type Plan struct {
-	schema     *vector.Schema
-	nodes      []node
-	paths      []string // to scan
-	numScanned int      // the columns that those make
-	rowIndexes bool
-	pushed     *filter.Predicate // over the file's schema, or nil
-	residual   *filter.Predicate // over the output, or nil
-}
-
-// An origin says where the values of a wanted field come from.
-type origin uint8
-
+// Bounds on what a planner keeps. A scan of files that all differ works anew for each, in bounded memory.
 const (
-	fromFile     origin = iota
-	fromConstant        // a supplied value, or null for a missing field
-	fromRowIndex
-	fromChildren // a supplied struct that holds the row index
+	maxLayouts      = 16
+	maxFilterSplits = 64
 )
 
-// A node is a wanted field.
-type node struct {
-	field    *vector.Field
-	origin   origin
-	children []node       // none under a constant
-	value    *column.Data // a constant's one slot
+// A Planner plans the files of a scan. It matches fields once for each distinct file schema,
+// and translates the filter once for each way in which files store its columns. Goroutines may share it.
+type Planner struct {
+	request Request
+	tested  []eval.Input // the fields of the request's schema that the filter looks at
 
-	stored     *vector.Field // in the file
-	path       colpath.Path  // of stored, as a scan names it
-	position   int           // of stored among its siblings: in the file at first, and then in the scan
-	conversion conversion
+	layouts  cache.Map[string, *layout]
+	foldings cache.Map[string, *folding]
+	splits   cache.Map[splitKey, filterSplit]
 }
 
-// NewPlan matches the request with a file's schema.
-func NewPlan(file *vector.Schema, r Request) (*Plan, error) {
+// NewPlanner checks the request's schema, and the names in its filter.
+func NewPlanner(r Request) (*Planner, error) {
 	if _, err := vector.NewBuilder(r.Schema); err != nil {
 		return nil, fmt.Errorf("the wanted schema: %w", err)
 	}
-	p := &Plan{schema: r.Schema, nodes: make([]node, len(r.Schema.Fields))}
-	m := matcher{byFieldID: r.ByFieldID, exactNames: r.ExactNames, paths: []string{}}
-	columns, lacksIDs := siblings{fields: file.Fields}, r.ByFieldID && !hasAnyID(file.Fields)
-	for i := range p.nodes {
-		n := &p.nodes[i]
-		n.field = &r.Schema.Fields[i]
-		var err error
-		switch value, isSupplied := r.Supplied[n.field.Name]; {
-		case isSupplied:
-			err = n.supply(value, r.RowIndexIn != "" && n.field.Name == r.RowIndexIn)
-			p.rowIndexes = p.rowIndexes || n.origin == fromChildren
-		case lacksIDs && hasAnyID(r.Schema.Fields[i:i+1]):
-			err = errors.New("it is to be matched by field id, but the file has no field ids")
-		default:
-			err = m.find(n, &columns, nil)
-		}
-		if err != nil {
-			return nil, within(n.field.Name, err)
-		}
+	p := &Planner{request: r}
+	p.layouts.Max, p.foldings.Max, p.splits.Max = maxLayouts, maxLayouts, maxFilterSplits
+	if r.Filter == nil {
+		return p, nil
 	}
-	scanned, err := colpath.Select(file, m.paths)
+	if err := r.Filter.Err(); err != nil {
+		return nil, err
+	}
+	resolve := eval.Resolver(r.Schema)
+	for _, path := range rewrite.PathsOf(r.Filter) {
+		input, err := resolve(path)
+		if err != nil {
+			return nil, err
+		}
+		p.tested = append(p.tested, input)
+	}
+	return p, nil
+}
+
+// A Plan is the way to read one file. It never changes, so goroutines may share it.
+type Plan struct {
+	*layout
+	filterSplit
+	schema    *vector.Schema
+	constants []*node // for each wanted column; nil unless it is supplied
+}
+
+// Plan returns the plan for a file with that schema. supplied holds, by exact name, the wanted columns
+// that are not read but constant for this file, in the form of vector.Vector.Value.
+// Columns and struct fields that the request's schema lacks are ignored.
+func (p *Planner) Plan(file *vector.Schema, supplied map[string]any) (*Plan, error) {
+	r := &p.request
+	constants, err := constantsOf(r, supplied)
 	if err != nil {
 		return nil, err
 	}
-	p.paths, p.numScanned = m.paths, len(scanned)
-	locate(p.nodes, scanned)
-	if err := p.splitFilter(r.Filter); err != nil {
+	plan := &Plan{schema: r.Schema, constants: constants}
+	plan.layout, err = p.layouts.Get(layoutKey(file, constants), func() (*layout, error) { return newLayout(file, r, constants) })
+	if err != nil {
 		return nil, err
 	}
-	return p, nil
+	if r.Filter != nil {
+		if plan.filterSplit, err = p.splitFilter(plan); err != nil {
+			return nil, err
+		}
+	}
+	return plan, nil
+}
+
+// NewPlan plans a single file.
+func NewPlan(file *vector.Schema, r Request) (*Plan, error) {
+	planner, err := NewPlanner(r)
+	if err != nil {
+		return nil, err
+	}
+	return planner.Plan(file, r.Supplied)
 }
 
 // Options returns the Columns, Filter and RowIndexes of the file's scan. The caller may set the others.
@@ -116,19 +123,10 @@ func (p *Plan) Options() reader.Options {
 	return reader.Options{Columns: slices.Clone(p.paths), Filter: p.pushed, RowIndexes: p.rowIndexes}
 }
 
-// locate turns the nodes' positions in the file into those in a scan of some parts.
-func locate(nodes []node, parts []*colpath.Selection) {
-	if parts == nil {
-		return // the whole field is scanned
+// column returns the node of a wanted column.
+func (p *Plan) column(i int) *node {
+	if p.constants[i] != nil {
+		return p.constants[i]
 	}
-	positions := make(map[int]int, len(parts))
-	for i, part := range parts {
-		positions[part.Index] = i
-	}
-	for i := range nodes {
-		if n := &nodes[i]; n.origin == fromFile {
-			n.position = positions[n.position]
-			locate(n.children, parts[n.position].Parts)
-		}
-	}
+	return &p.nodes[i]
 }

@@ -1,108 +1,127 @@
 package adapt
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/columnar/batchdata"
 	"github.com/parqvec/parqvec/internal/columnar/column"
-	"github.com/parqvec/parqvec/internal/expr/colpath"
 	"github.com/parqvec/parqvec/internal/expr/eval"
-	"github.com/parqvec/parqvec/internal/expr/memo"
 	"github.com/parqvec/parqvec/internal/expr/rewrite"
+	"github.com/parqvec/parqvec/internal/expr/tree"
 	"github.com/parqvec/parqvec/vector"
 )
 
-// unknown is NULL as a condition, which has no constructor. The text is known to parse.
-var unknown, _ = filter.Parse("NULL")
-
-// splitFilter gives the reader each conjunct that it can answer exactly, and keeps the others for the adapter.
-func (p *Plan) splitFilter(where *filter.Predicate) error {
-	var pushed, residual []*filter.Predicate
-	resolve := eval.Resolver(p.schema)
-	for _, conjunct := range rewrite.Conjuncts(where) {
-		translated, err := p.translate(conjunct, resolve)
-		switch {
-		case err != nil:
-			return err
-		case translated == nil:
-			residual = append(residual, conjunct)
-		default:
-			pushed = append(pushed, rewrite.Conjuncts(translated)...)
-		}
-	}
-	if len(pushed) > 0 {
-		p.pushed = rewrite.Simplify(filter.And(pushed...))
-	}
-	if len(residual) > 0 {
-		p.residual = filter.And(residual...)
-	}
-	return nil
+// A filterSplit is a request's filter, divided between the reader and the adapter.
+type filterSplit struct {
+	pushed   *filter.Predicate // over the file's schema, or nil
+	residual *filter.Predicate // over the output, or nil
 }
 
-// translate returns a predicate over the file that means what where does over the output, or nil if there is none.
-func (p *Plan) translate(where *filter.Predicate, resolve func(string) (eval.Input, error)) (*filter.Predicate, error) {
-	failure := where.Err()
-	untranslated := map[*filter.Predicate]bool{}
-	where = rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {
-		var translated *filter.Predicate
-		input, err := resolve(test.Column())
-		if err == nil {
-			translated, err = p.translateTest(test, input)
-		}
-		if failure = cmp.Or(failure, err); translated == nil {
-			untranslated[test] = true
-			return test
-		}
-		return translated
-	})
-	if failure != nil {
-		return nil, failure
-	}
-	// A constant may decide the matter without the tests that have no translation.
-	where = rewrite.Simplify(where)
-	for part := range where.Walk() {
-		if untranslated[part] {
-			return nil, nil
-		}
-	}
-	return where, nil
+// A splitKey is all that a filterSplit depends on.
+type splitKey struct {
+	storage string // how the file holds the tested fields
+	truths  string // of the constant conditions
 }
 
-func (p *Plan) translateTest(test *filter.Predicate, input eval.Input) (*filter.Predicate, error) {
-	n, below := &p.nodes[input.Path[0]], input.Path[1:]
+// splitFilter folds the conditions on a file's constants, and divides the rest of the filter.
+func (p *Planner) splitFilter(plan *Plan) (filterSplit, error) {
+	storage := plan.storageKey(p.tested)
+	f, err := p.foldings.Get(storage, func() (*folding, error) { return newFolding(p.request.Filter, plan) })
+	if err != nil {
+		return filterSplit{}, err
+	}
+	truths, err := f.evaluate(plan)
+	if err != nil {
+		return filterSplit{}, err
+	}
+	return p.splits.Get(splitKey{storage, string(truths)}, func() (filterSplit, error) { return plan.split(f.apply(truths)), nil })
+}
+
+// storageKey is equal for two plans only if a test of these fields translates alike in both.
+func (p *Plan) storageKey(tested []eval.Input) string {
+	var key []byte
+	for _, input := range tested {
+		n, _ := p.nodeAt(input.Path)
+		key = append(key, byte(n.origin))
+		if n.origin == fromFile {
+			key = appendField(appendTexts(appendFlags(key, n.isAsStored()), n.path...), n.stored)
+		}
+	}
+	return string(key)
+}
+
+// nodeAt returns the node of a wanted field. For a field within a constant, it returns that and the rest of the path.
+func (p *Plan) nodeAt(path []int) (n *node, below []int) {
+	n, below = p.column(path[0]), path[1:]
 	for len(below) > 0 && n.origin != fromConstant {
 		n, below = &n.children[below[0]], below[1:]
 	}
-	switch {
-	case n.origin == fromConstant:
-		return fold(test, input.Field, column.Descend([]*column.Data{n.value}, append([]int{0}, below...)))
-	case n.origin == fromFile && n.keepsMeaning(test):
-		return rewrite.WithColumn(test, n.path.String()), nil
-	default:
-		return nil, nil
+	return n, below
+}
+
+// nodeFinder returns [Plan.nodeAt] for the paths of the request's filter, which are known to resolve.
+func (p *Plan) nodeFinder() func(tree.Path) *node {
+	resolve := eval.Resolver(p.schema)
+	return func(path tree.Path) *node {
+		input, _ := resolve(path)
+		n, _ := p.nodeAt(input.Path)
+		return n
 	}
 }
 
-// fold returns TRUE, FALSE or NULL: what the test makes of the one slot of value.
-func fold(test *filter.Predicate, field *vector.Field, value *column.Data) (*filter.Predicate, error) {
-	row := batchdata.View(&vector.Schema{Fields: []vector.Field{*field}}, &column.Batch{Rows: 1, Columns: []*column.Data{value}})
-	test = rewrite.WithColumn(test, colpath.Path{field.Name}.String())
-	for _, c := range []struct{ question, answer *filter.Predicate }{{test, filter.And()}, {filter.Not(test), filter.Or()}} {
-		f, err := eval.NewFilter(c.question, row.Schema())
-		if err != nil {
-			return nil, err
-		}
-		passed, err := f.Apply(row)
-		if err != nil {
-			return nil, err
-		}
-		if passed.NumRows() > 0 {
-			return c.answer, nil
+// constantAt returns the one slot of an input that is constant.
+func (p *Plan) constantAt(input eval.Input) *column.Data {
+	n, below := p.nodeAt(input.Path)
+	slot := n.value
+	for _, position := range below {
+		slot = slot.Children[position]
+	}
+	return slot
+}
+
+// split gives the reader each conjunct that it can answer exactly, and keeps the others for the adapter.
+func (p *Plan) split(where *filter.Predicate) filterSplit {
+	if rewrite.IsTrue(where) {
+		return filterSplit{}
+	}
+	nodeOf := p.nodeFinder()
+	var pushed, residual []*filter.Predicate
+	conjuncts := rewrite.Conjuncts(where)
+	for _, conjunct := range conjuncts {
+		if translated := translate(conjunct, nodeOf); translated != nil {
+			pushed = append(pushed, translated)
+		} else {
+			residual = append(residual, conjunct)
 		}
 	}
-	return unknown, nil
+	// A filter that is passed on whole keeps the programs that are compiled from it.
+	switch {
+	case len(pushed) == 0:
+		return filterSplit{residual: where}
+	case slices.Equal(pushed, conjuncts):
+		return filterSplit{pushed: where}
+	case len(residual) == 0:
+		return filterSplit{pushed: filter.And(pushed...)}
+	default:
+		return filterSplit{filter.And(pushed...), filter.And(residual...)}
+	}
+}
+
+// translate returns a predicate over the file that means what where does over the output, or nil if there is none.
+func translate(where *filter.Predicate, nodeOf func(tree.Path) *node) *filter.Predicate {
+	isExact := true
+	translated := rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {
+		n := nodeOf(rewrite.PathOf(test))
+		if n.origin != fromFile || !n.keepsMeaning(test) {
+			isExact = false
+			return test
+		}
+		return rewrite.WithPath(test, tree.FieldPath(n.path...))
+	})
+	if !isExact {
+		return nil
+	}
+	return translated
 }
 
 // keepsMeaning reports whether the test gives the same answers on stored values as on converted ones.
@@ -123,8 +142,7 @@ func (n *node) keepsMeaning(test *filter.Predicate) bool {
 }
 
 func hasFloat(test *filter.Predicate) bool {
-	type anyFloat struct{}
-	return memo.Get(memo.Of(test), anyFloat{}, func() bool { return slices.ContainsFunc(test.Values(), isFloatLiteral) })
+	return slices.ContainsFunc((*tree.Node)(test).Values(), isFloatLiteral)
 }
 
 func isFloatLiteral(literal any) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/expr/eval"
 	"github.com/parqvec/parqvec/internal/expr/rewrite"
+	"github.com/parqvec/parqvec/internal/expr/tree"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -23,7 +24,7 @@ func Coerce(where *filter.Predicate, schema *vector.Schema, isPartition func(col
 	}
 	resolve := eval.Resolver(schema)
 	return rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {
-		input, err := resolve(test.Column())
+		input, err := resolve(rewrite.PathOf(test))
 		if err != nil || !isPartition(input.Path[0]) || test.Op() == filter.OpLike {
 			return test // binding reports a wrong name
 		}
@@ -52,6 +53,8 @@ func parseBool(text string, _ filter.Op) any {
 
 func parseNumber(text string, op filter.Op) any {
 	switch {
+	case len(text) > tree.MaxNumberLength:
+		return text
 	case plainNumber.MatchString(text):
 		return filter.Number(text)
 	case op == filter.OpEq, op == filter.OpNe, op == filter.OpEqNullSafe, op == filter.OpIn:
@@ -72,23 +75,23 @@ func parseLiterals(test *filter.Predicate, parse func(text string, op filter.Op)
 	if !changed {
 		return test
 	}
-	return rewrite.WithValues(test, values)
+	return rewrite.NewTest(test.Op(), rewrite.PathOf(test), values...)
 }
 
 // compareTextWithNumbers reads a column's text as a number. Text that is none equals no number, and has no order among them.
 func compareTextWithNumbers(test *filter.Predicate) *filter.Predicate {
-	column, values := test.Column(), test.Values()
+	path, values := rewrite.PathOf(test), test.Values()
 	isNumber := func(value any) bool { return ratOf(value) != nil }
 	if !slices.ContainsFunc(values, isNumber) {
 		return test
 	}
 	switch op := test.Op(); op {
 	case filter.OpBetween:
-		return filter.And(compareTextWithNumbers(filter.Ge(column, values[0])), compareTextWithNumbers(filter.Le(column, values[1])))
+		return filter.And(compareTextWithNumbers(rewrite.NewTest(filter.OpGe, path, values[0])), compareTextWithNumbers(rewrite.NewTest(filter.OpLe, path, values[1])))
 	case filter.OpNe:
-		return filter.Not(compareTextWithNumbers(filter.Eq(column, values[0])))
+		return filter.Not(compareTextWithNumbers(rewrite.NewTest(filter.OpEq, path, values[0])))
 	case filter.OpEqNullSafe:
-		return filter.And(filter.IsNotNull(column), compareTextWithNumbers(filter.Eq(column, values[0])))
+		return filter.And(filter.Not(rewrite.NewTest(filter.OpIsNull, path)), compareTextWithNumbers(rewrite.NewTest(filter.OpEq, path, values[0])))
 	case filter.OpEq, filter.OpIn:
 		numbers := map[string]bool{}
 		for _, value := range values {
@@ -96,16 +99,16 @@ func compareTextWithNumbers(test *filter.Predicate) *filter.Predicate {
 				numbers[r.String()] = true
 			}
 		}
-		isListed := matchNumber(column, func(r *big.Rat) bool { return r != nil && numbers[r.String()] })
+		isListed := matchNumber(path, func(r *big.Rat) bool { return r != nil && numbers[r.String()] })
 		if others := slices.DeleteFunc(values, isNumber); len(others) > 0 {
-			return filter.Or(isListed, filter.In(column, others...))
+			return filter.Or(isListed, rewrite.NewTest(filter.OpIn, path, others...))
 		}
 		return isListed
 	default:
 		bound, signs := ratOf(values[0]), passingSigns[op]
-		passes := matchNumber(column, func(r *big.Rat) bool { return r != nil && slices.Contains(signs, r.Cmp(bound)) })
-		isNoNumber := matchNumber(column, func(r *big.Rat) bool { return r == nil })
-		return filter.Or(passes, filter.And(isNoNumber, filter.Eq(column, nil)))
+		passes := matchNumber(path, func(r *big.Rat) bool { return r != nil && slices.Contains(signs, r.Cmp(bound)) })
+		isNoNumber := matchNumber(path, func(r *big.Rat) bool { return r == nil })
+		return filter.Or(passes, filter.And(isNoNumber, rewrite.NewTest(filter.OpEq, path, nil)))
 	}
 }
 
@@ -123,8 +126,8 @@ func ratOf(literal any) *big.Rat {
 }
 
 // matchNumber tests the number that each string spells, or nil if it spells none.
-func matchNumber(column string, passes func(*big.Rat) bool) *filter.Predicate {
-	return filter.Func(column, func(values vector.Vector, matches vector.Bitmap) error {
+func matchNumber(path tree.Path, passes func(*big.Rat) bool) *filter.Predicate {
+	return rewrite.NewFunc(path, func(values vector.Vector, matches vector.Bitmap) error {
 		texts, err := values.Strings()
 		for i := 0; err == nil && i < values.Len(); i++ {
 			var r *big.Rat

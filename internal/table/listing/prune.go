@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/expr/colpath"
 	"github.com/parqvec/parqvec/internal/expr/eval"
 	"github.com/parqvec/parqvec/internal/expr/rewrite"
+	"github.com/parqvec/parqvec/internal/expr/tree"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -41,9 +41,10 @@ func (p *Pruner) RulesOut(pairs []Pair) (bool, error) {
 	if p.byMissing[key] == nil {
 		known := map[string]bool{}
 		for i := range schema.Fields {
-			known[colpath.Path{schema.Fields[i].Name}.String()] = !slices.Contains(values.Missing, i)
+			known[schema.Fields[i].Name] = !slices.Contains(values.Missing, i)
 		}
-		relaxed, err := eval.NewFilter(rewrite.Relax(p.where, func(column string) bool { return known[column] }), schema)
+		isKnown := func(path tree.Path) bool { return len(path) == 1 && known[path[0].Name] }
+		relaxed, err := eval.NewFilter(rewrite.Relax(p.where, isKnown), schema)
 		if err != nil {
 			return false, err
 		}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/expr/rewrite"
+	"github.com/parqvec/parqvec/internal/expr/tree"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -94,9 +96,9 @@ func (out *printer) predicate(p *filter.Predicate) {
 	case filter.OpUnknown:
 		out.WriteString("null")
 	case filter.OpIsNull:
-		out.apply(isNull, p.Column())
+		out.apply(isNull, rewrite.PathOf(p))
 	case filter.OpFunc:
-		out.apply(function, p.Column())
+		out.apply(function, rewrite.PathOf(p))
 	default:
 		out.test(p)
 	}
@@ -119,7 +121,7 @@ func (out *printer) connect(c connective, operands []*filter.Predicate) {
 
 func (out *printer) negate(p *filter.Predicate) {
 	if p.Op() == filter.OpIsNull {
-		out.apply(isNotNull, p.Column())
+		out.apply(isNotNull, rewrite.PathOf(p))
 		return
 	}
 	not := connectives[filter.OpNot][out.notation]
@@ -128,13 +130,13 @@ func (out *printer) negate(p *filter.Predicate) {
 	out.WriteString(not.closing)
 }
 
-func (out *printer) apply(f form, column string) {
-	name, _ := out.resolve(column)
+func (out *printer) apply(f form, path tree.Path) {
+	name, _ := out.resolve(path)
 	fmt.Fprintf(out, f[out.notation], name)
 }
 
 func (out *printer) test(p *filter.Predicate) {
-	name, t := out.resolve(p.Column())
+	name, t := out.resolve(rewrite.PathOf(p))
 	f, values := tests[p.Op()], p.Values()
 	if p.Op() == filter.OpLike {
 		t = &vector.Type{Kind: vector.KindString} // a pattern is text, even for a binary column
@@ -153,14 +155,14 @@ func (out *printer) test(p *filter.Predicate) {
 }
 
 // resolve returns the text and the type of a path. A column that is not known has no ID and the zero type.
-func (out *printer) resolve(column string) (name string, t *vector.Type) {
-	path, _ := colpath.Parse(column) // a predicate has checked it
+func (out *printer) resolve(steps tree.Path) (name string, t *vector.Type) {
+	path := steps.Names()
 	name, t = strings.Join(path, "."), &vector.Type{}
 	if root, ok := out.columns[path[0]]; ok {
 		name, t = root.String()+name[len(path[0]):], out.typeAt(&root.Field.Type, path[1:])
 	}
 	if out.notation == pushed {
-		name = column
+		name = steps.String()
 	}
 	return escape(name), t
 }
@@ -178,8 +180,8 @@ func (out *printer) typeAt(t *vector.Type, path colpath.Path) *vector.Type {
 
 // boundsOf returns the two comparisons that a BETWEEN stands for.
 func boundsOf(between *filter.Predicate) []*filter.Predicate {
-	column, values := between.Column(), between.Values()
-	return []*filter.Predicate{filter.Ge(column, values[0]), filter.Le(column, values[1])}
+	path, values := rewrite.PathOf(between), between.Values()
+	return []*filter.Predicate{rewrite.NewTest(filter.OpGe, path, values[0]), rewrite.NewTest(filter.OpLe, path, values[1])}
 }
 
 var (

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/expr/rewrite"
+	"github.com/parqvec/parqvec/internal/expr/tree"
 )
 
 // Filters prints a scan's DataFilters or PartitionFilters: [isnotnull(id#0L), (id#0L > 6000)].
@@ -47,7 +49,7 @@ func appendParts(parts, conjuncts []*filter.Predicate) []*filter.Predicate {
 }
 
 func impliedNotNulls(conjuncts []*filter.Predicate) (implied []*filter.Predicate) {
-	var needed []string
+	var needed []tree.Path
 	listed := map[string]bool{}
 	for _, p := range conjuncts {
 		switch {
@@ -58,16 +60,16 @@ func impliedNotNulls(conjuncts []*filter.Predicate) (implied []*filter.Predicate
 			needed = append(needed, notNullWhere(p, true)...)
 		}
 	}
-	for _, column := range needed {
-		if !listed[column] {
-			listed[column], implied = true, append(implied, filter.IsNotNull(column))
+	for _, path := range needed {
+		if column := path.String(); !listed[column] {
+			listed[column], implied = true, append(implied, filter.Not(rewrite.NewTest(filter.OpIsNull, path)))
 		}
 	}
 	return implied
 }
 
 // notNullWhere returns columns that are never null where p has that outcome.
-func notNullWhere(p *filter.Predicate, outcome bool) []string {
+func notNullWhere(p *filter.Predicate, outcome bool) []tree.Path {
 	switch p.Op() {
 	case filter.OpUnknown:
 		return nil
@@ -79,10 +81,10 @@ func notNullWhere(p *filter.Predicate, outcome bool) []string {
 	if onNull, isKnown := outcomeOnNull(p); isKnown && onNull == outcome {
 		return nil
 	}
-	return []string{p.Column()}
+	return []tree.Path{rewrite.PathOf(p)}
 }
 
-func notNullInOperands(p *filter.Predicate, outcome bool) (columns []string) {
+func notNullInOperands(p *filter.Predicate, outcome bool) (columns []tree.Path) {
 	allHaveOutcome := (p.Op() == filter.OpAnd) == outcome
 	for i, operand := range p.Children() {
 		own := notNullWhere(operand, outcome)
@@ -92,9 +94,9 @@ func notNullInOperands(p *filter.Predicate, outcome bool) (columns []string) {
 		}
 		isOwn := make(map[string]bool, len(own))
 		for _, column := range own {
-			isOwn[column] = true
+			isOwn[column.String()] = true
 		}
-		columns = slices.DeleteFunc(columns, func(column string) bool { return !isOwn[column] })
+		columns = slices.DeleteFunc(columns, func(column tree.Path) bool { return !isOwn[column.String()] })
 	}
 	return columns
 }

@@ -1,0 +1,137 @@
+// Package tree is the storage behind filter.Predicate, which is defined over [Node].
+//
+// A *filter.Predicate converts to a *Node and back. That gives internal packages what the
+// public API hides: a test's column as typed steps, its literals without a copy, and the
+// programs compiled from it. Package filter defines the operators and checks the literals.
+package tree
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/parqvec/parqvec/internal/base/cache"
+	"github.com/parqvec/parqvec/vector"
+)
+
+// MaxNumberLength is the most characters in a filter.Number.
+const MaxNumberLength = 1000
+
+// maxPrograms is how many combinations of column types a node keeps a program for.
+const maxPrograms = 16
+
+// A Node is a test of one column, or a connective of other nodes. Its meaning never changes,
+// so goroutines may share it. Nobody may change the slices that it takes or returns.
+type Node struct {
+	op       string // a filter.Op
+	path     Path   // nil unless it is a test
+	values   []any
+	match    func(vector.Vector, vector.Bitmap) error
+	children []*Node
+	depth    int
+	err      error
+
+	paths    func() []Path // nil for a test
+	programs *cache.Map[string, any]
+}
+
+// Test returns a test of the column at path. The values have the types that filter.Predicate.Values lists.
+func Test(op string, path Path, values ...any) *Node {
+	return &Node{op: op, path: path, values: values, programs: &cache.Map[string, any]{Max: maxPrograms}}
+}
+
+// Call returns a test that calls a function.
+func Call(op string, path Path, match func(vector.Vector, vector.Bitmap) error) *Node {
+	n := Test(op, path)
+	n.match = match
+	return n
+}
+
+// Connect returns a connective, which has the first error of its children.
+func Connect(op string, children ...*Node) *Node {
+	n := &Node{op: op, children: children, programs: &cache.Map[string, any]{Max: maxPrograms}}
+	for _, child := range children {
+		if err := child.Err(); err != nil {
+			return Failed(op, nil, err)
+		}
+		n.depth = max(n.depth, child.depth+1)
+	}
+	n.paths = sync.OnceValue(func() []Path { return distinctPaths(children) })
+	return n
+}
+
+// Failed returns a node that could not be built. path is nil unless it was to be a test.
+func Failed(op string, path Path, err error) *Node { return &Node{op: op, path: path, err: err} }
+
+// WithPath returns the same test of another column. The two share their programs, which hold no names.
+func (n *Node) WithPath(path Path) *Node {
+	if slices.Equal(n.path, path) {
+		return n
+	}
+	moved := *n
+	moved.path = path
+	return &moved
+}
+
+// Err returns the first mistake that was made in building n, which may be nil.
+func (n *Node) Err() error {
+	if n == nil || n.op == "" {
+		return errors.New("a predicate is nil or empty")
+	}
+	return n.err
+}
+
+// Op returns the node's filter.Op.
+func (n *Node) Op() string { return n.op }
+
+// Path returns the column of a test, and nil for other nodes.
+func (n *Node) Path() Path { return n.path }
+
+// Values returns the literals of a test.
+func (n *Node) Values() []any { return n.values }
+
+// Func returns the function of a [Call].
+func (n *Node) Func() func(vector.Vector, vector.Bitmap) error { return n.match }
+
+// Children returns the operands of a connective.
+func (n *Node) Children() []*Node { return n.children }
+
+// Depth counts the levels below n.
+func (n *Node) Depth() int { return n.depth }
+
+// Paths returns the columns of all the tests at or below n, each once, in order of appearance.
+func (n *Node) Paths() []Path {
+	switch {
+	case n.paths != nil:
+		return n.paths()
+	case n.path != nil:
+		return []Path{n.path}
+	default:
+		return nil
+	}
+}
+
+func distinctPaths(nodes []*Node) (paths []Path) {
+	seen := map[string]bool{}
+	var visit func([]*Node)
+	visit = func(nodes []*Node) {
+		for _, n := range nodes {
+			visit(n.children)
+			if n.path == nil || len(paths) > 0 && slices.Equal(n.path, paths[len(paths)-1]) {
+				continue
+			}
+			if key := n.path.String(); !seen[key] {
+				seen[key], paths = true, append(paths, n.path)
+			}
+		}
+	}
+	visit(nodes)
+	return paths
+}
+
+// Compiled returns what compile makes of n, and keeps it for later calls with that key. The key
+// must tell all that the result depends on, its type included. n must have no error.
+func Compiled[T any](n *Node, key string, compile func() (T, error)) (T, error) {
+	program, err := n.programs.Get(key, func() (any, error) { return compile() })
+	return program.(T), err
+}
