@@ -148,7 +148,7 @@ func (s *Scanner) Batches() iter.Seq2[*vector.Batch, error] {
 }
 
 // ForEach does the whole scan, in place of Next. It gives up order, and lends
-// each batch to use on the goroutine that decoded it, so no batch is copied.
+// each batch to use on the goroutine that decoded it, while it is in cache.
 // The first error stops the scan. A panic in use goes on in the caller.
 func (s *Scanner) ForEach(use func(*vector.Batch, Origin) error) error {
 	if s.started {

@@ -1,5 +1,6 @@
 // Package mem holds the project's unsafe code: views of memory as another
-// type, and a pool of buffers.
+// type, and a pool of buffers. The build tag parqvec_poison overwrites each
+// buffer that returns to the pool, so that tests notice a use after that.
 package mem
 
 import "unsafe"
@@ -40,4 +41,12 @@ func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b))
 // It is safe because the address is only looked at.
 func IsAligned(b []byte, size int) bool {
 	return uintptr(unsafe.Pointer(unsafe.SliceData(b)))&uintptr(size-1) == 0
+}
+
+// contains reports whether part is not empty, and lies within whole.
+//
+// It is safe because the addresses are only looked at.
+func contains(whole, part []byte) bool {
+	offset := uintptr(unsafe.Pointer(unsafe.SliceData(part))) - uintptr(unsafe.Pointer(unsafe.SliceData(whole)))
+	return len(part) > 0 && len(part) <= len(whole) && offset <= uintptr(len(whole)-len(part))
 }

@@ -52,8 +52,12 @@ func Get[T any](n int) []T {
 
 // Put gives *s to the pool and sets it to nil. Nothing else may refer to its memory.
 func Put[T any](s *[]T) {
+	if *s == nil {
+		return
+	}
 	b := Bytes(*s)
 	*s = nil
+	poison(b[:cap(b)])
 	if class := classWithin(cap(b)); class >= 0 && class < len(pools) {
 		pools[class].Put(unsafe.SliceData(b))
 	}

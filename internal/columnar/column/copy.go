@@ -7,15 +7,10 @@ import (
 	"github.com/parqvec/parqvec/decode"
 )
 
-// Dictionaries maps dictionaries to their copies, for as long as they do not change.
-type Dictionaries map[*Data]*Data
-
-// CopyFrom makes b a copy of src that shares no memory with it, reusing b's
-// buffers. With shared, which must then be given every time, copies share their
-// dictionaries, and are made for speed rather than for size.
-func (b *Batch) CopyFrom(src *Batch, shared Dictionaries) {
+// CopyFrom makes b a copy of src that shares no buffer with it, reusing b's.
+func (b *Batch) CopyFrom(src *Batch) {
 	b.Rows = src.Rows
-	b.Columns = copyAll(b.Columns, src.Columns, shared)
+	b.Columns = copyAll(b.Columns, src.Columns)
 	if src.RowIndexes == nil {
 		b.RowIndexes = nil
 	} else {
@@ -23,31 +18,15 @@ func (b *Batch) CopyFrom(src *Batch, shared Dictionaries) {
 	}
 }
 
-// Size returns the bytes in use, but for those of dictionaries.
-func (b *Batch) Size() int64 { return 8*int64(len(b.RowIndexes)) + sizeOf(b.Columns) }
-
-func sizeOf(columns []*Data) (size int64) {
-	const overhead = 256 // of a Data and its allocations
-	for _, d := range columns {
-		size += overhead + int64(len(d.Values)) + int64(len(d.Bytes)) + 8*int64(len(d.Bits)) + 4*int64(len(d.Offsets)) +
-			nanosWidth*int64(len(d.Nanos)) + sizeOf(d.Children)
-	}
-	return size
-}
-
-// wholeBytesPerSpan can be copied in the time of moving one span. A copy that is
-// soon read and dropped takes a small buffer, such as a dictionary, whole.
-const wholeBytesPerSpan = 32
-
-func copyAll(dst, src []*Data, shared Dictionaries) []*Data {
+func copyAll(dst, src []*Data) []*Data {
 	dst = slices.Grow(dst[:0], len(src))[:len(src)]
 	for i := range src {
-		dst[i] = copyInto(dst[i], src[i], shared)
+		dst[i] = copyInto(dst[i], src[i])
 	}
 	return dst
 }
 
-func copyInto(d, src *Data, shared Dictionaries) *Data {
+func copyInto(d, src *Data) *Data {
 	if d == nil {
 		d = new(Data)
 	}
@@ -59,17 +38,11 @@ func copyInto(d, src *Data, shared Dictionaries) *Data {
 	d.Bits = append(d.Bits[:0], src.Bits...)
 	d.Offsets = append(d.Offsets[:0], src.Offsets...)
 	d.Nanos, d.Categories = append(d.Nanos[:0], src.Nanos...), src.Categories
-	d.Children = copyAll(d.Children, src.Children, shared)
-	switch d.Bytes = d.Bytes[:0]; {
-	case src.Indexed && shared == nil:
-		d.Dictionary = copyInto(d.Dictionary, src.Dictionary, nil)
+	d.Children = copyAll(d.Children, src.Children)
+	d.Bytes = d.Bytes[:0]
+	switch {
 	case src.Indexed:
-		if shared[src.Dictionary] == nil {
-			shared[src.Dictionary] = copyInto(nil, src.Dictionary, nil)
-		}
-		d.Dictionary = shared[src.Dictionary]
-	case src.Layout == Spans && shared != nil && len(src.Bytes) <= wholeBytesPerSpan*src.Len:
-		d.Bytes = append(d.Bytes, src.Bytes...)
+		d.Dictionary = copyInto(d.Dictionary, src.Dictionary)
 	case src.Layout == Spans:
 		move := PlanMove(d.Spans())
 		d.Bytes = slices.Grow(d.Bytes, move.Size)[:move.Size]

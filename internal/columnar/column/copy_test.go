@@ -21,7 +21,7 @@ func TestCopyTakesOnlyTheBytesInUse(t *testing.T) {
 		{[]decode.Span{{Offset: 900}}, 0},
 	} {
 		src := &Data{Layout: Spans, Width: SpanWidth, Len: len(c.spans), Values: mem.Bytes(c.spans), Bytes: page}
-		got := copyInto(nil, src, nil)
+		got := copyInto(nil, src)
 		if len(got.Bytes) != c.size {
 			t.Errorf("copied %d bytes for %v, want %d", len(got.Bytes), c.spans, c.size)
 		}

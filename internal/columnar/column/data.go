@@ -56,6 +56,10 @@ type Data struct {
 	Offsets  []int32
 	Children []*Data
 
+	// The owners let a consumer keep Values and Bytes without a copy. They are optional:
+	// a slice that its owner does not hold, by [mem.Buffer.Holds], has to be copied.
+	ValuesOwner, BytesOwner *mem.Buffer
+
 	// While Indexed, Values holds a uint32 index into Dictionary for each slot.
 	Indexed    bool
 	Dictionary *Data

@@ -46,7 +46,7 @@ func (h *Handle[S]) CloneInto(dst *Handle[S]) *Handle[S] {
 	}
 	if dst != h {
 		dst.schema = h.schema
-		dst.data.CopyFrom(h.data, nil)
+		dst.data.CopyFrom(h.data)
 	}
 	return dst
 }

@@ -11,10 +11,11 @@ import (
 	"github.com/parqvec/parqvec/internal/file/format"
 )
 
-// parseDictionary decodes the n PLAIN values in dictionary.Bytes. They are
+// parseDictionary decodes the n PLAIN values in dictionaryPage. They are
 // converted here, once, so that a look-up is all that a row costs.
 func (v *values) parseDictionary(n int) error {
 	d := &v.dictionary
+	d.Bytes, d.BytesOwner = v.dictionaryPage.Bytes, &v.dictionaryPage
 	leastBits := 8 * int64(v.storedWidth)
 	switch v.physical {
 	case format.Boolean:
@@ -30,7 +31,7 @@ func (v *values) parseDictionary(n int) error {
 		return nil
 	}
 	if d.Layout == column.Fixed && v.convert == nil {
-		d.Values, d.Bytes = d.Bytes[:n*d.Width], d.Values[:0] // the page serves as it is
+		d.Values, d.ValuesOwner = d.Bytes[:n*d.Width], &v.dictionaryPage // the page serves as it is
 		return nil
 	}
 	if err := v.reset(format.Plain, d.Bytes); err != nil {
@@ -39,7 +40,8 @@ func (v *values) parseDictionary(n int) error {
 	if err := v.claims.dictionaryEntries.Raise(v.claims.scanBudget, int64(n)*int64(d.Width)); err != nil {
 		return err
 	}
-	mem.Reuse(&d.Values, n*d.Width)
+	v.dictionaryEntries.Reuse(n * d.Width)
+	d.Values, d.ValuesOwner = v.dictionaryEntries.Bytes, &v.dictionaryEntries
 	if d.Layout == column.Spans {
 		if err := v.readSpans(d.Spans()); err != nil {
 			return err

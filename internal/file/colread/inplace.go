@@ -22,21 +22,15 @@ func (v *values) borrowValues(n int) error {
 		err = v.claims.slots.Raise(v.claims.budget, int64(len(stored)))
 	}
 	if err == nil {
-		v.count, v.ownValues, v.out.Values, v.inPlace = n, v.out.Values, stored, true
+		v.count, v.out.Values, v.inPlace = n, stored, true
 	}
 	return err
 }
 
-// returnValues puts the vector's own buffer back, empty, and returns the values that it had borrowed.
-func (v *values) returnValues() (borrowed []byte) {
-	if v.inPlace {
-		borrowed, v.out.Values, v.inPlace = v.out.Values, v.ownValues, false
-	}
-	return borrowed
-}
-
 func (v *values) copyBorrowed() {
-	if borrowed := v.returnValues(); borrowed != nil {
-		copy(mem.Extend(&v.out.Values, len(borrowed)), borrowed)
+	if v.inPlace {
+		borrowed := v.out.Values
+		v.inPlace = false
+		copy(v.extendSlots(len(borrowed)), borrowed)
 	}
 }

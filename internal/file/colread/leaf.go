@@ -4,7 +4,6 @@ import (
 	"sync"
 
 	"github.com/parqvec/parqvec/internal/base/errs"
-	"github.com/parqvec/parqvec/internal/base/mem"
 	"github.com/parqvec/parqvec/internal/columnar/column"
 	"github.com/parqvec/parqvec/internal/file/page"
 	"github.com/parqvec/parqvec/internal/file/schema"
@@ -193,7 +192,28 @@ func (l *leaf) finish() error {
 	if l.values.count < out.Len {
 		l.findNulls(out, l.node)
 	}
-	return l.values.finish()
+	if err := l.values.finish(); err != nil {
+		return err
+	}
+	l.setOwners()
+	return nil
+}
+
+// setOwners names the buffers in which the finished batch lies.
+func (l *leaf) setOwners() {
+	v := &l.values
+	v.out.ValuesOwner = &v.slots
+	if v.inPlace {
+		v.out.ValuesOwner = l.pages.Owner(v.out.Values)
+	}
+	switch v.borrowed {
+	case noLender:
+		v.out.BytesOwner = &v.own
+	case pageLender:
+		v.out.BytesOwner = l.pages.Owner(v.out.Bytes)
+	case dictionaryLender:
+		v.out.BytesOwner = &v.dictionaryPage
+	}
 }
 
 // retire gives up what the finished batch does not borrow.
@@ -204,10 +224,10 @@ func (l *leaf) retire() {
 	}
 	if !v.out.Indexed {
 		v.hasDictionary = false
-		mem.Put(&v.dictionary.Values)
+		v.dictionaryEntries.Release()
 		v.claims.dictionaryEntries.Drop()
 		if v.borrowed != dictionaryLender {
-			mem.Put(&v.dictionary.Bytes)
+			v.dictionaryPage.Release()
 			v.claims.dictionaryPage.Drop()
 		}
 	}
@@ -217,8 +237,8 @@ func (l *leaf) release() {
 	l.releaseBatch()
 	l.pages.Release()
 	l.scratch.release()
-	mem.Put(&l.values.dictionary.Values)
-	mem.Put(&l.values.dictionary.Bytes)
+	l.values.dictionaryEntries.Release()
+	l.values.dictionaryPage.Release()
 	if l.lists != nil {
 		l.lists.release()
 	}

@@ -143,7 +143,8 @@ func (v *values) readSome(n int, mask []uint64, scratch *[]uint64) error {
 	v.copyBorrowed()
 	added := v.out.Values[at*v.out.Width:]
 	v.count = at + kernel.Compact(added, added, v.out.Width, mask)
-	v.out.Values = v.out.Values[:v.count*v.out.Width]
+	v.slots.Bytes = v.slots.Bytes[:v.count*v.out.Width]
+	v.out.Values = v.slots.Bytes
 	compactNanos(&v.out, at, n, mask)
 	if v.out.Layout == column.Spans {
 		v.stringBytes = bytesBefore + v.out.StringBytes(at)

@@ -61,7 +61,7 @@ func (l *leaf) loadDictionary() error {
 	if err != nil {
 		return err
 	}
-	if err := l.pages.DecompressTo(&l.values.dictionary.Bytes, &l.values.claims.dictionaryPage, stored, int(header.UncompressedSize)); err != nil {
+	if err := l.pages.DecompressTo(&l.values.dictionaryPage, &l.values.claims.dictionaryPage, stored, int(header.UncompressedSize)); err != nil {
 		return err
 	}
 	err = l.values.parseDictionary(int(header.NumValues))

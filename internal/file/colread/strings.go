@@ -11,10 +11,9 @@ import (
 //
 // Most batches lie within one page or one dictionary, and borrow it: no string
 // is copied. A batch that takes in a second buffer copies the bytes that it uses
-// to one of its own. So no page is ever pinned, and reading a string needs no
-// buffer number.
+// to one of its own. So reading a string needs no buffer number.
 type spanOwner struct {
-	own     []byte
+	own     mem.Buffer
 	payer   *claims // for own
 	numKept int     // spans that point into own; the others point into lent
 	lender  lender
@@ -31,7 +30,10 @@ const (
 	dictionaryLender
 )
 
-func (o *spanOwner) begin() { *o = spanOwner{own: o.own[:0], payer: o.payer} }
+func (o *spanOwner) begin() {
+	o.own.Reset()
+	*o = spanOwner{own: o.own, payer: o.payer}
+}
 
 // borrow says where the spans that will follow these point.
 func (o *spanOwner) borrow(spans []decode.Span, from lender, lent []byte) error {
@@ -46,15 +48,15 @@ func (o *spanOwner) borrow(spans []decode.Span, from lender, lent []byte) error 
 // keep copies the bytes of the spans that are still borrowed.
 func (o *spanOwner) keep(spans []decode.Span) error {
 	if o.lender != noLender {
-		move, at := column.PlanMove(spans[o.numKept:]), len(o.own)
+		move, at := column.PlanMove(spans[o.numKept:]), len(o.own.Bytes)
 		if move.Size > column.MaxBytes-at {
 			return errTooManyBytes
 		}
 		if err := o.payer.claimStrings(at + move.Size); err != nil {
 			return err
 		}
-		mem.Extend(&o.own, move.Size)
-		move.Apply(o.own, at, o.lent)
+		mem.Extend(&o.own.Bytes, move.Size)
+		move.Apply(o.own.Bytes, at, o.lent)
 	}
 	o.numKept, o.lender, o.lent = len(spans), noLender, nil
 	return nil
@@ -66,7 +68,7 @@ func (o *spanOwner) finish(spans []decode.Span) (bytes []byte, err error) {
 		bytes, o.borrowed = o.lent, o.lender
 	} else {
 		err = o.keep(spans)
-		bytes = o.own
+		bytes = o.own.Bytes
 	}
 	o.lender = noLender
 	return bytes, err
@@ -91,7 +93,7 @@ func (v *values) readStrings(n int) error {
 		err = v.readSpans(spans)
 	} else {
 		v.numKept = v.count
-		v.own, err = v.rare.deltaBytes.Read(spans, v.own)
+		v.own.Bytes, err = v.rare.deltaBytes.Read(spans, v.own.Bytes)
 	}
 	v.stringBytes += int64(spans[n-1].Offset + spans[n-1].Length - spans[0].Offset)
 	return err

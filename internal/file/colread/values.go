@@ -16,8 +16,8 @@ type values struct {
 	count       int   // of values in out
 	stringBytes int64 // see Column.Size
 
-	inPlace   bool   // out.Values is a part of the page
-	ownValues []byte // its own buffer, meanwhile
+	slots   mem.Buffer // behind out.Values, unless that is in place
+	inPlace bool       // out.Values is a part of the page
 
 	physical    format.Type
 	storedWidth int       // 0 for booleans and byte arrays
@@ -32,6 +32,8 @@ type values struct {
 	hasDictionary  bool
 	hasLongEntries bool
 	dictionary     column.Data // in the vector's type; its Bytes are the whole page
+
+	dictionaryPage, dictionaryEntries mem.Buffer // behind dictionary
 
 	scratch, scratchBytes []byte
 	claims                claims
@@ -64,10 +66,12 @@ func layoutOf(t *vector.Type) (layout column.Layout, width int) {
 }
 
 func (v *values) begin() {
-	v.returnValues()
-	v.count, v.stringBytes, v.out.Indexed = 0, 0, false
-	v.out.Values, v.out.Bits, v.out.Nanos = v.out.Values[:0], v.out.Bits[:0], v.out.Nanos[:0]
-	v.spanOwner.begin()
+	v.slots.Reset()
+	v.count, v.stringBytes, v.out.Indexed, v.inPlace = 0, 0, false, false
+	v.out.Values, v.out.Bits, v.out.Nanos = v.slots.Bytes, v.out.Bits[:0], v.out.Nanos[:0]
+	if v.out.Layout == column.Spans {
+		v.spanOwner.begin()
+	}
 }
 
 // read appends the next n values of the page.
@@ -113,7 +117,13 @@ func (v *values) extend(n int) ([]byte, error) {
 	}
 	v.copyBorrowed()
 	v.count += n
-	return mem.Extend(&v.out.Values, n*width), nil
+	return v.extendSlots(n * width), nil
+}
+
+func (v *values) extendSlots(size int) []byte {
+	added := mem.Extend(&v.slots.Bytes, size)
+	v.out.Values = v.slots.Bytes
+	return added
 }
 
 var errTooManyBytes = errs.Limit("one row of this column needs over %d bytes", column.MaxBytes)
@@ -147,20 +157,21 @@ func (v *values) finish() (err error) {
 
 // leavePage copies what the batch still needs from the current page.
 func (v *values) leavePage() error {
-	if v.copyBorrowed(); v.lender != pageLender {
+	v.copyBorrowed()
+	if v.lender != pageLender {
 		return nil
 	}
 	return v.keep(v.out.Spans())
 }
 
 func (v *values) releaseBatch() {
-	v.returnValues()
+	v.out.Values, v.inPlace = nil, false
 	v.claims.dropBatch()
 	mem.Put(&v.out.Valid)
-	mem.Put(&v.out.Values)
+	v.slots.Release()
 	mem.Put(&v.out.Bits)
 	mem.Put(&v.out.Nanos)
-	mem.Put(&v.own)
+	v.own.Release()
 	mem.Put(&v.scratch)
 	mem.Put(&v.scratchBytes)
 }

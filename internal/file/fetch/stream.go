@@ -20,7 +20,7 @@ type Stream struct {
 
 	offset int64  // of window in the file
 	window []byte // a part of buffer, or of one of the fetcher's blocks
-	buffer []byte
+	buffer mem.Buffer
 	claim  limit.Claim // for buffer
 	block  *block      // that window is a part of
 	epoch  int         // of that block
@@ -91,25 +91,29 @@ func (s *Stream) refill(held []byte, offset int64, size int) ([]byte, error) {
 	if err := s.claim.Raise(s.fetcher.Budget, int64(size)); err != nil {
 		return nil, err
 	}
-	if cap(s.buffer) < size+mem.Slack {
-		grown := mem.Get[byte](size)
-		copy(grown, held)
-		mem.Put(&s.buffer)
-		s.buffer = grown
-	} else {
-		s.buffer = s.buffer[:size]
-		copy(s.buffer, held)
+	var old mem.Buffer // released only once held has been copied out of it
+	if s.buffer.IsShared() || cap(s.buffer.Bytes) < size+mem.Slack {
+		old, s.buffer = s.buffer, old
+		s.buffer.Reuse(size)
 	}
-	if err := s.fetcher.read(s.buffer[len(held):], offset+int64(len(held))); err != nil {
+	s.buffer.Bytes = s.buffer.Bytes[:size]
+	copy(s.buffer.Bytes, held)
+	old.Release()
+	if err := s.fetcher.read(s.buffer.Bytes[len(held):], offset+int64(len(held))); err != nil {
 		return nil, err
 	}
-	return s.buffer, nil
+	return s.buffer.Bytes, nil
+}
+
+// Owner returns the buffer that the last result of Bytes may lie in.
+func (s *Stream) Owner() *mem.Buffer {
+	return &s.buffer
 }
 
 // Release gives the stream's memory to the pool.
 func (s *Stream) Release() {
 	s.leaveBlock(!s.sure) // a stream that expected only a part does not stand for the whole range
-	mem.Put(&s.buffer)
+	s.buffer.Release()
 	s.claim.Drop()
 	s.window = nil
 }

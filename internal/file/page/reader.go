@@ -54,7 +54,7 @@ type Reader struct {
 	scan     *Scan
 	chunk    Chunk
 	stream   fetch.Stream
-	buffer   []byte
+	buffer   mem.Buffer
 	buffered int64                 // the offset of the page that buffer holds, or 0
 	claim    limit.Claim           // for buffer
 	plain    *crypt.Buffer         // nil until a chunk is encrypted
@@ -120,7 +120,7 @@ func (r *Reader) VisitDictionary(visit func() error) error {
 func (r *Reader) Release() {
 	r.stream.Release()
 	r.plain.Release()
-	mem.Put(&r.buffer)
+	r.buffer.Release()
 	r.buffered = 0
 	r.claim.Drop()
 }
@@ -255,11 +255,19 @@ func (r *Reader) Decompress(stored []byte, size int) ([]byte, error) {
 		}
 		r.buffered = r.Offset
 	}
-	return r.buffer, nil
+	return r.buffer.Bytes, nil
+}
+
+// Owner returns the buffer in which a part of the current page lies, if any does.
+func (r *Reader) Owner(part []byte) *mem.Buffer {
+	if r.buffer.Holds(part) {
+		return &r.buffer
+	}
+	return r.stream.Owner()
 }
 
 // DecompressTo is like Decompress, but fills a pooled buffer that outlives the page.
-func (r *Reader) DecompressTo(dst *[]byte, claim *limit.Claim, stored []byte, size int) error {
+func (r *Reader) DecompressTo(dst *mem.Buffer, claim *limit.Claim, stored []byte, size int) error {
 	if r.chunk.Codec == format.Uncompressed {
 		size = len(stored)
 	}
@@ -272,6 +280,6 @@ func (r *Reader) DecompressTo(dst *[]byte, claim *limit.Claim, stored []byte, si
 	if err := claim.Raise(r.scan.Fetcher.Budget, int64(size)); err != nil {
 		return err
 	}
-	mem.Reuse(dst, size)
-	return codec.Decompress(r.chunk.Codec, *dst, stored)
+	dst.Reuse(size)
+	return codec.Decompress(r.chunk.Codec, dst.Bytes, stored)
 }

@@ -3,6 +3,7 @@ package parallel
 import (
 	"context"
 	"io"
+	"runtime"
 	"sync"
 
 	"github.com/parqvec/parqvec/internal/columnar/batchdata"
@@ -16,57 +17,62 @@ const DefaultReadAhead = 64 << 20
 // tasksAhead bounds the tasks that each worker may be ahead by, when they make few batches or none.
 const tasksAhead = 4
 
-// A Queue hands out a job's batches in the order of its tasks. Workers copy
-// each batch, since its buffers are theirs, and wait while the copies fill the
-// budget. The first task never waits for the others, so the queue cannot stall.
+// A Queue hands out a job's batches in the order of its tasks. It retains each
+// batch, which takes a reference to the buffers that have an owner and copies the rest.
+// Workers wait while the batches fill the budget. The first task never waits for the
+// others, so the queue cannot stall.
 type Queue struct {
-	cancel  context.CancelFunc
-	workers sync.WaitGroup
+	cancel    context.CancelFunc
+	workers   sync.WaitGroup
+	maxPinned int64 // by one batch: see column.Retained
 
-	mu             sync.Mutex
-	filled, vacant sync.Cond // wake the reader, and the workers
-	tasks          []*output // that are not read to their end
-	dealtAll       bool
-	closed         bool
-	budget         int64 // what is left of it
-	lent           *copied
-	free           *copied
+	mu              sync.Mutex
+	filled, vacant  sync.Cond // wake the reader, and the workers
+	tasks           []*output // that are not read to their end
+	dealtAll        bool
+	closed          bool
+	isReaderWaiting bool
+	budget          int64 // what is left of it
+
+	lent *entry // the reader's alone
 }
 
-// An output is the copies of one task that are still to be read, as a linked list.
+// An output is the batches of one task that are still to be read, as a linked list.
 type output struct {
-	first, last *copied
+	first, last *entry
 	done        bool
 	outcome     outcome
 }
 
-type copied struct {
-	data column.Batch
+type entry struct {
+	data column.Retained
 	view *vector.Batch
-	size int64
-	next *copied
+	next *entry
 }
 
-// copies carries the buffers of copies from one queue to the next.
-var copies = sync.Pool{New: func() any { return new(copied) }}
+var entries = sync.Pool{New: func() any { return new(entry) }}
+
+func (e *entry) release() {
+	e.data.Release()
+	e.next = nil
+	entries.Put(e)
+}
 
 // InOrder starts the job. The queue must be closed.
 func (j Job[T]) InOrder(ctx context.Context, budget int64) *Queue {
-	q := &Queue{budget: budget}
+	q := &Queue{budget: budget, maxPinned: budget / 2}
 	q.filled.L, q.vacant.L = &q.mu, &q.mu
 	ctx, q.cancel = context.WithCancel(ctx)
 	for worker := range j.Workers {
 		start(ctx, &q.workers, worker, func(ctx context.Context) {
 			var task T
 			var out *output
-			dictionaries := column.Dictionaries{}
 			next := func() (ok bool) { task, ok = j.Next(); return ok }
-			emit := func(batch *vector.Batch) error { return q.put(out, batch, dictionaries) }
+			emit := func(batch *vector.Batch) error { return q.put(out, batch) }
 			for failed := false; !failed; {
 				if out = q.claim(next, j.Workers*tasksAhead); out == nil {
 					return
 				}
-				clear(dictionaries)
 				guard(func() error { return j.Run(ctx, worker, task, emit) }, func(o outcome) {
 					failed = o.err != nil
 					q.finish(out, o)
@@ -92,47 +98,49 @@ func (q *Queue) claim(next func() bool, maxTasks int) *output {
 	return q.tasks[len(q.tasks)-1]
 }
 
-func (q *Queue) put(out *output, batch *vector.Batch, dictionaries column.Dictionaries) error {
-	c := q.reserve(out)
-	if c == nil {
-		return context.Canceled
+// put adds a batch, and waits until there is room for another. Waiting comes second
+// because the pages that the batch pins cost nothing extra until the worker moves on.
+func (q *Queue) put(out *output, batch *vector.Batch) error {
+	e := entries.Get().(*entry)
+	e.data.Retain(batchdata.Of(batch), q.maxPinned)
+	if e.view == nil || e.view.Schema() != batch.Schema() {
+		e.view = batchdata.View(batch.Schema(), &e.data.Batch)
 	}
-	src := batchdata.Of(batch)
-	c.data.FitTo(src)
-	c.data.CopyFrom(src, dictionaries)
-	if c.size = c.data.Size(); c.view == nil || c.view.Schema() != batch.Schema() {
-		c.view = batchdata.View(batch.Schema(), &c.data)
+	if wokeReader := q.push(out, e); wokeReader {
+		// With a worker on every processor, the reader would not run until one of them
+		// blocks. By then the batch would have left the cache, and so would its buffers.
+		runtime.Gosched()
 	}
-
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.budget -= c.size; out.first == nil {
-		out.first = c
-	} else {
-		out.last.next = c
-	}
-	if out.last = c; out == q.tasks[0] {
-		q.filled.Signal()
-	}
-	return nil
+	return q.waitForRoom(out)
 }
 
-// reserve waits for room, and returns a spare copy, or nil once the queue is closed.
-func (q *Queue) reserve(out *output) *copied {
+func (q *Queue) push(out *output, e *entry) (wokeReader bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.budget -= e.data.Size
+	if out.first == nil {
+		out.first = e
+	} else {
+		out.last.next = e
+	}
+	out.last = e
+	if out != q.tasks[0] {
+		return false
+	}
+	q.filled.Signal()
+	return q.isReaderWaiting
+}
+
+func (q *Queue) waitForRoom(out *output) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for !q.closed && q.budget <= 0 && (out != q.tasks[0] || out.first != out.last) {
 		q.vacant.Wait()
 	}
-	switch c := q.free; {
-	case q.closed:
-		return nil
-	case c == nil:
-		return copies.Get().(*copied)
-	default:
-		q.free, c.next = c.next, nil
-		return c
+	if q.closed {
+		return context.Canceled
 	}
+	return nil
 }
 
 func (q *Queue) finish(out *output, o outcome) {
@@ -146,23 +154,23 @@ func (q *Queue) finish(out *output, o outcome) {
 // Next lends the next batch until Next or Close is called. After the last one the
 // error is io.EOF. A task's error, or its panic, comes after the batches before it.
 func (q *Queue) Next() (*vector.Batch, error) {
+	freed := q.releaseLent()
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if c := q.lent; c != nil {
-		q.budget += c.size
-		q.lent, q.free, c.next = nil, c, q.free
-	}
+	q.budget += freed
 	for len(q.tasks) > 0 || !q.dealtAll {
 		switch {
 		case len(q.tasks) == 0, q.tasks[0].first == nil && !q.tasks[0].done:
 			q.vacant.Broadcast()
+			q.isReaderWaiting = true
 			q.filled.Wait()
+			q.isReaderWaiting = false
 		case q.tasks[0].first != nil:
 			out := q.tasks[0]
-			if q.lent, out.first = out.first, out.first.next; out.first == nil {
+			q.lent, out.first = out.first, out.first.next
+			if out.first == nil {
 				out.last = nil
 			}
-			q.lent.next = nil
 			q.vacant.Broadcast()
 			return q.lent.view, nil
 		case q.tasks[0].outcome.err != nil:
@@ -174,6 +182,15 @@ func (q *Queue) Next() (*vector.Batch, error) {
 	return nil, io.EOF
 }
 
+func (q *Queue) releaseLent() (size int64) {
+	if q.lent != nil {
+		size = q.lent.data.Size
+		q.lent.release()
+		q.lent = nil
+	}
+	return size
+}
+
 // Close stops the workers, and waits for them.
 func (q *Queue) Close() {
 	q.cancel()
@@ -183,18 +200,13 @@ func (q *Queue) Close() {
 	q.mu.Unlock()
 	q.workers.Wait()
 
-	recycle(q.lent)
-	recycle(q.free)
+	q.releaseLent()
 	for _, out := range q.tasks {
-		recycle(out.first)
+		for out.first != nil {
+			e := out.first
+			out.first = e.next
+			e.release()
+		}
 	}
-	q.lent, q.free, q.tasks = nil, nil, nil
-}
-
-func recycle(list *copied) {
-	for list != nil {
-		c := list
-		list, c.next = c.next, nil
-		copies.Put(c)
-	}
+	q.tasks = nil
 }

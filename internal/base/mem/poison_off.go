@@ -1,0 +1,5 @@
+//go:build !parqvec_poison
+
+package mem
+
+func poison([]byte) {}
