@@ -24,8 +24,9 @@ import (
 
 // Options say how records are made. The zero value is the default.
 type Options struct {
-	// Allocator gives the records their memory. Nil means memory.DefaultAllocator
-	// for a reader, and reused buffers for a stream.
+	// Allocator, if set, gives a reader's records all their memory. Otherwise they share
+	// the scan's buffers where they can, and take the rest from memory.DefaultAllocator.
+	// A stream uses it only for values that it has to convert.
 	Allocator memory.Allocator
 
 	// KeepInvalidUTF8 leaves strings unchecked, for a consumer that takes any bytes.
@@ -41,12 +42,16 @@ type Options struct {
 
 // NewRecordReader returns a reader of the batches, which have that schema.
 //
-// A record shares no memory with the scan. As everywhere in arrow-go, the reader
+// A record never changes as the scan moves on. As everywhere in arrow-go, the reader
 // releases it at the next call of Next: one that the caller has retained stays
 // valid until the caller releases it, even after the file is closed. Releasing
 // the reader ends the loop over the batches.
 func NewRecordReader(schema *vector.Schema, batches iter.Seq2[*vector.Batch, error], opts Options) (array.RecordReader, error) {
-	c, err := newConverter(schema, opts, memory.DefaultAllocator)
+	sharing := shareNothing
+	if opts.Allocator == nil {
+		sharing, opts.Allocator = shareOwned, memory.DefaultAllocator
+	}
+	c, err := newConverter(schema, opts, sharing)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +82,8 @@ func WriteStream(w io.Writer, schema *vector.Schema, batches iter.Seq2[*vector.B
 const cutMessage = "\xff\xff\xff\xff\x00\x01\x00\x00" + "parqvec failed: this stream is incomplete"
 
 func writeRecords(out *bufio.Writer, schema *vector.Schema, batches iter.Seq2[*vector.Batch, error], opts Options) error {
-	c, err := newConverter(schema, opts, pool{})
+	opts.Allocator = cmp.Or[memory.Allocator](opts.Allocator, pool{})
+	c, err := newConverter(schema, opts, shareAll)
 	if err != nil {
 		return err
 	}

@@ -65,7 +65,11 @@ func TestRandomFiles(t *testing.T) {
 		opts := reader.Options{BatchSize: 1 + rng.IntN(150), KeepDictionaries: seed%2 == 0}
 
 		scanner := scan(t, file, opts)
-		records, err := arrow.NewRecordReader(scanner.Schema(), scanner.Batches(), counting(t))
+		var recordOpts arrow.Options // by default records share the scan's buffers
+		if seed%3 == 0 {
+			recordOpts = counting(t)
+		}
+		records, err := arrow.NewRecordReader(scanner.Schema(), scanner.Batches(), recordOpts)
 		check(t, err)
 		kept := retainAll(t, records)
 		scanner.Close()

@@ -1,7 +1,6 @@
 package arrow
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -27,12 +26,13 @@ const splitBytes = 64 << 20
 
 var errTooLarge = errs.Limit("one row has more bytes than Arrow's 32-bit offsets reach")
 
-// A converter copies batches of one schema into records.
+// A converter turns batches of one schema into records.
 type converter struct {
 	source  *vector.Schema
 	schema  *arrow.Schema
 	columns []mapping
 	opts    Options
+	sharing sharing
 
 	dictionaries map[*dictionary]arrow.ArrayData // the last array of each, which records share
 
@@ -41,13 +41,12 @@ type converter struct {
 	held     []interface{ Release() } // its parts, which it retains once it is whole
 }
 
-func newConverter(schema *vector.Schema, opts Options, defaultAllocator memory.Allocator) (*converter, error) {
-	opts.Allocator = cmp.Or(opts.Allocator, defaultAllocator)
+func newConverter(schema *vector.Schema, opts Options, sharing sharing) (*converter, error) {
 	columns, err := mapFields(schema.Fields, opts)
 	if err != nil {
 		return nil, err
 	}
-	return &converter{source: schema, schema: arrow.NewSchema(arrowFields(columns), nil), columns: columns, opts: opts}, nil
+	return &converter{source: schema, schema: arrow.NewSchema(arrowFields(columns), nil), columns: columns, opts: opts, sharing: sharing}, nil
 }
 
 // records yields records for the loop to release.
@@ -129,7 +128,7 @@ func (c *converter) releaseDictionaries() {
 	}
 }
 
-// arrays copies the slots from start up to end of each column.
+// arrays converts the slots from start up to end of each column.
 func (c *converter) arrays(mappings []mapping, columns []*column.Data, start, end int) ([]arrow.ArrayData, error) {
 	arrays := make([]arrow.ArrayData, len(mappings))
 	for i := range mappings {
@@ -171,7 +170,13 @@ func (c *converter) buffer(size int) *memory.Buffer {
 }
 
 func (c *converter) bitmap(words []uint64, s slots) *memory.Buffer {
-	buffer := c.buffer((s.size() + 7) / 8)
+	size := (s.size() + 7) / 8
+	if s.start == 0 && s.end == s.Len { // so the bits past the end are zero
+		if wrapped := c.wrap(mem.Bytes(words)[:size], nil); wrapped != nil {
+			return wrapped
+		}
+	}
+	buffer := c.buffer(size)
 	clear(buffer.Bytes())
 	bitutil.CopyBitmap(mem.Bytes(words), s.start, s.size(), buffer.Bytes(), 0)
 	return buffer

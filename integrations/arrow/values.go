@@ -2,14 +2,11 @@ package arrow
 
 import (
 	"math"
-	"slices"
 	"time"
-	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/parqvec/parqvec/decode"
 	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/base/mem"
 	"github.com/parqvec/parqvec/internal/columnar/column"
@@ -33,7 +30,7 @@ type contents struct {
 
 func flat(buffers ...*memory.Buffer) contents { return contents{buffers: buffers} }
 
-// A filler copies slots into the layout of an Arrow type.
+// A filler gives slots the layout of an Arrow type.
 type filler func(*converter, *mapping, slots) (contents, error)
 
 func fillNulls(_ *converter, _ *mapping, s slots) (contents, error) {
@@ -50,6 +47,11 @@ func fillBools(c *converter, _ *mapping, s slots) (contents, error) {
 }
 
 func fillFixed(c *converter, _ *mapping, s slots) (contents, error) {
+	if !s.Indexed {
+		if wrapped := c.wrap(s.Values[s.start*s.Width:s.end*s.Width], s.ValuesOwner); wrapped != nil {
+			return flat(wrapped), nil
+		}
+	}
 	buffer := c.buffer(s.size() * s.Width)
 	s.copyTo(buffer.Bytes())
 	return flat(buffer), nil
@@ -88,8 +90,9 @@ func converting[To, From any](convert func(dst []To, src []From) error) filler {
 }
 
 func widenDecimals(dst []vector.Int128, src []int64) error {
+	dst = dst[:len(src)]
 	for i, x := range src {
-		dst[i] = vector.Int128{uint64(x), uint64(x >> 63)}
+		dst[i][0], dst[i][1] = uint64(x), uint64(x>>63)
 	}
 	return nil
 }
@@ -120,75 +123,32 @@ func (c *converter) offsets(s slots) (*memory.Buffer, []int32) {
 	return buffer, offsets
 }
 
-func fillBinary(c *converter, _ *mapping, s slots) (contents, error) {
-	spans, source := plain[decode.Span](c, s), s.Bytes
-	if s.Indexed {
-		source = s.Dictionary.Bytes
-	}
-	offsetBuffer, offsets := c.offsets(s)
-	var size int64
-	for i, span := range spans {
-		size += int64(span.Length)
-		offsets[i+1] = int32(size)
-	}
-	if size > int64(c.maxBytes) {
-		return contents{}, errTooLarge
-	}
-	buffer := c.buffer(int(size))
-	bytes := buffer.Bytes()
-	for i, span := range spans {
-		copy(bytes[offsets[i]:], source[span.Offset:][:span.Length])
-	}
-	return flat(offsetBuffer, buffer), nil
-}
-
-// fillStrings replaces each invalid byte, as Arrow's strings must be UTF-8.
-func fillStrings(c *converter, m *mapping, s slots) (contents, error) {
-	filled, err := fillBinary(c, m, s)
-	if err != nil || c.opts.KeepInvalidUTF8 {
-		return filled, err
-	}
-	offsets, bytes := mem.Cast[int32](filled.buffers[0].Bytes()), filled.buffers[1].Bytes()
-	cutsCharacter := func(offset int32) bool { return int(offset) < len(bytes) && !utf8.RuneStart(bytes[offset]) }
-	if utf8.Valid(bytes) && !slices.ContainsFunc(offsets, cutsCharacter) {
-		return filled, nil
-	}
-	var valid []byte
-	start := int32(0)
-	for i, end := range offsets[1:] {
-		if valid = appendValid(valid, bytes[start:end]); len(valid) > c.maxBytes {
-			return contents{}, errTooLarge
-		}
-		start, offsets[i+1] = end, int32(len(valid))
-	}
-	filled.buffers[1] = c.buffer(len(valid))
-	copy(filled.buffers[1].Bytes(), valid)
-	return filled, nil
-}
-
-func appendValid(dst, text []byte) []byte {
-	for _, r := range mem.String(text) {
-		dst = utf8.AppendRune(dst, r)
-	}
-	return dst
-}
-
 func fillStructs(c *converter, m *mapping, s slots) (contents, error) {
 	children, err := c.arrays(m.parts, s.Children, s.start, s.end)
 	return contents{children: children}, err
 }
 
 func fillLists(c *converter, m *mapping, s slots) (contents, error) {
-	buffer, offsets := c.offsets(s)
 	var first, last int32
 	if s.size() > 0 {
 		first, last = s.Offsets[s.start], s.Offsets[s.end]
-		for i, offset := range s.Offsets[s.start : s.end+1] {
-			offsets[i] = offset - first
-		}
 	}
 	children, err := c.arrays(m.parts, s.Children, int(first), int(last))
-	return contents{buffers: []*memory.Buffer{buffer}, children: children}, err
+	return contents{buffers: []*memory.Buffer{c.listOffsets(s)}, children: children}, err
+}
+
+// listOffsets returns the offsets of the lists, counted from the first.
+func (c *converter) listOffsets(s slots) *memory.Buffer {
+	if s.size() > 0 && s.Offsets[s.start] == 0 {
+		if wrapped := c.wrap(mem.Bytes(s.Offsets[s.start:s.end+1]), nil); wrapped != nil {
+			return wrapped
+		}
+	}
+	buffer, offsets := c.offsets(s)
+	for i := 1; i < len(offsets); i++ {
+		offsets[i] = s.Offsets[s.start+i] - s.Offsets[s.start]
+	}
+	return buffer
 }
 
 // fillMaps makes a list of structs, each a key and a value.
