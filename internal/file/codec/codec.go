@@ -52,7 +52,7 @@ func Check(c format.Codec, compressedSize, uncompressedSize int) error {
 
 // Decompress fills dst with the data that src holds; any other amount of data
 // is an error. It may overwrite up to Slack bytes of dst's spare capacity. Once
-// warm, it allocates nothing for Snappy, gzip, zstd and LZ4 blocks.
+// warm, it allocates nothing for any codec but LZ4 frames.
 func Decompress(c format.Codec, dst, src []byte) error {
 	if len(src) == 0 && len(dst) == 0 {
 		return nil // writers skip the codec for a version 2 page without values

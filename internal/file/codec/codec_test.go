@@ -135,7 +135,7 @@ func TestZeros(t *testing.T) {
 		dst := make([]byte, 1000)
 		wantCorrupt(t, l.codec, Decompress(l.codec, dst, src))
 		limit := uint64(1 << 19) // zstd notices only after appending a block
-		if l.allocates {
+		if l.allocates || l.codec == format.Brotli {
 			limit = 12 << 20 // the window, or two blocks
 		}
 		if n := bytesAllocated(func() { wantCorrupt(t, l.codec, Decompress(l.codec, dst, src)) }); n > limit {
@@ -189,8 +189,8 @@ func TestWarmDecodersDoNotAllocate(t *testing.T) {
 		if l.allocates {
 			t.Skip("the library allocates for each page")
 		}
-		if kerneltest.PoolsLeak && l.codec == format.Zstd {
-			t.Skip("the library keeps its tables in sync.Pools, which the race detector drains at random")
+		if kerneltest.PoolsLeak && (l.codec == format.Zstd || l.codec == format.Brotli) {
+			t.Skip("the decoder keeps its tables in sync.Pools, which the race detector drains at random")
 		}
 		src := l.compress(pageData(rng, 300_000))
 		for _, spare := range []int{0, Slack} {

@@ -32,7 +32,7 @@ var layouts = []layout{
 	{name: "gzip-members", codec: format.Gzip, compress: func(data []byte) []byte {
 		return slices.Concat(inHalves(gzipMember)(data), gzipMember(nil))
 	}},
-	{name: "brotli", codec: format.Brotli, allocates: true, compress: func(data []byte) []byte {
+	{name: "brotli", codec: format.Brotli, compress: func(data []byte) []byte {
 		return through(data, func(w io.Writer) io.WriteCloser { return brotli.NewWriterLevel(w, 2) })
 	}},
 	{name: "zstd", codec: format.Zstd, compress: zstdFrame},

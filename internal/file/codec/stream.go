@@ -5,7 +5,8 @@ import (
 	"io"
 	"sync"
 
-	"github.com/andybalholm/brotli"
+	// The better-known andybalholm/brotli imports net/http, which adds over 1 MB to every program.
+	brotli "github.com/molecule-man/go-brrr"
 )
 
 // A stream adapts a decoder that is an io.Reader to whole buffers.
@@ -48,8 +49,6 @@ func decompressBrotli(dst, src []byte) (int, error) {
 	s.src.Reset(src)
 	defer s.src.Reset(nil)
 
-	if err := s.reader.Reset(&s.src); err != nil {
-		return 0, err
-	}
+	s.reader.Reset(&s.src)
 	return s.drain(dst, &s.reader)
 }
