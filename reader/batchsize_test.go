@@ -21,6 +21,7 @@ func withBatchBytes(n int) reader.Limits { return reader.Limits{ScanBytes: int64
 
 // Batches of a few hundred bytes are refused at every kind of place in the pages.
 func TestShortenedBatchesChangeNoRow(t *testing.T) {
+	t.Parallel()
 	eachSeed(t, 200, func(t *testing.T, rng *rand.Rand) {
 		schema := testfile.RandomSchema(rng)
 		rows := testfile.RandomRows(rng, schema, rng.IntN(700))

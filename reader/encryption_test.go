@@ -80,6 +80,7 @@ func encryptAtRandom(rng *rand.Rand, opts *testfile.Options) reader.Decryption {
 }
 
 func TestRandomEncryptedFiles(t *testing.T) {
+	t.Parallel()
 	eachSeed(t, 80, func(t *testing.T, rng *rand.Rand) {
 		schema := testfile.RandomSchema(rng)
 		rows := testfile.RandomRows(rng, schema, 1+rng.IntN(500))

@@ -26,6 +26,7 @@ func where(tb testing.TB, text string, params ...any) reader.Options {
 }
 
 func TestFiltersAgreeWithAPlainEvaluator(t *testing.T) {
+	t.Parallel()
 	var pruned reader.Stats
 	eachSeed(t, 200, func(t *testing.T, rng *rand.Rand) {
 		schema, rows, file := randomFile(rng)

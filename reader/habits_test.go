@@ -246,6 +246,7 @@ func fileWithHabit(rng *rand.Rand, parts []habit) (schema *vector.Schema, rows [
 }
 
 func TestHabitsChangeNoRow(t *testing.T) {
+	t.Parallel()
 	for name, parts := range habits {
 		t.Run(name, func(t *testing.T) {
 			eachSeed(t, 5, func(t *testing.T, rng *rand.Rand) {

@@ -48,7 +48,7 @@ func randomInstantTest(rng *rand.Rand) (*filter.Predicate, func(time.Time) bool)
 
 func TestInt96KeepsNanosecondsAndFarYears(t *testing.T) {
 	schema := schemaOf(field("at", instantType), field("all", listOf(instantType)))
-	for seed := range uint64(300) {
+	for seed := range testfile.Seeds(300) {
 		rng := rand.New(rand.NewPCG(seed, 96))
 		rows := makeRows(600, func(i int) []any {
 			value := func() any {

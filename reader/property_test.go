@@ -13,10 +13,7 @@ import (
 )
 
 func eachSeed(t *testing.T, numSeeds int, body func(t *testing.T, rng *rand.Rand)) {
-	if testing.Short() {
-		numSeeds = 1 + numSeeds/8
-	}
-	for seed := range uint64(numSeeds) {
+	for seed := range testfile.Seeds(uint64(numSeeds)) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { body(t, rand.New(rand.NewPCG(seed, 0))) })
 	}
 }
@@ -121,6 +118,7 @@ func checkLayout(t *testing.T, v vector.Vector, length int) {
 func everyRow(int) bool { return true }
 
 func TestRandomFilesReadBack(t *testing.T) {
+	t.Parallel()
 	eachSeed(t, 150, func(t *testing.T, rng *rand.Rand) {
 		schema, rows, file := randomFile(rng)
 		f := open(t, file)

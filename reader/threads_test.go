@@ -30,6 +30,7 @@ func inflated(opts testfile.Options, bytesPerRow int64) testfile.Options {
 }
 
 func TestThreadsGiveTheSameRows(t *testing.T) {
+	t.Parallel()
 	var numShared atomic.Int64
 	eachSeed(t, 80, func(t *testing.T, rng *rand.Rand) {
 		schema := testfile.RandomSchema(rng)

@@ -22,7 +22,7 @@ func openBytes(file []byte) *reader.File {
 }
 
 func TestRoundTrip(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range testfile.Seeds(200) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		schema, want := randomTable(rng, rng.IntN(400))
 		built := must(rowsOf(build(t, schema, want...)))

@@ -209,7 +209,7 @@ func TestBadRows(t *testing.T) {
 // A changed row is refused, or else every getter and the way back work on it.
 func TestMutatedRows(t *testing.T) {
 	var accepted, refused int
-	for seed := range uint64(300) {
+	for seed := range testfile.Seeds(300) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		schema, values := randomTable(rng, 5)
 		rows, batcher := must(rowsOf(build(t, schema, values...))), must(rowconv.NewBatcher(schema))

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parqvec/parqvec/internal/testutil/conformance"
 	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/rowconv"
@@ -15,9 +16,9 @@ import (
 
 // TestSparkFiles compares with the rows and hashes that Spark made of the same files.
 func TestSparkFiles(t *testing.T) {
-	paths := must(filepath.Glob("../../shared/conformance/unsaferow/*.parquet"))
+	paths := must(filepath.Glob(filepath.Join(conformance.Folder(t, "unsaferow"), "*.parquet")))
 	if len(paths) == 0 {
-		t.Skip("no conformance files beside the checkout")
+		t.Fatal("no Parquet files")
 	}
 	for _, path := range paths {
 		name := strings.TrimSuffix(path, ".parquet")

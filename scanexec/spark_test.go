@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parqvec/parqvec/internal/testutil/conformance"
 	"github.com/parqvec/parqvec/scanexec"
 )
 
@@ -16,11 +17,11 @@ var (
 	location    = regexp.MustCompile(`Location: .*?, PartitionFilters`)
 )
 
-// TestAgainstSpark compares with what Spark printed, where the conformance files lie beside the checkout.
+// TestAgainstSpark compares with what Spark printed for the conformance files.
 func TestAgainstSpark(t *testing.T) {
-	goldens, _ := filepath.Glob("../../shared/conformance/datasets/*.spark.txt")
+	goldens := must(filepath.Glob(filepath.Join(conformance.Folder(t, "datasets"), "*.spark.txt")))
 	if len(goldens) == 0 {
-		t.Skip("no conformance files")
+		t.Fatal("no output of Spark")
 	}
 	for _, golden := range goldens {
 		t.Run(filepath.Base(golden), func(t *testing.T) {

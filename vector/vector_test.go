@@ -51,7 +51,7 @@ var (
 )
 
 func TestBuiltRowsReadBack(t *testing.T) {
-	for seed := range uint64(100) {
+	for seed := range testfile.Seeds(100) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		schema := testfile.RandomSchema(rng)
 		b, err := vector.NewBuilder(schema)

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
-	"errors"
 	"io"
-	"io/fs"
 	"math/big"
 	"os"
 	"path/filepath"
@@ -14,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/parqvec/parqvec/internal/testutil/conformance"
 )
 
 func TestTestdata(t *testing.T) {
@@ -22,15 +22,11 @@ func TestTestdata(t *testing.T) {
 	}
 }
 
-// TestConformance reads other projects' files, where they lie beside the checkout.
+// TestConformance reads other projects' files.
 func TestConformance(t *testing.T) {
 	for _, name := range []string{"official", "wild", "quirks", "filters", "datasets", "variant", "encrypted"} {
 		t.Run(name, func(t *testing.T) {
-			folder := filepath.Join("../../../shared/conformance", name)
-			if _, err := os.Stat(folder); errors.Is(err, fs.ErrNotExist) {
-				t.Skip(err)
-			}
-			t.Chdir(folder) // flags name files of keys
+			t.Chdir(conformance.Folder(t, name)) // flags name files of keys
 			runCases(t, ".")
 		})
 	}

@@ -54,7 +54,7 @@ func inArrow(value any) any {
 
 // The records are read only once the scan is closed and a second one has reused its buffers.
 func TestRandomFiles(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range testfile.Seeds(200) {
 		rng := rand.New(rand.NewPCG(seed, 7))
 		schema := testfile.RandomSchema(rng)
 		rows := testfile.RandomRows(rng, schema, rng.IntN(200))

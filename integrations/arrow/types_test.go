@@ -91,7 +91,7 @@ func resized(rng *rand.Rand, t *vector.Type, value any) any {
 }
 
 func TestRandomCategoricalsAndFixedLists(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range testfile.Seeds(200) {
 		rng := rand.New(rand.NewPCG(seed, 8))
 		schema := testfile.RandomSchema(rng)
 		refine(rng, schema.Fields)

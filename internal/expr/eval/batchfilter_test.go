@@ -54,7 +54,7 @@ func check(t *testing.T, got *vector.Batch, rows [][]any, indexes []int64) {
 }
 
 func TestFilterKeepsTheRowsThatPass(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range testfile.Seeds(200) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		rows, batches := randomBatches(t, rng)
 		limit := rng.Int32N(45)
@@ -77,7 +77,7 @@ func TestFilterKeepsTheRowsThatPass(t *testing.T) {
 
 func TestOneSlicerServesEverySchema(t *testing.T) {
 	var s eval.Slicer
-	for seed := range uint64(200) {
+	for seed := range testfile.Seeds(200) {
 		rng := rand.New(rand.NewPCG(seed, 2))
 		rows, batches := randomBatches(t, rng)
 		for _, batch := range batches {

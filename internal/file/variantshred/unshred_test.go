@@ -115,7 +115,7 @@ func randomTable(rng *rand.Rand) (file []byte, want [][]any) {
 func pickShape(rng *rand.Rand) any { return []any{nil, object{}, []any{object{}}}[rng.IntN(3)] }
 
 func TestRandomShreddingReadsBack(t *testing.T) {
-	for seed := range uint64(120) {
+	for seed := range testfile.Seeds(120) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		file, want := randomTable(rng)
 		opts := reader.Options{BatchSize: rng.IntN(3) * 7, KeepDictionaries: seed%2 == 0}

@@ -118,7 +118,7 @@ func describe(v reflect.Value) string {
 }
 
 func TestRandomTypesHoldTheirRows(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range testfile.Seeds(300) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		schema := testfile.RandomSchema(rng)
 		rows, row := testfile.RandomRows(rng, schema, 1+rng.IntN(100)), structShape(rng, schema.Fields)

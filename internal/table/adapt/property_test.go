@@ -62,7 +62,7 @@ func evolved(rng *rand.Rand, t vector.Type) vector.Type {
 }
 
 func TestEvolvedScansAgreeWithPlainCode(t *testing.T) {
-	for seed := range uint64(400) {
+	for seed := range testfile.Seeds(400) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		stored := testfile.RandomSchema(rng)
 		storedRows := testfile.RandomRows(rng, stored, 1+rng.IntN(200))

@@ -118,7 +118,7 @@ func vary(rng *rand.Rand, fields []vector.Field, named bool) {
 }
 
 func TestPrintedSchemasParseBack(t *testing.T) {
-	for seed := range uint64(1000) {
+	for seed := range testfile.Seeds(1000) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		want := testfile.RandomSchema(rng)
 		vary(rng, want.Fields, true)

@@ -190,7 +190,7 @@ func TestFloatsReadBack(t *testing.T) {
 }
 
 func TestCutCellsStartWholeOnes(t *testing.T) {
-	for seed := range uint64(100) {
+	for seed := range testfile.Seeds(100) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		s := testfile.RandomSchema(rng)
 		batch := batchOf(t, s, testfile.RandomRows(rng, s, 10)...)
