@@ -7,12 +7,6 @@ import (
 	"strconv"
 )
 
-// appendPadded prints x with at least width digits.
-func appendPadded(buf []byte, x uint64, width int) []byte {
-	start := len(buf)
-	return padFrom(strconv.AppendUint(buf, x, 10), start, width)
-}
-
 // padFrom puts zeros before the digits in buf[start:], until there are width of them.
 func padFrom(buf []byte, start, width int) []byte {
 	for len(buf)-start < width {
@@ -21,17 +15,14 @@ func padFrom(buf []byte, start, width int) []byte {
 	return buf
 }
 
-// appendSign prints the minus of a negative x, and returns its magnitude.
-func appendSign(buf []byte, x int64) ([]byte, uint64) {
-	if x < 0 {
-		return append(buf, '-'), -uint64(x)
-	}
-	return buf, uint64(x)
-}
-
 // AppendFloat prints the fewest digits that read back as x, with an exponent
 // where JavaScript would use one.
 func AppendFloat(buf []byte, x float64, bitSize int) []byte {
+	if bitSize == 64 {
+		if short, ok := appendShortFloat(buf, x); ok {
+			return short
+		}
+	}
 	switch magnitude := math.Abs(x); {
 	case x == 0 || magnitude >= 1e-6 && magnitude < 1e21:
 		return strconv.AppendFloat(buf, x, 'f', -1, bitSize)
@@ -46,13 +37,43 @@ func AppendFloat(buf []byte, x float64, bitSize int) []byte {
 	}
 }
 
+// appendShortFloat prints a float that a decimal of up to nine whole digits and six of fraction
+// reads as, which is how prices and measurements begin. No two decimals of 15 digits
+// read as one float, so without its last zeros this one is the shortest.
+func appendShortFloat(buf []byte, x float64) (_ []byte, ok bool) {
+	const scale, fractionDigits = 1e6, 6
+	magnitude := math.Abs(x)
+	if !(magnitude < 1e9) {
+		return buf, false
+	}
+	unscaled := int64(magnitude*scale + 0.5)
+	if float64(unscaled)/scale != magnitude {
+		return buf, false
+	}
+	if math.Signbit(x) {
+		buf = append(buf, '-')
+	}
+	buf = AppendUint(buf, uint64(unscaled)/scale)
+	if fraction := uint64(unscaled) % scale; fraction != 0 {
+		digits := eightDigits(fraction) >> (8 * (8 - fractionDigits))
+		buf = appendDigits(append(buf, '.'), digits, 8-bits.LeadingZeros64(digits)/8)
+	}
+	return buf, true
+}
+
 // A Scale prints unscaled decimals with that many digits after the point.
 type Scale int
 
 // Append64 prints a decimal that fits one word.
 func (s Scale) Append64(buf []byte, x int64) []byte {
 	buf, magnitude := appendSign(buf, x)
-	return s.insertPoint(strconv.AppendUint(buf, magnitude, 10), len(buf))
+	if magnitude >= eightDigitBase || s < 1 || s > 7 {
+		return s.insertPoint(AppendUint(buf, magnitude), len(buf))
+	}
+	digits, numWhole := eightDigits(magnitude), 8-int(s)
+	zeros := min(bits.TrailingZeros64(digits)/8, numWhole-1)
+	buf = appendDigits(buf, digits>>(8*zeros&63), numWhole-zeros)
+	return appendDigits(append(buf, '.'), digits>>(8*numWhole&63), int(s))
 }
 
 // AppendWords prints a two's complement integer, least significant word first, and overwrites it.
@@ -73,7 +94,7 @@ func appendMagnitude(buf []byte, words []uint64) []byte {
 		words = words[:len(words)-1]
 	}
 	if len(words) == 1 {
-		return strconv.AppendUint(buf, words[0], 10)
+		return AppendUint(buf, words[0])
 	}
 	const groupDigits, groupBase = 19, 1e19 // the largest power of ten in a word
 	var group uint64

@@ -12,11 +12,13 @@ const spillSize = 64 << 10
 type Output struct {
 	W   io.Writer
 	Err error
+	// BufferSize, if it is larger, replaces the size at which a buffer is written.
+	BufferSize int
 }
 
 // Spill empties buf if it is full.
 func (o *Output) Spill(buf []byte) []byte {
-	if len(buf) < spillSize || o == nil {
+	if len(buf) < spillSize || o == nil || len(buf) < o.BufferSize {
 		return buf
 	}
 	return o.Flush(buf)

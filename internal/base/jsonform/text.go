@@ -12,6 +12,9 @@ import (
 // a multiple of 3, so that base64 pads only the last piece.
 const pieceSize = 3 << 12
 
+// shortText is the most that is worth a second search if the first finds something to escape.
+const shortText = 128
+
 // IsControl reports whether r can break a line, reorder it, or drive a terminal.
 func IsControl(r rune) bool {
 	// The first test spares the letters of most scripts a search of three tables.
@@ -27,6 +30,9 @@ func Quote(text string) string {
 // AppendString prints text as a JSON string.
 func (o *Output) AppendString(buf, text []byte) []byte {
 	buf = append(buf, '"')
+	if len(text) <= shortText && plainInJSON(text) == len(text) {
+		return append(append(buf, text...), '"')
+	}
 	for len(text) > 0 {
 		buf, text = appendEscaped(buf, text, min(len(text), pieceSize))
 		buf = o.Spill(buf)
@@ -34,22 +40,15 @@ func (o *Output) AppendString(buf, text []byte) []byte {
 	return append(buf, '"')
 }
 
-// verbatim marks the bytes that a JSON string holds as they are, whatever follows them.
-var verbatim = func() (table [256]bool) {
-	for c := ' '; c <= '~'; c++ {
-		table[c] = c != '"' && c != '\\'
-	}
-	return table
-}()
-
 // appendEscaped prints the characters that start in text[:n], and returns the rest of text.
 // It also escapes the controls that JSON allows but terminals obey.
 func appendEscaped(buf, text []byte, n int) (_, rest []byte) {
 	start, i := 0, 0
 	for i < n {
-		if verbatim[text[i]] {
-			i++
-			continue
+		if text[i] < utf8.RuneSelf {
+			if i += plainInJSON(text[i:n]); i == n {
+				break
+			}
 		}
 		r, size := utf8.DecodeRune(text[i:])
 		if size == 1 || IsControl(r) {
