@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/parqvec/parqvec/cmd/parqvec/internal/tool"
+	"github.com/parqvec/parqvec/export"
 	"github.com/parqvec/parqvec/integrations/arrow"
 	"github.com/parqvec/parqvec/integrations/spark"
-	"github.com/parqvec/parqvec/internal/text/render"
 )
 
 func catCommand() *cobra.Command {
@@ -19,7 +19,7 @@ func catCommand() *cobra.Command {
 	cmd := scanCommand("cat", func(cmd *cobra.Command, scan tool.Scan) error {
 		switch ctx, out := cmd.Context(), outputOf(cmd); format {
 		case "csv":
-			return scan.CatCSV(ctx, out, render.CSVOptions{KeepFormulas: keepFormulas, EscapeControls: out.isTerminal})
+			return scan.CatCSV(ctx, out, export.CSVOptions{KeepFormulas: keepFormulas, EscapeControls: out.isTerminal})
 		case "arrow":
 			return scan.CatArrow(ctx, out, arrow.Options{Int96Nanos: int96Nanos})
 		case "unsaferow":

@@ -20,6 +20,7 @@ type encoder interface {
 // A column puts nulls and kept dictionaries in front of an encoder.
 type column struct {
 	values  encoder
+	isPlain bool          // neither of the next two is set, so that callers may go to values directly
 	valid   vector.Bitmap // nil if no slot is null
 	indices []uint32      // nil unless the vector is a dictionary
 }
@@ -33,6 +34,7 @@ func (c *column) bind(v vector.Vector) (err error) {
 			return err
 		}
 	}
+	c.isPlain = c.valid == nil && c.indices == nil
 	return c.values.bind(v)
 }
 
@@ -57,9 +59,9 @@ func newEncoder(out *jsonform.Output, t vector.Type) encoder {
 	case vector.KindInt16:
 		return each(appendInt[int16])
 	case vector.KindInt32:
-		return each(appendInt[int32])
+		return new(integers[int32])
 	case vector.KindInt64:
-		return each(appendInt[int64])
+		return new(integers[int64])
 	case vector.KindUint8:
 		return each(appendUint[uint8])
 	case vector.KindUint16:
@@ -73,11 +75,11 @@ func newEncoder(out *jsonform.Output, t vector.Type) encoder {
 	case vector.KindFloat32:
 		return each(appendFloat32)
 	case vector.KindFloat64:
-		return each(appendFloat64)
+		return new(doubles)
 	case vector.KindDecimal:
 		return newDecimals(t)
 	case vector.KindString:
-		return &byteArrays{print: out.AppendString}
+		return &texts{out: out}
 	case vector.KindFixedBinary:
 		return &fixedArrays{print: out.AppendBase64}
 	case vector.KindUUID:
@@ -162,6 +164,13 @@ func (e *byteArrays) bind(v vector.Vector) (err error) {
 }
 
 func (e *byteArrays) append(buf []byte, i int) []byte { return e.print(buf, e.values.Bytes(i)) }
+
+type texts struct {
+	byteArrays
+	out *jsonform.Output
+}
+
+func (e *texts) append(buf []byte, i int) []byte { return e.out.AppendString(buf, e.values.Bytes(i)) }
 
 type fixedArrays struct {
 	values vector.Fixed

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -35,6 +36,11 @@ func NewCSV(w io.Writer, schema *vector.Schema, opts CSVOptions) *Lines {
 		l.buf = row.appendText(l.buf, []byte(field.Name), true)
 	}
 	l.buf, l.appendRow = append(l.buf, '\n'), row.append
+	l.another = func(w io.Writer) *Lines {
+		other := NewCSV(w, schema, opts)
+		other.buf = other.buf[:0]
+		return other
+	}
 	return l
 }
 
@@ -50,18 +56,20 @@ const (
 type cell struct {
 	column
 	form cellForm
+	text *byteArrays // the encoder of a stringCell
 }
 
 func (r *csvRow) newCell(t vector.Type) cell {
 	switch out := &r.values; {
 	case t.Kind == vector.KindString:
-		return cell{column{values: &byteArrays{print: func(buf, text []byte) []byte { return append(buf, text...) }}}, stringCell}
+		text := new(byteArrays)
+		return cell{column: column{values: text}, form: stringCell, text: text}
 	case t.Kind == vector.KindBinary || t.Kind == vector.KindFixedBinary:
-		return cell{newColumn(out, t), base64Cell}
+		return cell{column: newColumn(out, t), form: base64Cell}
 	case t.Kind == vector.KindBool || t.Width() > 0 && t.Kind != vector.KindInterval:
-		return cell{newColumn(out, t), plainCell}
+		return cell{column: newColumn(out, t), form: plainCell}
 	default:
-		return cell{newColumn(&r.nested, t), jsonCell}
+		return cell{column: newColumn(&r.nested, t), form: jsonCell}
 	}
 }
 
@@ -100,19 +108,45 @@ func (r *csvRow) append(buf []byte, i int) []byte {
 		if j > 0 {
 			buf = append(buf, ',')
 		}
-		if c := &r.cells[j]; !c.isNull(i) {
-			buf = r.out.Spill(r.appendCell(buf, c, i))
-		} else if len(r.cells) == 1 {
-			buf = append(buf, `""`...) // readers pass over an empty line
+		c, slot := &r.cells[j], i
+		if !c.isPlain {
+			if c.isNull(i) {
+				buf = r.appendNull(buf)
+				continue
+			}
+			if c.indices != nil {
+				slot = int(c.indices[i])
+			}
+		}
+		switch c.form {
+		case plainCell:
+			start := len(buf)
+			buf = c.values.append(buf, slot)
+			if buf[start] == '"' {
+				buf = append(buf[:start], buf[start+1:len(buf)-1]...)
+			}
+		case stringCell:
+			buf = r.out.Spill(r.appendText(buf, c.text.values.Bytes(slot), true))
+		default:
+			buf = r.out.Spill(r.appendEncoded(buf, c, slot))
 		}
 	}
 	return buf
 }
 
-func (r *csvRow) appendCell(buf []byte, c *cell, i int) []byte {
+func (r *csvRow) appendNull(buf []byte) []byte {
+	if len(r.cells) == 1 {
+		return append(buf, `""`...) // readers pass over an empty line
+	}
+	return buf
+}
+
+// appendEncoded prints a binary or a nested value.
+func (r *csvRow) appendEncoded(buf []byte, c *cell, i int) []byte {
 	r.spilled.Reset()
 	r.stream.line, r.stream.isOpen = buf, false
-	if r.value = c.append(r.value[:0], i); r.stream.isOpen {
+	r.value = c.values.append(r.value[:0], i)
+	if r.stream.isOpen {
 		return append(appendDoublingQuotes(r.stream.line, r.value), '"')
 	}
 	value := r.value
@@ -120,20 +154,23 @@ func (r *csvRow) appendCell(buf []byte, c *cell, i int) []byte {
 		r.spilled.Write(value)
 		value = r.spilled.Bytes()
 	}
-	if (c.form == plainCell || c.form == base64Cell) && value[0] == '"' {
+	if c.form == base64Cell {
 		value = value[1 : len(value)-1]
 	}
-	if c.form == plainCell {
-		return append(buf, value...)
-	}
-	return r.appendText(buf, value, c.form == stringCell)
+	return r.appendText(buf, value, false)
 }
 
 // needsQuotes marks the separators of every locale, since a spreadsheet that cut a
 // field at a semicolon would run the rest of it.
 var needsQuotes = [256]bool{',': true, ';': true, '\t': true, '"': true, '\n': true, '\r': true}
 
+// mayStartSpecial marks the printable ASCII that makes a text need quotes or the guard if it comes first.
+var mayStartSpecial = [256]bool{' ': true, '=': true, '+': true, '-': true, '@': true}
+
 func (r *csvRow) appendText(buf, text []byte, guard bool) []byte {
+	if len(text) > 0 && !mayStartSpecial[text[0]] && text[len(text)-1] != ' ' && jsonform.PlainInCSV(text) == len(text) {
+		return append(buf, text...)
+	}
 	guard = guard && !r.KeepFormulas && isFormula(text)
 	if !utf8.Valid(text) {
 		text = []byte(string(bytes.Runes(text)))
@@ -142,9 +179,7 @@ func (r *csvRow) appendText(buf, text []byte, guard bool) []byte {
 		text = []byte(Printable(string(text)))
 	}
 	quoted := len(text) == 0 || text[0] == ' ' || text[len(text)-1] == ' '
-	for _, c := range text {
-		quoted = quoted || needsQuotes[c]
-	}
+	quoted = quoted || slices.ContainsFunc(text, func(c byte) bool { return needsQuotes[c] })
 	if quoted {
 		buf = append(buf, '"')
 	}

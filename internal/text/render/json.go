@@ -16,6 +16,8 @@ type Lines struct {
 	columns   []*column
 	appendRow func(buf []byte, i int) []byte
 	buf       []byte
+	// another returns a writer of the same lines, with no header.
+	another func(w io.Writer) *Lines
 }
 
 // NewJSON returns a writer of JSON Lines: an object for each row, with keys in the order of the schema.
@@ -26,6 +28,7 @@ func NewJSON(w io.Writer, schema *vector.Schema) *Lines {
 		l.columns = append(l.columns, &row.members[i].column)
 	}
 	l.appendRow = row.append
+	l.another = func(w io.Writer) *Lines { return NewJSON(w, schema) }
 	return l
 }
 

@@ -13,8 +13,28 @@ type object struct {
 }
 
 type member struct {
-	prefix string // a comma unless it is the first, the quoted name and a colon
+	prefix literal // a comma unless it is the first, the quoted name and a colon
 	column
+}
+
+// A literal is a fixed text. A short one is copied as a whole array, which takes no call.
+type literal struct {
+	text   string
+	padded [32]byte
+}
+
+func newLiteral(text string) literal {
+	l := literal{text: text}
+	copy(l.padded[:], text)
+	return l
+}
+
+func (l *literal) appendTo(buf []byte) []byte {
+	if len(l.text) > len(l.padded) || cap(buf)-len(buf) < len(l.padded) {
+		return append(buf, l.text...)
+	}
+	*(*[32]byte)(buf[len(buf):cap(buf)]) = l.padded
+	return buf[:len(buf)+len(l.text)]
 }
 
 func newObject(out *jsonform.Output, fields []vector.Field) object {
@@ -24,7 +44,7 @@ func newObject(out *jsonform.Output, fields []vector.Field) object {
 		if i > 0 {
 			prefix = "," + prefix
 		}
-		members[i] = member{prefix, newColumn(out, field.Type)}
+		members[i] = member{newLiteral(prefix), newColumn(out, field.Type)}
 	}
 	return object{members}
 }
@@ -46,7 +66,12 @@ func (o *object) append(buf []byte, i int) []byte {
 	buf = append(buf, '{')
 	for j := range o.members {
 		m := &o.members[j]
-		buf = m.append(append(buf, m.prefix...), i)
+		buf = m.prefix.appendTo(buf)
+		if m.isPlain {
+			buf = m.values.append(buf, i)
+		} else {
+			buf = m.append(buf, i)
+		}
 	}
 	return append(buf, '}')
 }

@@ -25,7 +25,7 @@ func Scalar(t vector.Type, value any) string {
 	case float32:
 		return string(appendFloat32(nil, value))
 	case float64:
-		return string(appendFloat64(nil, value))
+		return string(jsonform.AppendFloat(nil, value, 64))
 	case string:
 		return jsonform.Quote(value)
 	case []byte:

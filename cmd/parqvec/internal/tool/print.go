@@ -8,6 +8,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/parqvec/parqvec/export"
 	"github.com/parqvec/parqvec/integrations/arrow"
 	"github.com/parqvec/parqvec/internal/expr/colpath"
 	"github.com/parqvec/parqvec/internal/text/render"
@@ -19,15 +20,16 @@ import (
 
 // CatJSON prints the rows as JSON Lines. The rows before an error are printed too.
 func (s Scan) CatJSON(ctx context.Context, w io.Writer) error {
-	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error { return printAll(render.NewJSON(w, schema), seq) })
+	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error {
+		return export.WriteJSON(w, schema, seq, export.JSONOptions{Threads: s.Options.Threads})
+	})
 }
 
 // CatCSV prints a header and the rows as CSV. The rows before an error are printed too.
-func (s Scan) CatCSV(ctx context.Context, w io.Writer, opts render.CSVOptions) error {
-	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error { return printAll(render.NewCSV(w, schema, opts), seq) })
+func (s Scan) CatCSV(ctx context.Context, w io.Writer, opts export.CSVOptions) error {
+	opts.Threads = s.Options.Threads
+	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error { return export.WriteCSV(w, schema, seq, opts) })
 }
-
-func printAll(out *render.Lines, seq batches) error { return cmp.Or(each(seq, out.Write), out.Flush()) }
 
 // CatArrow writes the rows as an Arrow IPC stream. The rows before an error are written too.
 func (s Scan) CatArrow(ctx context.Context, w io.Writer, opts arrow.Options) error {
