@@ -5,6 +5,7 @@ import (
 
 	"github.com/parqvec/parqvec/decode"
 	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/kernel"
 )
 
 // fillBinary always copies: Arrow wants the values back to back, and a page has lengths between them.
@@ -19,11 +20,7 @@ func fillBinary(c *converter, _ *mapping, s slots) (contents, error) {
 		return contents{}, errTooLarge
 	}
 	buffer := c.buffer(int(size))
-	if size <= int64(len(spans))*shortBlock/2 {
-		concatenateShort(buffer.Bytes(), source, spans)
-	} else {
-		concatenate(buffer.Bytes(), source, spans)
-	}
+	kernel.Concatenate(buffer.Bytes(), source, spans)
 	return flat(offsetBuffer, buffer), nil
 }
 
@@ -37,33 +34,6 @@ func sumLengths(ends []int32, spans []decode.Span) (size int64) {
 	return size
 }
 
-func concatenate(dst, src []byte, spans []decode.Span) {
-	for _, span := range spans {
-		dst = dst[copy(dst, src[span.Offset:][:span.Length]):]
-	}
-}
-
-const shortBlock = 64
-
-// concatenateShort moves a whole block for each value that fits in one, and lets the
-// next value overwrite the excess. That saves a call, and its branches on the length.
-func concatenateShort(dst, src []byte, spans []decode.Span) {
-	at := 0
-	for _, span := range spans {
-		from, n := int(span.Offset), int(span.Length)
-		if n <= shortBlock && from+shortBlock <= len(src) && at+shortBlock <= len(dst) {
-			to, value := (*[shortBlock]byte)(dst[at:at+shortBlock]), (*[shortBlock]byte)(src[from:from+shortBlock])
-			*(*[16]byte)(to[0:]) = *(*[16]byte)(value[0:])
-			*(*[16]byte)(to[16:]) = *(*[16]byte)(value[16:])
-			*(*[16]byte)(to[32:]) = *(*[16]byte)(value[32:])
-			*(*[16]byte)(to[48:]) = *(*[16]byte)(value[48:])
-		} else {
-			copy(dst[at:], src[from:from+n])
-		}
-		at += n
-	}
-}
-
 // fillStrings replaces each invalid byte, as Arrow's strings must be UTF-8.
 func fillStrings(c *converter, m *mapping, s slots) (contents, error) {
 	filled, err := fillBinary(c, m, s)
@@ -71,7 +41,7 @@ func fillStrings(c *converter, m *mapping, s slots) (contents, error) {
 		return filled, err
 	}
 	offsets, bytes := mem.Cast[int32](filled.buffers[0].Bytes()), filled.buffers[1].Bytes()
-	if isASCII(bytes) || utf8.Valid(bytes) && !cutsCharacter(bytes, offsets) {
+	if isASCII(bytes) || kernel.ValidUTF8(bytes) && !cutsCharacter(bytes, offsets) {
 		return filled, nil
 	}
 	var valid []byte
