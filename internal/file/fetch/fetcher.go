@@ -162,15 +162,16 @@ func (f *Fetcher) hold(offset int64, n int) (*block, error) {
 		return nil, nil
 	}
 	b := &f.blocks[i]
-	if b.bytes == nil {
+	if b.buffer.Bytes == nil {
 		if err := b.claim.Raise(f.Budget, b.Len()); err != nil {
 			return nil, err
 		}
-		bytes := mem.Get[byte](int(b.Len()))
-		if err := f.read(bytes, b.Start); err != nil {
+		var buffer mem.Buffer
+		buffer.Reuse(int(b.Len()))
+		if err := f.read(buffer.Bytes, b.Start); err != nil {
 			return nil, err
 		}
-		b.bytes = bytes
+		b.buffer = buffer
 	}
 	b.holders++
 	return b, nil

@@ -45,16 +45,16 @@ func windowFor(numStreams int, budget *limit.Budget) int {
 type block struct {
 	Range
 	// late marks bytes that a filter may turn out not to need. They never share a read with the others.
-	late  bool
-	bytes []byte // nil until read
-	claim limit.Claim
+	late   bool
+	buffer mem.Buffer // empty until read
+	claim  limit.Claim
 
 	users   int // the wanted ranges in it whose streams have not finished
 	holders int // the streams whose window is in it
 }
 
 func (b *block) release() {
-	mem.Put(&b.bytes)
+	b.buffer.Release()
 	b.claim.Drop()
 }
 

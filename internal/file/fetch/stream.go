@@ -52,7 +52,7 @@ func (s *Stream) Bytes(offset int64, n int) ([]byte, error) {
 	var window []byte
 	b, err := s.fetcher.hold(offset, n)
 	if b != nil {
-		window = b.bytes[offset-b.Start:]
+		window = b.buffer.Bytes[offset-b.Start:]
 	} else if err == nil {
 		window, err = s.refill(held, offset, s.readSize(offset, n, jumped))
 	}
@@ -107,6 +107,9 @@ func (s *Stream) refill(held []byte, offset int64, size int) ([]byte, error) {
 
 // Owner returns the buffer that the last result of Bytes may lie in.
 func (s *Stream) Owner() *mem.Buffer {
+	if s.block != nil && s.epoch == s.fetcher.epoch {
+		return &s.block.buffer
+	}
 	return &s.buffer
 }
 
