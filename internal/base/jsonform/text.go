@@ -8,12 +8,12 @@ import (
 	"unicode/utf8"
 )
 
-// pieceSize is how much of a long value is printed between two spills. It is
+// PieceSize is how much of a long value is printed between two spills. It is
 // a multiple of 3, so that base64 pads only the last piece.
-const pieceSize = 3 << 12
+const PieceSize = 3 << 12
 
-// shortText is the most that is worth a second search if the first finds something to escape.
-const shortText = 128
+// ShortText is the most that is worth a second search if the first finds something to escape.
+const ShortText = 128
 
 // IsControl reports whether r can break a line, reorder it, or drive a terminal.
 func IsControl(r rune) bool {
@@ -23,26 +23,26 @@ func IsControl(r rune) bool {
 
 // Quote returns text as a JSON string.
 func Quote(text string) string {
-	buf, _ := appendEscaped([]byte{'"'}, []byte(text), len(text))
+	buf, _ := AppendEscaped([]byte{'"'}, []byte(text), len(text))
 	return string(append(buf, '"'))
 }
 
 // AppendString prints text as a JSON string.
 func (o *Output) AppendString(buf, text []byte) []byte {
 	buf = append(buf, '"')
-	if len(text) <= shortText && plainInJSON(text) == len(text) {
+	if len(text) <= ShortText && plainInJSON(text) == len(text) {
 		return append(append(buf, text...), '"')
 	}
 	for len(text) > 0 {
-		buf, text = appendEscaped(buf, text, min(len(text), pieceSize))
+		buf, text = AppendEscaped(buf, text, min(len(text), PieceSize))
 		buf = o.Spill(buf)
 	}
 	return append(buf, '"')
 }
 
-// appendEscaped prints the characters that start in text[:n], and returns the rest of text.
+// AppendEscaped prints the characters that start in text[:n], and returns the rest of text.
 // It also escapes the controls that JSON allows but terminals obey.
-func appendEscaped(buf, text []byte, n int) (_, rest []byte) {
+func AppendEscaped(buf, text []byte, n int) (_, rest []byte) {
 	start, i := 0, 0
 	for i < n {
 		if text[i] < utf8.RuneSelf {
@@ -81,7 +81,7 @@ func AppendEscape(buf []byte, r rune) []byte {
 // AppendBase64 prints bytes as a JSON string.
 func (o *Output) AppendBase64(buf, value []byte) []byte {
 	buf = append(buf, '"')
-	for piece := range slices.Chunk(value, pieceSize) {
+	for piece := range slices.Chunk(value, PieceSize) {
 		buf = o.Spill(base64.StdEncoding.AppendEncode(buf, piece))
 	}
 	return append(buf, '"')

@@ -165,13 +165,6 @@ func (e *byteArrays) bind(v vector.Vector) (err error) {
 
 func (e *byteArrays) append(buf []byte, i int) []byte { return e.print(buf, e.values.Bytes(i)) }
 
-type texts struct {
-	byteArrays
-	out *jsonform.Output
-}
-
-func (e *texts) append(buf []byte, i int) []byte { return e.out.AppendString(buf, e.values.Bytes(i)) }
-
 type fixedArrays struct {
 	values vector.Fixed
 	print  func(buf, value []byte) []byte

@@ -8,12 +8,17 @@ import (
 
 	"github.com/parqvec/parqvec/internal/columnar/batchdata"
 	storage "github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/expr/eval"
 	"github.com/parqvec/parqvec/vector"
 )
 
 const (
-	// workerBufferSize holds the text of most batches, so that a worker need not wait for its turn to write.
-	workerBufferSize = 2 << 20
+	// A batch is printed in parts of at most about partBytes. A printer's buffer
+	// has room for more, so that it seldom has to wait for its turn before it is done.
+	partBytes         = 1 << 20
+	printerBufferSize = 4 * partBytes
+	// firstPartRows are printed before anything is known of their size.
+	firstPartRows = 64
 	// maxPinnedBytes bounds the pages that a worker's batch keeps alive.
 	maxPinnedBytes = 8 << 20
 )
@@ -21,34 +26,27 @@ const (
 // WriteAll prints the batches in order, and flushes. Up to that many threads format
 // them side by side. The rows before an error are printed too.
 func (l *Lines) WriteAll(batches iter.Seq2[*vector.Batch, error], threads int) error {
-	var pool *printerPool
-	var err error
-	isFirst := true
-	for batch, failure := range batches {
-		if err = failure; err != nil {
-			break
-		}
-		if isFirst || threads == 1 { // most small outputs need no goroutine
-			err, isFirst = l.Write(batch), false
-		} else {
-			if pool == nil {
-				pool = l.newPool(threads + 1) // one of them may be waiting to write
-			}
-			err = pool.print(batch)
+	write, finish := l.Write, l.Flush
+	if threads > 1 {
+		pool := l.newPool(threads + 1) // one of them may be waiting to write
+		write, finish = pool.print, pool.wait
+	}
+	for batch, err := range batches {
+		if err == nil {
+			err = write(batch)
 		}
 		if err != nil {
-			break
+			return cmp.Or(finish(), err)
 		}
 	}
-	if pool != nil {
-		return cmp.Or(pool.wait(), err)
-	}
-	return cmp.Or(err, l.Flush())
+	return finish()
 }
 
-// A printerPool formats each batch on a goroutine, which writes once that of the batch before it has.
+// A printerPool formats each part of a batch on a goroutine, which writes once that of the part before it has.
 type printerPool struct {
 	w        io.Writer
+	partRows int
+	slicer   eval.Slicer
 	idle     chan *printer
 	lastDone chan struct{}
 	failure  atomic.Pointer[error] // the first, in the order of the batches
@@ -58,25 +56,47 @@ type printer struct {
 	pool  *printerPool
 	lines *Lines
 	batch storage.Retained
-	// previousDone is closed when the batch before this one has been written.
+	// previousDone is closed when the part before this one has been written.
 	previousDone <-chan struct{}
+	rows, bytes  int64 // of its last part
 }
 
 func (l *Lines) newPool(size int) *printerPool {
-	pool := &printerPool{w: l.out.W, idle: make(chan *printer, size), lastDone: make(chan struct{})}
+	pool := &printerPool{w: l.out.W, partRows: firstPartRows, idle: make(chan *printer, size), lastDone: make(chan struct{})}
 	pool.fail(l.Flush())
 	close(pool.lastDone)
 	for range size {
 		p := &printer{pool: pool}
 		p.lines = l.another(p)
-		p.lines.out.BufferSize = workerBufferSize
+		p.lines.out.BufferSize = printerBufferSize
 		pool.idle <- p
 	}
 	return pool
 }
 
 func (pool *printerPool) print(batch *vector.Batch) error {
-	p, done := <-pool.idle, make(chan struct{})
+	for from, n := 0, batch.NumRows(); from < n && pool.err() == nil; {
+		p := <-pool.idle
+		if p.bytes > 0 {
+			pool.partRows = int(max(1, partBytes*p.rows/p.bytes))
+		}
+		to := from + pool.partRows
+		if n-to < pool.partRows { // a cut costs a copy, so the last part may be longer
+			to = n
+		}
+		part, err := pool.slicer.Slice(batch, from, to)
+		if err != nil {
+			return err
+		}
+		p.start(part)
+		from = to
+	}
+	return pool.err()
+}
+
+func (p *printer) start(batch *vector.Batch) {
+	pool, done := p.pool, make(chan struct{})
+	p.rows, p.bytes = int64(batch.NumRows()), 0
 	p.batch.Retain(batchdata.Of(batch), maxPinnedBytes)
 	p.previousDone, pool.lastDone = pool.lastDone, done
 	kept := batchdata.View(batch.Schema(), &p.batch.Batch)
@@ -88,11 +108,11 @@ func (pool *printerPool) print(batch *vector.Batch) error {
 		close(done)
 		pool.idle <- p
 	}()
-	return pool.err()
 }
 
 // Write waits for the printer's turn. Nothing follows a failure.
 func (p *printer) Write(text []byte) (int, error) {
+	p.bytes += int64(len(text))
 	<-p.previousDone
 	if err := p.pool.err(); err != nil {
 		return 0, err
