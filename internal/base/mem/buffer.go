@@ -3,6 +3,7 @@ package mem
 import (
 	"sync"
 	"sync/atomic"
+	"unsafe"
 )
 
 // A Buffer is a reference to pooled memory, which goes back to the pool when its last
@@ -14,17 +15,27 @@ type Buffer struct {
 	// Bytes may be resliced from its start, and grown with [Extend], between Reset and the next Share.
 	Bytes []byte
 
-	refs *atomic.Int32 // nil until Reuse or Reset
+	// refs is an *atomic.Int32, or nil until the first Share, so that a buffer which is never shared
+	// costs no more than a slice. An atomic.Pointer would not let a Buffer be moved by assignment.
+	refs unsafe.Pointer
 }
 
 var refCounts = sync.Pool{New: func() any { return new(atomic.Int32) }}
 
+// refCount is safe because refs never points at anything else.
+func (b *Buffer) refCount() *atomic.Int32 { return (*atomic.Int32)(atomic.LoadPointer(&b.refs)) }
+
 // IsShared reports whether another Buffer refers to the same memory.
-func (b *Buffer) IsShared() bool { return b.refs != nil && b.refs.Load() > 1 }
+func (b *Buffer) IsShared() bool {
+	refs := b.refCount()
+	return refs != nil && refs.Load() > 1
+}
 
 // Reuse makes Bytes n long, with arbitrary contents, followed by Slack.
 func (b *Buffer) Reuse(n int) {
-	b.unshare()
+	if b.IsShared() {
+		b.Release()
+	}
 	Reuse(&b.Bytes, n)
 }
 
@@ -32,40 +43,34 @@ func (b *Buffer) Reuse(n int) {
 func (b *Buffer) Reset() {
 	if b.IsShared() {
 		b.Reuse(min(cap(b.Bytes)-Slack, 2*len(b.Bytes)))
-	} else if b.refs == nil {
-		b.unshare()
 	}
 	b.Bytes = b.Bytes[:0]
 }
 
-func (b *Buffer) unshare() {
-	if b.IsShared() {
-		b.Release()
-	}
-	if b.refs == nil {
-		b.refs = refCounts.Get().(*atomic.Int32)
-		b.refs.Store(1)
-	}
-}
+// Holds reports whether part is not empty, and lies in Bytes. b may be nil.
+func (b *Buffer) Holds(part []byte) bool { return b != nil && contains(b.Bytes, part) }
 
-// Holds reports whether part lies in memory that Share can keep alive. b may be nil.
-func (b *Buffer) Holds(part []byte) bool { return b != nil && b.refs != nil && contains(b.Bytes, part) }
-
-// Share returns another reference to the memory, for which Holds must have been true.
-// Several goroutines may call it at once.
+// Share returns another reference to the memory. Several goroutines may call it at once.
 func (b *Buffer) Share() Buffer {
-	b.refs.Add(1)
-	return *b
+	if b.refCount() == nil {
+		refs := refCounts.Get().(*atomic.Int32)
+		refs.Store(1)
+		atomic.CompareAndSwapPointer(&b.refs, nil, unsafe.Pointer(refs)) // else another goroutine's count serves
+	}
+	refs := b.refCount()
+	refs.Add(1)
+	return Buffer{b.Bytes, unsafe.Pointer(refs)}
 }
 
 // Release drops the reference, and leaves b empty.
 func (b *Buffer) Release() {
-	switch {
-	case b.refs == nil:
-		Put(&b.Bytes)
-	case b.refs.Add(-1) == 0:
-		Put(&b.Bytes)
-		refCounts.Put(b.refs)
+	if refs := b.refCount(); refs != nil {
+		if refs.Add(-1) > 0 {
+			b.Bytes = nil
+		} else {
+			refCounts.Put(refs)
+		}
+		b.refs = nil
 	}
-	*b = Buffer{}
+	Put(&b.Bytes)
 }

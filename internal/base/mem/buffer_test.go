@@ -38,11 +38,10 @@ func TestWriterKeepsMemoryThatIsNoLongerShared(t *testing.T) {
 func TestHolds(t *testing.T) {
 	var b Buffer
 	b.Reuse(100)
-	uncounted := &Buffer{Bytes: b.Bytes}
 	if !b.Holds(b.Bytes) || !b.Holds(b.Bytes[99:]) {
 		t.Error("a buffer does not hold its own bytes")
 	}
-	if b.Holds(b.Bytes[50:101]) || b.Holds(make([]byte, 10)) || b.Holds(nil) || uncounted.Holds(b.Bytes) || (*Buffer)(nil).Holds(b.Bytes) {
+	if b.Holds(b.Bytes[50:101]) || b.Holds(make([]byte, 10)) || b.Holds(nil) || (*Buffer)(nil).Holds(b.Bytes) {
 		t.Error("a buffer holds bytes that it cannot keep alive")
 	}
 }
