@@ -13,6 +13,7 @@ import (
 	"github.com/parqvec/parqvec/internal/base/progress"
 	"github.com/parqvec/parqvec/internal/expr/colpath"
 	"github.com/parqvec/parqvec/internal/expr/rewrite"
+	"github.com/parqvec/parqvec/internal/expr/tree"
 	"github.com/parqvec/parqvec/internal/scan/parallel"
 	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/reader"
@@ -43,6 +44,10 @@ func (r *parquetRelation) NewScan(ctx context.Context, q Query) (Scan, error) {
 	if err := s.chooseFiles(ctx, q.Filter); err != nil {
 		return Scan{}, err
 	}
+	planner, err := s.template.newPlanner()
+	if err != nil {
+		return Scan{}, err
+	}
 	s.makeSplits(q)
 	progress.From(ctx).Expect(totalSize(s.files))
 
@@ -52,7 +57,7 @@ func (r *parquetRelation) NewScan(ctx context.Context, q Query) (Scan, error) {
 	}
 	stopsEarly := q.maxRows <= fewRows && len(s.dataFilters) == 0
 	run := func(ctx context.Context, partition int) batches {
-		return splitRun{Split: &s.splits[partition], files: files, threads: threads, stopsEarly: stopsEarly, addStats: s.addStats}.batches(ctx)
+		return splitRun{Split: &s.splits[partition], files: files, planner: planner, threads: threads, stopsEarly: stopsEarly, addStats: s.addStats}.batches(ctx)
 	}
 	return Scan{Schema: s.template.Schema, Filtered: true, Partitions: len(s.splits), Batches: run, files: s}, nil
 }
@@ -89,22 +94,22 @@ func (s *fileScan) chooseColumns(q Query) {
 // chooseFiles gives the index the whole filter, and the splits what that leaves to be tested.
 func (s *fileScan) chooseFiles(ctx context.Context, where *filter.Predicate) (err error) {
 	for _, conjunct := range rewrite.Conjuncts(where) {
-		paths := slices.Collect(testedPaths(conjunct))
-		if len(paths) > 0 && !slices.ContainsFunc(paths, func(p colpath.Path) bool { return !s.isPartition(p[0]) }) {
+		paths := rewrite.PathsOf(conjunct)
+		if len(paths) > 0 && !slices.ContainsFunc(paths, func(p tree.Path) bool { return !s.isPartition(p[0].Name) }) {
 			s.partitionFilters = append(s.partitionFilters, conjunct)
 		} else {
 			s.dataFilters = append(s.dataFilters, conjunct)
 		}
 	}
 	start := time.Now()
-	s.template.Filter = rewrite.MergeEqualities(where)
+	s.template.Filter = where
 	if s.files, err = s.relation.index.Files(ctx, s.template.coercedFilter()); err != nil {
 		return err
 	}
 	s.listingTime = time.Since(start)
 	// Pruning has answered the tests of partition columns, unless a file may store one that its path lacks.
 	if len(s.partitionFilters) > 0 && !slices.ContainsFunc(s.files, func(file dataset.File) bool { return len(file.Partition.Missing) > 0 }) {
-		s.template.Filter = rewrite.MergeEqualities(allOf(s.dataFilters))
+		s.template.Filter = allOf(s.dataFilters)
 	}
 	return s.template.check()
 }

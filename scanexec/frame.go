@@ -9,6 +9,7 @@ import (
 	"github.com/parqvec/parqvec/internal/expr/colpath"
 	"github.com/parqvec/parqvec/internal/expr/eval"
 	"github.com/parqvec/parqvec/internal/expr/rewrite"
+	"github.com/parqvec/parqvec/internal/expr/tree"
 	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/text/sparktext"
 	"github.com/parqvec/parqvec/vector"
@@ -143,10 +144,10 @@ func (f *Frame) Where(where *filter.Predicate) (*Frame, error) {
 	}
 	scope, sinks := newScope(all), f.offset == 0 && f.limit == noLimit
 	renamed := rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {
-		o, _, _ := scope.resolve(test.Column()) // binding has found it
+		o, _ := scope.find(rewrite.PathOf(test).Names()) // binding has found it
 		// A nested value that the frame has reshaped is not the input's.
 		sinks = sinks && (!o.reshaped || len(o.field.Type.Fields) == 0)
-		return rewrite.WithColumn(test, append(colpath.Path{o.input.Field.Name}, o.path...).String())
+		return rewrite.WithPath(test, append(tree.FieldPath(o.input.Field.Name), tree.FieldPath(o.path...)...))
 	})
 	if !sinks {
 		return f.wrapped().Where(where)

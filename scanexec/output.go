@@ -61,19 +61,24 @@ func (s *scope) resolve(name string) (o output, isPart bool, err error) {
 	if err != nil {
 		return o, false, err
 	}
+	o, err = s.find(path)
+	return o, len(path) > 1, err
+}
+
+func (s *scope) find(path colpath.Path) (o output, err error) {
 	i, err := s.finder.Find(path, 0)
 	if err != nil {
-		return o, false, err
+		return o, err
 	}
 	o = s.outputs[i]
 	for depth := 1; depth < len(path); depth++ {
 		o.reshaped = o.reshaped || o.field.Type.Kind == vector.KindList
 		if o.field, err = s.partOf(o.field, path, depth); err != nil {
-			return o, false, err
+			return o, err
 		}
 		o.path = append(slices.Clip(o.path), o.field.Name)
 	}
-	return o, len(path) > 1, nil
+	return o, nil
 }
 
 // partOf returns the field path[depth] of a struct, in as many lists as the struct is.

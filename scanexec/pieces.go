@@ -6,6 +6,7 @@ import (
 
 	"github.com/parqvec/parqvec/internal/base/progress"
 	"github.com/parqvec/parqvec/internal/scan/parallel"
+	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
 	"github.com/parqvec/parqvec/vector"
@@ -27,6 +28,7 @@ func (p *Piece) isLarge() bool { return p.size() >= largePiece }
 type splitRun struct {
 	*Split
 	files   *opener
+	planner *adapt.Planner
 	threads int
 	// stopsEarly says that only the first few rows are wanted, so that nothing is read ahead.
 	stopsEarly bool
@@ -36,9 +38,6 @@ type splitRun struct {
 // batches scans the pieces in order.
 func (r splitRun) batches(ctx context.Context) batches {
 	return deferred(func() (batches, error) {
-		r, split := r, *r.Split
-		split.Filter = split.coercedFilter()
-		r.Split = &split
 		var groups [][]Piece // a large piece, or all the small ones between two
 		for rest := r.Pieces; len(rest) > 0; {
 			n := slices.IndexFunc(rest, func(p Piece) bool { return p.isLarge() })

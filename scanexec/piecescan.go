@@ -26,7 +26,7 @@ func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threa
 	if err := r.checkFit(ctx, f.File, piece, rowGroups); err != nil {
 		return err
 	}
-	plan, options, err := r.planPiece(f.File, piece, r.files.fs)
+	plan, options, err := r.planPiece(f.File, piece)
 	if err != nil {
 		return err
 	}
@@ -86,20 +86,17 @@ func allBut(deleted []reader.RowRange) []reader.RowRange {
 	return append(kept, reader.RowRange{Start: start, End: math.MaxInt64})
 }
 
-func (s *Split) planPiece(f *reader.File, piece *Piece, files storage.FS) (*adapt.Plan, reader.Options, error) {
-	supplied, err := s.suppliedValues(piece, files)
+func (r *splitRun) planPiece(f *reader.File, piece *Piece) (*adapt.Plan, reader.Options, error) {
+	supplied, err := r.suppliedValues(piece, r.files.fs)
 	var plan *adapt.Plan
 	if err == nil {
-		plan, err = adapt.NewPlan(f.Schema(), adapt.Request{
-			Schema: s.Schema, Supplied: supplied, RowIndexIn: s.MetadataColumn, Filter: s.Filter,
-			ByFieldID: s.Options.ByFieldID, ExactNames: s.ExactNames,
-		})
+		plan, err = r.planner.Plan(f.Schema(), supplied)
 	}
 	if err != nil {
 		return nil, reader.Options{}, misfit{fmt.Errorf("%s: %w", piece.Path, err)}
 	}
 	options := plan.Options()
-	options.BatchSize, options.SkipChecksums = s.Options.BatchSize, s.Options.SkipChecksums
+	options.BatchSize, options.SkipChecksums = r.Options.BatchSize, r.Options.SkipChecksums
 	return plan, options, nil
 }
 

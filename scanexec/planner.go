@@ -3,11 +3,10 @@ package scanexec
 import (
 	"context"
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/expr/rewrite"
 	"github.com/parqvec/parqvec/internal/text/sparktext"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -102,23 +101,12 @@ func (f *Frame) usedFields() []vector.Field {
 	for _, o := range f.outputs {
 		used.at(o.input.Field.Name).at(o.path...).add(&o.field.Type)
 	}
-	for path := range testedPaths(f.conjuncts...) {
-		used.at(path...).whole = true
-	}
-	return used.cut(vector.Type{Kind: vector.KindStruct, Fields: schemaOf(passedThrough(f.inputs)).Fields}).Fields
-}
-
-func testedPaths(predicates ...*filter.Predicate) iter.Seq[colpath.Path] {
-	return func(yield func(colpath.Path) bool) {
-		for _, p := range predicates {
-			for node := range p.Walk() {
-				// Only a test has a column, and it always parses.
-				if path, err := colpath.Parse(node.Column()); err == nil && !yield(path) {
-					return
-				}
-			}
+	for _, conjunct := range f.conjuncts {
+		for _, path := range rewrite.PathsOf(conjunct) {
+			used.at(path.Names()...).whole = true
 		}
 	}
+	return used.cut(vector.Type{Kind: vector.KindStruct, Fields: schemaOf(passedThrough(f.inputs)).Fields}).Fields
 }
 
 // identified gives fields the ids of the inputs that have their names.

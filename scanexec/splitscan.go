@@ -11,6 +11,7 @@ import (
 	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/columnar/batchdata"
 	"github.com/parqvec/parqvec/internal/expr/eval"
+	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/text/sparktext"
 	"github.com/parqvec/parqvec/reader"
@@ -45,8 +46,12 @@ func (s *Split) Batches(ctx context.Context, opts SplitOptions) iter.Seq2[*vecto
 		if err := s.check(); err != nil {
 			return nil, err
 		}
+		planner, err := s.newPlanner()
+		if err != nil {
+			return nil, err
+		}
 		files := opener{fs: opts.FS, decryption: opts.Decryption, report: opts.Report, options: s.Options, footers: newFooterCache(0)}
-		seq := splitRun{Split: s, files: files.forNewRun(), threads: opts.Threads}.batches(ctx)
+		seq := splitRun{Split: s, files: files.forNewRun(), planner: planner, threads: opts.Threads}.batches(ctx)
 		if s.Limit != nil {
 			seq = window(seq, 0, *s.Limit, (*vector.Batch).NumRows, new(eval.Slicer).Slice)
 		}
@@ -64,6 +69,14 @@ func (s *Split) coercedFilter() *filter.Predicate {
 		return s.Filter
 	}
 	return dataset.Coerce(s.Filter, s.Schema, func(i int) bool { return slices.Contains(s.PartitionColumns, s.Schema.Fields[i].Name) })
+}
+
+// newPlanner returns a planner for the pieces of all splits that differ from s in nothing else.
+func (s *Split) newPlanner() (*adapt.Planner, error) {
+	return adapt.NewPlanner(adapt.Request{
+		Schema: s.Schema, RowIndexIn: s.MetadataColumn, Filter: s.coercedFilter(),
+		ByFieldID: s.Options.ByFieldID, ExactNames: s.ExactNames,
+	})
 }
 
 func (s *Split) newProjection() (step, error) {

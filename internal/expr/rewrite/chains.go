@@ -3,7 +3,7 @@ package rewrite
 import "github.com/parqvec/parqvec/filter"
 
 // MergeEqualities turns a = 1 OR a = 2 into a IN (1, 2), and a != 1 AND a != 2 into its negation.
-// A list is compiled once for all files, where a chain would be for each.
+// Binding merges such chains by itself; this is for rewrites that turn each test into a function call.
 func MergeEqualities(p *filter.Predicate) *filter.Predicate {
 	if p == nil || p.Err() != nil || len(p.Children()) == 0 {
 		return p
@@ -26,13 +26,13 @@ func MergeEqualities(p *filter.Predicate) *filter.Predicate {
 		if len(list) == 1 {
 			continue
 		}
-		merged := filter.In(column, list...)
+		merged := NewTest(filter.OpIn, PathOf(children[first[column]]), list...)
 		if mergeable == filter.OpNe {
-			merged = filter.Not(merged)
+			merged = Not(merged)
 		}
 		children[first[column]] = merged
 	}
-	return connect(p.Op(), children...)
+	return withChildren(p, children)
 }
 
 // operands flattens a chain of AND or of OR that was built up a term at a time.

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/expr/colpath"
 	"github.com/parqvec/parqvec/internal/expr/tree"
 )
 
@@ -36,12 +35,6 @@ func Not(p *filter.Predicate) *filter.Predicate { return connect(filter.OpNot, p
 // WithPath returns the same test of another column.
 func WithPath(test *filter.Predicate, path tree.Path) *filter.Predicate {
 	return (*filter.Predicate)((*tree.Node)(test).WithPath(path))
-}
-
-// WithColumn is [WithPath] for a column's name as users write it, which must parse.
-func WithColumn(test *filter.Predicate, column string) *filter.Predicate {
-	names, _ := colpath.Parse(column)
-	return WithPath(test, tree.FieldPath(names...))
 }
 
 func connect(op filter.Op, children ...*filter.Predicate) *filter.Predicate {

@@ -72,7 +72,20 @@ func open(data []byte) *reader.File { return must(reader.New(bytes.NewReader(dat
 // read scans a file by a request, with the batch size and dictionaries of opts.
 func read(t *testing.T, f *reader.File, r adapt.Request, opts reader.Options) (rows [][]any, err error) {
 	t.Helper()
-	plan, err := adapt.NewPlan(f.Schema(), r)
+	return readSupplied(t, f, r, nil, opts)
+}
+
+func planOf(file *vector.Schema, r adapt.Request, supplied map[string]any) (*adapt.Plan, error) {
+	planner, err := adapt.NewPlanner(r)
+	if err != nil {
+		return nil, err
+	}
+	return planner.Plan(file, supplied)
+}
+
+func readSupplied(t *testing.T, f *reader.File, r adapt.Request, supplied map[string]any, opts reader.Options) (rows [][]any, err error) {
+	t.Helper()
+	plan, err := planOf(f.Schema(), r, supplied)
 	if err != nil {
 		return nil, err
 	}

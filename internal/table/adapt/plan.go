@@ -25,8 +25,6 @@ import (
 type Request struct {
 	// Schema is the output, cut down to the columns and nested fields that are needed. It may have no field.
 	Schema *vector.Schema
-	// Supplied holds the constants of the one file of [NewPlan].
-	Supplied map[string]any
 	// RowIndexIn, unless it is "", names the supplied struct whose field
 	// row_index, if it has one, gets each row's index in the file.
 	RowIndexIn string
@@ -109,13 +107,13 @@ func (p *Planner) Plan(file *vector.Schema, supplied map[string]any) (*Plan, err
 	return plan, nil
 }
 
-// NewPlan plans a single file.
+// NewPlan plans a single file, for which nothing is supplied.
 func NewPlan(file *vector.Schema, r Request) (*Plan, error) {
 	planner, err := NewPlanner(r)
 	if err != nil {
 		return nil, err
 	}
-	return planner.Plan(file, r.Supplied)
+	return planner.Plan(file, nil)
 }
 
 // Options returns the Columns, Filter and RowIndexes of the file's scan. The caller may set the others.

@@ -187,9 +187,9 @@ var (
 	wantedTable = adapt.Request{
 		Schema: schemaOf(field("id", i64), field("d", f64), field("ts", micros), field("s", structOf(field("a", text), field("z", i32))),
 			field("gone", i32), field("k", text), field("meta", structOf(field("name", text), field("row_index", i64)))),
-		Supplied:   map[string]any{"k": "x", "meta": map[string]any{"name": "f", "size": int64(1)}, "unwanted": 1},
 		RowIndexIn: "meta",
 	}
+	tableConstants = map[string]any{"k": "x", "meta": map[string]any{"name": "f", "size": int64(1)}, "unwanted": 1}
 )
 
 func TestWhatIsPushed(t *testing.T) {
@@ -212,7 +212,7 @@ func TestWhatIsPushed(t *testing.T) {
 	} {
 		r, got := wantedTable, ""
 		r.Filter = p
-		if pushed := must(adapt.NewPlan(storedTable, r)).Options().Filter; pushed != nil {
+		if pushed := must(planOf(storedTable, r, tableConstants)).Options().Filter; pushed != nil {
 			got = pushed.String()
 		}
 		if got != want {
@@ -230,18 +230,18 @@ func TestFloatLiteralKeepsItsMeaningForADecimal(t *testing.T) {
 func TestBadRequests(t *testing.T) {
 	failing := filter.Func("k", func(vector.Vector, vector.Bitmap) error { return errors.New("no answer") })
 	for want, change := range map[string]func(*adapt.Request){
-		"cannot hold the int": func(r *adapt.Request) { r.Supplied = map[string]any{"k": 1} },
-		"not a valid type":    func(r *adapt.Request) { r.Schema = schemaOf(field("ts", vector.Type{Kind: vector.KindTimestamp})) },
-		"meta.row_index":      func(r *adapt.Request) { r.Schema = schemaOf(field("meta", structOf(field("row_index", i32)))) },
-		"does not exist":      func(r *adapt.Request) { r.Filter = filter.IsNull("absent") },
-		"no answer":           func(r *adapt.Request) { r.Filter = failing },
+		"cannot hold the string": func(r *adapt.Request) { r.Schema = schemaOf(field("k", i32)) },
+		"not a valid type":       func(r *adapt.Request) { r.Schema = schemaOf(field("ts", vector.Type{Kind: vector.KindTimestamp})) },
+		"meta.row_index":         func(r *adapt.Request) { r.Schema = schemaOf(field("meta", structOf(field("row_index", i32)))) },
+		"does not exist":         func(r *adapt.Request) { r.Filter = filter.IsNull("absent") },
+		"no answer":              func(r *adapt.Request) { r.Filter = failing },
 	} {
 		r := wantedTable
 		change(&r)
-		_, err := adapt.NewPlan(storedTable, r)
+		_, err := planOf(storedTable, r, tableConstants)
 		wantError(t, err, want)
 	}
-	adapter := must(adapt.NewPlan(storedTable, wantedTable)).NewAdapter()
+	adapter := must(planOf(storedTable, wantedTable, tableConstants)).NewAdapter()
 	_, err := adapter.Adapt(must(vector.NewBuilder(schemaOf())).Batch())
 	wantError(t, err, "0 columns")
 }
@@ -254,7 +254,7 @@ func scannedBatch(tb testing.TB, where *filter.Predicate) (*adapt.Adapter, *vect
 	}
 	r := wantedTable
 	r.Filter = where
-	plan := must(adapt.NewPlan(storedTable, r))
+	plan := must(planOf(storedTable, r, tableConstants))
 	var first *vector.Batch
 	for batch, err := range open(testfile.Write(storedTable, rows, testfile.Options{})).Batches(tb.Context(), plan.Options()) {
 		first = must(batch, err).Clone()

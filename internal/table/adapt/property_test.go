@@ -72,9 +72,9 @@ func TestEvolvedScansAgreeWithPlainCode(t *testing.T) {
 		constant := testfile.RandomSchema(rng)
 		r := adapt.Request{
 			Schema:     adapt.Nullable(schemaOf(append(fromFile.Fields, field("k", constant.Fields[0].Type), field("meta", structOf(field("row_index", i64), field("name", text))))...)),
-			Supplied:   map[string]any{"k": testfile.RandomRows(rng, constant, 1)[0][0], "meta": map[string]any{"name": "a"}},
 			RowIndexIn: "meta",
 		}
+		supplied := map[string]any{"k": testfile.RandomRows(rng, constant, 1)[0][0], "meta": map[string]any{"name": "a"}}
 		rows := make([]map[string]any, len(storedRows))
 		for i, values := range storedRows {
 			row := map[string]any{}
@@ -82,13 +82,13 @@ func TestEvolvedScansAgreeWithPlainCode(t *testing.T) {
 				row[stored.Fields[j].Name] = value
 			}
 			rows[i] = convert(row, structOf(stored.Fields...), fromFile).(map[string]any)
-			rows[i]["k"], rows[i]["meta"] = r.Supplied["k"], map[string]any{"row_index": int64(i), "name": "a"}
+			rows[i]["k"], rows[i]["meta"] = supplied["k"], map[string]any{"row_index": int64(i), "name": "a"}
 		}
 
 		c := condition{nil, func(map[string]any) truth { return yes }}
 		for range 5 {
 			r.Filter = c.where
-			got, err := read(t, f, r, reader.Options{BatchSize: 1 + rng.IntN(150), KeepDictionaries: rng.IntN(2) == 0})
+			got, err := readSupplied(t, f, r, supplied, reader.Options{BatchSize: 1 + rng.IntN(150), KeepDictionaries: rng.IntN(2) == 0})
 			if diff := testfile.Diff(passing(c, r.Schema, rows), got); err != nil || diff != "" {
 				t.Fatalf("seed %d: %v %s\nstored:\n%v\nwanted:\n%v\nwhere %v", seed, err, diff, stored, r.Schema, c.where)
 			}

@@ -19,10 +19,17 @@ import (
 // it has: that depends on the directories which happen to exist. The result is for
 // evaluation, and may have no text or JSON form. isPartition takes a position in schema.
 func Coerce(where *filter.Predicate, schema *vector.Schema, isPartition func(column int) bool) *filter.Predicate {
-	if where == nil {
-		return nil
+	if where.Err() != nil {
+		return where
 	}
 	resolve := eval.Resolver(schema)
+	isTextPartition := func(path tree.Path) bool {
+		input, err := resolve(path)
+		return err == nil && isPartition(input.Path[0]) && input.Field.Type.Kind == vector.KindString
+	}
+	if slices.ContainsFunc(rewrite.PathsOf(where), isTextPartition) {
+		where = rewrite.MergeEqualities(where) // so that a chain parses each text once
+	}
 	return rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {
 		input, err := resolve(rewrite.PathOf(test))
 		if err != nil || !isPartition(input.Path[0]) || test.Op() == filter.OpLike {
