@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/big"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -29,13 +28,11 @@ type Double float64
 // it never stands for a time of day.
 type Duration time.Duration
 
-var numberSyntax = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?(\d+))?$`)
-
 func checkNumber(text string) (any, error) {
-	switch m := numberSyntax.FindStringSubmatch(text); {
-	case m == nil:
+	switch n, ok := scalar.ParseNumber(text); {
+	case !ok:
 		return nil, fmt.Errorf("%.40q is not a number", text)
-	case len(text) > tree.MaxNumberLength || len(m[3]) > 3:
+	case len(text) > tree.MaxNumberLength || len(n.Exponent) > 3:
 		return nil, errs.Limit("the number %.40q is past the limit of %d characters and 3 digits of exponent", text, tree.MaxNumberLength)
 	default:
 		return Number(text), nil

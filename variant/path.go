@@ -2,10 +2,10 @@ package variant
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/parqvec/parqvec/internal/base/scalar"
 )
 
 // A Path leads from a value to a part of it. The zero Path leads to the value itself.
@@ -16,9 +16,33 @@ type step struct {
 	index int // -1 for a field
 }
 
-var stepSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\.([^.[\]*\s]+)|\['([^']*)'\]|\["([^"]*)"\]|\[(\d{1,9})\])`)
-})
+// maxIndexDigits keeps an index within an int32.
+const maxIndexDigits = 9
+
+// cutStep reads .name, ['name'], ["name"] or [index] at the start of text.
+func cutStep(text string) (_ step, rest string, ok bool) {
+	if rest, ok = strings.CutPrefix(text, "."); ok {
+		end := strings.IndexAny(rest, ".[]* \t\n\f\r")
+		if end < 0 {
+			end = len(rest)
+		}
+		return step{name: rest[:end], index: -1}, rest[end:], end > 0
+	}
+	if rest, ok = strings.CutPrefix(text, "["); !ok {
+		return step{}, "", false
+	}
+	s := step{index: -1}
+	if strings.HasPrefix(rest, "'") || strings.HasPrefix(rest, `"`) {
+		s.name, rest, ok = strings.Cut(rest[1:], rest[:1])
+	} else {
+		var digits string
+		digits, rest = scalar.CutDigits(rest)
+		s.index, _ = strconv.Atoi(digits)
+		ok = digits != "" && len(digits) <= maxIndexDigits
+	}
+	rest, closed := strings.CutPrefix(rest, "]")
+	return s, rest, ok && closed
+}
 
 // ParsePath reads a path as Spark's variant_get takes it: $.items[0]['unit price'].
 // The opening "$." may be left out. A quoted name has no escapes.
@@ -29,15 +53,11 @@ func ParsePath(text string) (Path, error) {
 	}
 	var p Path
 	for rest != "" {
-		match := stepSyntax().FindStringSubmatch(rest)
-		if match == nil {
+		next, after, ok := cutStep(rest)
+		if !ok {
 			return Path{}, fmt.Errorf("the variant path %q needs .name, ['name'] or [index] at %q", text, rest)
 		}
-		next := step{name: match[1] + match[2] + match[3], index: -1}
-		if index, err := strconv.Atoi(match[4]); err == nil {
-			next.index = index
-		}
-		p.steps, rest = append(p.steps, next), rest[len(match[0]):]
+		p.steps, rest = append(p.steps, next), after
 	}
 	return p, nil
 }

@@ -2,29 +2,51 @@ package scalar
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// Months and years are left out, as they have no fixed length.
-var durationSyntax = regexp.MustCompile(`^([+-]?)P(?:(\d{1,9})D)?(?:T(\d+H)?(\d+M)?(\d+(?:\.\d{1,9})?S)?)?$`)
-
 // ParseDuration reads a length of time as ISO 8601 or package time writes it.
 func ParseDuration(text string) (time.Duration, error) {
 	plain := strings.TrimSpace(text)
-	if m := durationSyntax.FindStringSubmatch(plain); m != nil && !strings.HasSuffix(plain, "P") && !strings.HasSuffix(plain, "T") {
-		days, _ := strconv.ParseInt(cmp.Or(m[2], "0"), 10, 64)
-		plain = fmt.Sprintf("%s%dh%s", m[1], 24*days, strings.ToLower(m[3]+m[4]+m[5]))
+	if converted, ok := fromISODuration(plain); ok {
+		plain = converted
 	}
 	length, err := time.ParseDuration(plain)
 	if err != nil {
 		return 0, fmt.Errorf("%q is not a duration of up to 292 years like PT90S, P2DT12H or 1h30m", text)
 	}
 	return length, nil
+}
+
+// fromISODuration turns -P2DT1M30.5S into -48h1m30.5s. It refuses months and years, which have no fixed length.
+func fromISODuration(text string) (string, bool) {
+	c := cursor{rest: text}
+	sign := c.sign()
+	c.expect("P")
+	var days int64
+	if !strings.HasPrefix(c.rest, "T") {
+		days = int64(c.integer(1, 9))
+		c.expect("D")
+	}
+	var clock string
+	if c.accept("T") {
+		clock = c.rest
+		c.require(clock != "")
+		for _, unit := range [...]string{"H", "M", "S"} {
+			part := c
+			part.digits(1, unbounded)
+			if unit == "S" && part.accept(".") {
+				part.digits(1, 9)
+			}
+			if part.accept(unit) {
+				c = part
+			}
+		}
+	}
+	return fmt.Sprintf("%s%dh%s", sign, 24*days, strings.ToLower(clock)), c.done()
 }
 
 // AppendDuration prints so many ticks as seconds in ISO 8601: PT90S, -PT1.25S.

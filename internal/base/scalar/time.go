@@ -4,77 +4,92 @@ package scalar
 
 import (
 	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 )
 
-// The length of a day, which has no leap second.
-const (
-	Day           = 24 * time.Hour
-	SecondsPerDay = 24 * 60 * 60
-)
-
-// Package time reads only years of four digits, but Parquet holds others.
-const (
-	datePattern  = `([+-]?\d{4,9})-(\d\d?)-(\d\d?)`
-	clockPattern = `(\d\d?):(\d\d)(?::(\d\d)(?:\.(\d{1,9}))?)?`
-	zonePattern  = `(?:Z|UTC|([+-])(\d\d)(?::?(\d\d))?)`
-)
-
-var (
-	instantSyntax = regexp.MustCompile(`^` + datePattern + `(?:[T ]` + clockPattern + ` ?` + zonePattern + `?)?$`)
-	clockSyntax   = regexp.MustCompile(`^` + clockPattern + `$`)
-)
-
 // ParseInstant reads a date, and a time of day and a zone offset if they follow.
+// Package time reads only years of four digits, but Parquet holds others.
 func ParseInstant(text string) (time.Time, error) {
-	if m := instantSyntax.FindStringSubmatch(strings.TrimSpace(text)); m != nil {
-		month, day := time.Month(number(m[2])), number(m[3])
-		midnight := time.Date(number(m[1]), month, day, 0, 0, 0, 0, time.UTC)
-		clock, clockOK := clockOf(m[4:8])
-		offset, offsetOK := offsetOf(m[8:])
-		if clockOK && offsetOK && midnight.Month() == month && midnight.Day() == day {
-			return midnight.Add(clock - offset), nil
+	c := cursor{rest: strings.TrimSpace(text)}
+	instant := c.date()
+	if c.accept("T") || c.accept(" ") {
+		instant = instant.Add(c.clock())
+		c.accept(" ")
+		if c.rest != "" && !c.accept("Z") && !c.accept("UTC") {
+			instant = instant.Add(-c.offset())
 		}
 	}
-	return time.Time{}, fmt.Errorf("%q is not a date or a timestamp like 2024-01-31 or 2024-01-31 12:30:05.25", text)
+	if !c.done() {
+		return time.Time{}, fmt.Errorf("%q is not a date or a timestamp like 2024-01-31 or 2024-01-31 12:30:05.25", text)
+	}
+	return instant, nil
 }
 
 // ParseClock reads a time of day.
 func ParseClock(text string) (time.Duration, error) {
-	if m := clockSyntax.FindStringSubmatch(strings.TrimSpace(text)); m != nil {
-		if clock, ok := clockOf(m[1:]); ok {
-			return clock, nil
-		}
+	c := cursor{rest: strings.TrimSpace(text)}
+	clock := c.clock()
+	if !c.done() {
+		return 0, fmt.Errorf("%q is not a time of day like 12:30:05.25", text)
 	}
-	return 0, fmt.Errorf("%q is not a time of day like 12:30:05.25", text)
+	return clock, nil
 }
 
-func clockOf(parts []string) (time.Duration, bool) {
-	hour, minute, second := number(parts[0]), number(parts[1]), number(parts[2])
-	nanos := number((parts[3] + "000000000")[:9])
-	return time.Duration(hour*3600+minute*60+second)*time.Second + time.Duration(nanos), hour < 24 && minute < 60 && second < 60
-}
-
-// offsetOf takes a sign, hours and minutes.
-func offsetOf(parts []string) (time.Duration, bool) {
-	offset, ok := clockOf([]string{parts[1], parts[2], "", ""})
-	if parts[0] == "-" {
-		offset = -offset
+// date reads 2024-01-31 or -0044-3-15.
+func (c *cursor) date() time.Time {
+	sign, year := c.sign(), c.integer(4, 9)
+	if sign == "-" {
+		year = -year
 	}
-	return offset, ok
+	c.expect("-")
+	month := time.Month(c.integer(1, 2))
+	c.expect("-")
+	day := c.integer(1, 2)
+	midnight := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+	c.require(midnight.Month() == month && midnight.Day() == day)
+	return midnight
 }
 
-// number reads digits that a pattern has matched; none are 0.
-func number(digits string) int {
-	n, _ := strconv.Atoi(digits)
-	return n
+// clock reads 7:05, 12:30:05 or 12:30:05.25.
+func (c *cursor) clock() time.Duration {
+	clock := c.timePart(1, time.Hour, Day)
+	c.expect(":")
+	clock += c.timePart(2, time.Minute, time.Hour)
+	if !c.accept(":") {
+		return clock
+	}
+	clock += c.timePart(2, time.Second, time.Minute)
+	if !c.accept(".") {
+		return clock
+	}
+	unit := time.Second
+	for _, digit := range c.digits(1, 9) {
+		unit /= 10
+		clock += time.Duration(digit-'0') * unit
+	}
+	return clock
 }
 
-// IsMidnight reports whether t is the start of a day in UTC.
-func IsMidnight(t time.Time) bool { return t.Unix()%(24*60*60) == 0 && t.Nanosecond() == 0 }
+// offset reads +05, +0530 or -05:30 at the end of the text.
+func (c *cursor) offset() time.Duration {
+	sign, offset := c.sign(), c.timePart(2, time.Hour, Day)
+	c.require(sign != "")
+	if c.accept(":") || c.rest != "" {
+		offset += c.timePart(2, time.Minute, time.Hour)
+	}
+	if sign == "-" {
+		return -offset
+	}
+	return offset
+}
+
+// timePart reads up to two digits that count units, and must come to less than limit.
+func (c *cursor) timePart(leastDigits int, unit, limit time.Duration) time.Duration {
+	part := time.Duration(c.integer(leastDigits, 2)) * unit
+	c.require(part < limit)
+	return part
+}
 
 // FormatDate prints the day of t in UTC.
 func FormatDate(t time.Time) string { return t.UTC().Format(time.DateOnly) }

@@ -1,15 +1,9 @@
 package scalar
 
 import (
-	"regexp"
+	"strings"
 	"sync"
 	"time"
-)
-
-var (
-	offsetSyntax = regexp.MustCompile(`^([+-])(\d\d)(?::?(\d\d))?$`)
-	// A name becomes a path below the zone database, so it has no dot.
-	zoneNameSyntax = regexp.MustCompile(`^[A-Z][\w+-]*(/[\w+-]+)*$`)
 )
 
 // maxZones bounds the cache, whose keys come from files.
@@ -42,15 +36,25 @@ func Zone(name string) *time.Location {
 }
 
 func loadZone(name string) *time.Location {
-	if m := offsetSyntax.FindStringSubmatch(name); m != nil {
-		if offset, ok := offsetOf(m[1:]); ok {
-			return time.FixedZone(name, int(offset/time.Second))
-		}
+	c := cursor{rest: name}
+	if offset := c.offset(); c.done() {
+		return time.FixedZone(name, int(offset/time.Second))
 	}
-	if name != "Local" && zoneNameSyntax.MatchString(name) {
+	if name != "Local" && isZoneName(name) {
 		if zone, err := time.LoadLocation(name); err == nil {
 			return zone
 		}
 	}
 	return time.UTC
+}
+
+// isZoneName allows no dot, as a name becomes a path below the zone database.
+func isZoneName(name string) bool {
+	const capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	for part := range strings.SplitSeq(name, "/") {
+		if part == "" || strings.Trim(part, capitals+"abcdefghijklmnopqrstuvwxyz0123456789_+-") != "" {
+			return false
+		}
+	}
+	return strings.Contains(capitals, name[:1])
 }

@@ -2,11 +2,9 @@ package eval
 
 import (
 	"cmp"
-	"encoding/hex"
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -66,8 +64,6 @@ func (d domain) place(literal any) (atLeast, above keys, err error) {
 	return atLeast, above, nil
 }
 
-var uuidSyntax = regexp.MustCompile(`^[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}$`)
-
 // parseFor reads a string as a value of a kind that has a usual text form.
 func parseFor(kind vector.Kind, text string) (any, error) {
 	switch kind {
@@ -78,10 +74,8 @@ func parseFor(kind vector.Kind, text string) (any, error) {
 	case vector.KindDuration:
 		return scalar.ParseDuration(text)
 	case vector.KindUUID:
-		if !uuidSyntax.MatchString(text) {
-			return nil, fmt.Errorf("%q is not a UUID", text)
-		}
-		return hex.DecodeString(strings.ReplaceAll(text, "-", ""))
+		id, err := scalar.ParseUUID(text)
+		return id[:], err
 	default:
 		return text, nil
 	}

@@ -2,9 +2,10 @@
 package quirks
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/parqvec/parqvec/internal/base/scalar"
 )
 
 // Quirks are the ways in which a writer's files are known to be wrong.
@@ -32,16 +33,28 @@ type Quirks struct {
 	BadNarrowBloom      bool // it hashes 8- and 16-bit integers at that width
 }
 
-var versionSyntax = regexp.MustCompile(`^(.*?) version v?(\d+)\.(\d+)`)
+// cutVersion splits "parquet-mr version 1.8.1 (build …)". Without a version, the name is the whole text.
+func cutVersion(createdBy string) (name string, major, minor int) {
+	const separator = " version "
+	for end := range len(createdBy) {
+		version, found := strings.CutPrefix(createdBy[end:], separator)
+		if !found {
+			continue
+		}
+		majorDigits, rest := scalar.CutDigits(strings.TrimPrefix(version, "v"))
+		rest, hasDot := strings.CutPrefix(rest, ".")
+		if minorDigits, _ := scalar.CutDigits(rest); majorDigits != "" && hasDot && minorDigits != "" {
+			major, _ = strconv.Atoi(majorDigits)
+			minor, _ = strconv.Atoi(minorDigits)
+			return createdBy[:end], major, minor
+		}
+	}
+	return createdBy, 0, 0
+}
 
 // Of reads a footer's created_by. A writer without a version counts as its oldest.
 func Of(createdBy string) Quirks {
-	name, major, minor := createdBy, 0, 0
-	if m := versionSyntax.FindStringSubmatch(createdBy); m != nil {
-		name = m[1]
-		major, _ = strconv.Atoi(m[2])
-		minor, _ = strconv.Atoi(m[3])
-	}
+	name, major, minor := cutVersion(createdBy)
 	before := func(x, y int) bool { return major < x || major == x && minor < y }
 	switch is := func(prefix string) bool { return strings.HasPrefix(name, prefix) }; {
 	case is("parquet-mr"):

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/base/scalar"
 	"github.com/parqvec/parqvec/internal/expr/eval"
 	"github.com/parqvec/parqvec/internal/expr/rewrite"
 	"github.com/parqvec/parqvec/internal/expr/tree"
@@ -48,8 +48,11 @@ func Coerce(where *filter.Predicate, schema *vector.Schema, isPartition func(col
 	})
 }
 
-// plainNumber has no exponent, as a value such as 1e3 is more likely a code.
-var plainNumber = regexp.MustCompile(`^[+-]?(?:\d+\.?\d*|\.\d+)$`)
+// isPlainNumber allows no exponent, as a value such as 1e3 is more likely a code.
+func isPlainNumber(text string) bool {
+	n, ok := scalar.ParseNumber(text)
+	return ok && n.Exponent == ""
+}
 
 func parseBool(text string, _ filter.Op) any {
 	if value, ok := map[string]bool{"true": true, "false": false}[strings.ToLower(text)]; ok {
@@ -62,7 +65,7 @@ func parseNumber(text string, op filter.Op) any {
 	switch {
 	case len(text) > tree.MaxNumberLength:
 		return text
-	case plainNumber.MatchString(text):
+	case isPlainNumber(text):
 		return filter.Number(text)
 	case op == filter.OpEq, op == filter.OpNe, op == filter.OpEqNullSafe, op == filter.OpIn:
 		return math.NaN() // which no directory's number equals
@@ -138,8 +141,8 @@ func matchNumber(path tree.Path, passes func(*big.Rat) bool) *filter.Predicate {
 		texts, err := values.Strings()
 		for i := 0; err == nil && i < values.Len(); i++ {
 			var r *big.Rat
-			if plainNumber.Match(texts.Bytes(i)) {
-				r, _ = new(big.Rat).SetString(texts.String(i))
+			if text := texts.String(i); isPlainNumber(text) {
+				r, _ = new(big.Rat).SetString(text)
 			}
 			if passes(r) {
 				matches.Set(i)

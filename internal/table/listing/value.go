@@ -1,11 +1,7 @@
 package listing
 
 import (
-	"encoding/hex"
-	"errors"
 	"fmt"
-	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -55,14 +51,14 @@ var parsers = map[vector.Kind]func(text string, t *vector.Type) (any, bool){
 		return value, err == nil
 	},
 	vector.KindFloat32: func(text string, _ *vector.Type) (any, bool) {
-		value, ok := parseFloat(text, 32)
+		value, ok := scalar.ParseFloat(text, 32)
 		return float32(value), ok
 	},
 	vector.KindTime: func(text string, t *vector.Type) (any, bool) {
 		clock, err := scalar.ParseClock(text)
 		return clock, err == nil && clock.Truncate(t.Unit) == clock
 	},
-	vector.KindFloat64:     func(text string, _ *vector.Type) (any, bool) { return parseFloat(text, 64) },
+	vector.KindFloat64:     func(text string, _ *vector.Type) (any, bool) { return scalar.ParseFloat(text, 64) },
 	vector.KindString:      func(text string, _ *vector.Type) (any, bool) { return text, true },
 	vector.KindBinary:      func(text string, _ *vector.Type) (any, bool) { return []byte(text), true },
 	vector.KindFixedBinary: func(text string, t *vector.Type) (any, bool) { return []byte(text), len(text) == t.Size },
@@ -78,25 +74,6 @@ func parseUnsigned[T uint8 | uint16 | uint32 | uint64](text string, t *vector.Ty
 	return T(n), err == nil
 }
 
-var (
-	// floatSyntax takes the spellings of Java, Rust and C.
-	floatSyntax  = regexp.MustCompile(`^[+-]?(?:((?i:nan))|(?i:inf(?:inity)?)|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?([dDfF]?))$`)
-	numberSyntax = regexp.MustCompile(`^([+-]?)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,4}))?$`)
-	uuidSyntax   = regexp.MustCompile(`^[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
-)
-
-func parseFloat(text string, bitSize int) (float64, bool) {
-	m := floatSyntax.FindStringSubmatch(text)
-	if m == nil {
-		return 0, false
-	}
-	if m[1] != "" {
-		return math.NaN(), true
-	}
-	value, err := strconv.ParseFloat(strings.TrimSuffix(text, m[2]), bitSize)
-	return value, err == nil || errors.Is(err, strconv.ErrRange)
-}
-
 // A number is sign digits / 10^scale, as it was written: 1.50 has scale 2, and 1e3 has -3.
 type number struct {
 	sign   string
@@ -104,13 +81,16 @@ type number struct {
 	scale  int
 }
 
+// maxExponentDigits bounds the zeros that a short text can stand for.
+const maxExponentDigits = 4
+
 func parseNumber(text string) (number, bool) {
-	m := numberSyntax.FindStringSubmatch(text)
-	if m == nil || m[2]+m[3] == "" {
+	n, ok := scalar.ParseNumber(text)
+	if !ok || len(n.Exponent) > maxExponentDigits {
 		return number{}, false
 	}
-	exponent, _ := strconv.Atoi(m[4]) // 0 if there is none
-	return number{m[1], strings.TrimLeft(m[2]+m[3], "0"), len(m[3]) - exponent}, true
+	exponent, _ := strconv.Atoi(n.ExponentSign + n.Exponent) // 0 if there is none
+	return number{n.Sign, strings.TrimLeft(n.Whole+n.Fraction, "0"), len(n.Fraction) - exponent}, true
 }
 
 // precision counts the digits of a whole number.
@@ -138,30 +118,21 @@ func parseDecimal(text string, t *vector.Type) (any, bool) {
 
 func parseDate(text string, _ *vector.Type) (any, bool) {
 	day, err := scalar.ParseInstant(text)
-	days := day.Unix() / (24 * 60 * 60)
-	return day, err == nil && scalar.IsMidnight(day) && days == int64(int32(days))
+	days, ok := scalar.TicksOf(day, scalar.Day)
+	return day, err == nil && ok && days == int64(int32(days))
 }
 
 func parseTimestamp(text string, t *vector.Type) (any, bool) {
 	instant, err := scalar.ParseInstant(text)
-	var back time.Time // differs after an overflow or a lost fraction
-	switch {
-	case t.Unit == time.Millisecond:
-		back = time.UnixMilli(instant.UnixMilli())
-	case t.HasNanos:
-		back = time.UnixMicro(instant.UnixMicro()).Add(time.Duration(instant.Nanosecond()) % time.Microsecond)
-	case t.Unit == time.Microsecond:
-		back = time.UnixMicro(instant.UnixMicro())
-	default:
-		back = time.Unix(0, instant.UnixNano())
+	inTicks := instant
+	if t.HasNanos {
+		inTicks = instant.Truncate(time.Microsecond)
 	}
-	return instant, err == nil && back.Equal(instant)
+	_, ok := scalar.TicksOf(inTicks, t.Unit)
+	return instant, err == nil && ok
 }
 
 func parseUUID(text string, _ *vector.Type) (any, bool) {
-	if !uuidSyntax.MatchString(text) {
-		return nil, false
-	}
-	id, err := hex.DecodeString(strings.ReplaceAll(text, "-", ""))
-	return [16]byte(id), err == nil
+	id, err := scalar.ParseUUID(text)
+	return id, err == nil
 }
