@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/base/mem"
 	"github.com/parqvec/parqvec/internal/columnar/batchdata"
 	"github.com/parqvec/parqvec/internal/columnar/column"
 	"github.com/parqvec/parqvec/internal/expr/tree"
@@ -101,10 +100,7 @@ func bindLike(literal any, negated bool, t Test) (*node, error) {
 		return &node{test: &prefix}, nil
 	}
 	t.negated, t.cost, t.canPrune = negated, likeCost, true
-	t.pattern = func(dst []uint64, d *column.Data) error {
-		matchTexts(dst, d, p.match)
-		return nil
-	}
+	t.pattern = p.matcher()
 	if negated || p.prefix() == "" {
 		return &node{test: &t}, nil
 	}
@@ -132,20 +128,6 @@ func callMatcher(match filter.MatchFunc, field *vector.Field) matcher {
 			return &FuncError{field.Name, err}
 		}
 		return nil
-	}
-}
-
-// matchTexts sets the bits of the byte arrays that pass.
-func matchTexts(dst []uint64, d *column.Data, passes func(string) bool) {
-	if d.Layout != column.Spans {
-		for i := range d.Len {
-			dst[i>>6] |= bit(passes(mem.String(d.Slot(i)))) << (i & 63)
-		}
-		return
-	}
-	bytes := mem.String(d.Bytes)
-	for i, span := range d.Spans() {
-		dst[i>>6] |= bit(passes(bytes[span.Offset:][:span.Length])) << (i & 63)
 	}
 }
 

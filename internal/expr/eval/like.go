@@ -1,8 +1,11 @@
 package eval
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
 // A pattern is a LIKE pattern cut at each %. The first piece is anchored at
@@ -40,6 +43,12 @@ func parsePattern(text string) pattern {
 // prefix returns what every match starts with.
 func (p pattern) prefix() string { return p[0][0] }
 
+// suffix returns what every match ends with.
+func (p pattern) suffix() string {
+	last := p[len(p)-1]
+	return last[len(last)-1]
+}
+
 func (p pattern) isExact() bool { return len(p) == 1 && len(p[0]) == 1 }
 
 // isPrefix reports whether every value with the prefix matches.
@@ -50,6 +59,39 @@ func (p pattern) isPrefix() bool {
 		}
 	}
 	return len(p) > 1 && len(p[0]) == 1
+}
+
+// longestLiteral returns a text that every match contains.
+func (p pattern) longestLiteral() (longest string) {
+	for _, literal := range slices.Concat(p...) {
+		if len(literal) > len(longest) {
+			longest = literal
+		}
+	}
+	return longest
+}
+
+// isContains reports whether the pattern is %literal%.
+func (p pattern) isContains() bool {
+	return len(p) == 3 && slices.Equal(p[0], piece{""}) && len(p[1]) == 1 && slices.Equal(p[2], piece{""})
+}
+
+// matcher searches all the values at once for the pattern's longest literal, and tries the pattern on those that hold it.
+func (p pattern) matcher() matcher {
+	needle, match, isContains := p.longestLiteral(), p.match, p.isContains()
+	if isContains {
+		match = func(value string) bool { return strings.Contains(value, needle) }
+	}
+	// An anchored literal costs one comparison a value, which is less than a search.
+	searches := needle != "" && p.prefix() == "" && p.suffix() == ""
+	return func(dst []uint64, d *column.Data) error {
+		if !searches || !markContaining(dst, d, needle) {
+			matchTexts(dst, d, match)
+		} else if !isContains {
+			keepPassing(dst, d, match)
+		}
+		return nil
+	}
 }
 
 // match never backtracks: a piece between two % can only gain from its earliest place.

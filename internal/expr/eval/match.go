@@ -119,6 +119,10 @@ func textMatcher(d domain, cuts []string, members [][]byte) matcher {
 	switch {
 	case len(cuts) == 0:
 		return matchNone
+	case d.class == bytewise && len(members) == 1:
+		return equalsMatcher(cuts[0])
+	case d.class == bytewise && len(cuts) <= 2:
+		return newTextRange(cuts).match
 	case len(members) == 1:
 		passes = func(key string) bool { return key == cuts[0] }
 	case len(members) > 1:
