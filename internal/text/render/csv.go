@@ -3,12 +3,13 @@ package render
 import (
 	"bytes"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/parqvec/parqvec/internal/base/jsonform"
+	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/base/scalar"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -205,7 +206,10 @@ func appendDoublingQuotes(buf, text []byte) []byte {
 // isFormula reports whether a spreadsheet may run text. Some trim it first, and some take full-width signs.
 func isFormula(text []byte) bool {
 	first, _ := utf8.DecodeRune(bytes.TrimLeft(text, " "))
-	return strings.ContainsRune("=+-@\t\r\n＝＋－＠", first) && !signedNumber.Match(text)
+	return strings.ContainsRune("=+-@\t\r\n＝＋－＠", first) && !isSignedNumber(text)
 }
 
-var signedNumber = regexp.MustCompile(`^ *[+-](?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)? *$`)
+func isSignedNumber(text []byte) bool {
+	n, ok := scalar.ParseNumber(mem.String(bytes.Trim(text, " ")))
+	return ok && n.Sign != ""
+}
