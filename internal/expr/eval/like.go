@@ -78,14 +78,17 @@ func (p pattern) isContains() bool {
 
 // matcher searches all the values at once for the pattern's longest literal, and tries the pattern on those that hold it.
 func (p pattern) matcher() matcher {
-	needle, match, isContains := p.longestLiteral(), p.match, p.isContains()
+	literal, match, isContains := p.longestLiteral(), p.match, p.isContains()
 	if isContains {
-		match = func(value string) bool { return strings.Contains(value, needle) }
+		match = func(value string) bool { return strings.Contains(value, literal) }
 	}
 	// An anchored literal costs one comparison a value, which is less than a search.
-	searches := needle != "" && p.prefix() == "" && p.suffix() == ""
+	var n *needle
+	if literal != "" && p.prefix() == "" && p.suffix() == "" {
+		n = newNeedle(literal)
+	}
 	return func(dst []uint64, d *column.Data) error {
-		if !searches || !markContaining(dst, d, needle) {
+		if n == nil || !n.markContaining(dst, d) {
 			matchTexts(dst, d, match)
 		} else if !isContains {
 			keepPassing(dst, d, match)

@@ -1,8 +1,11 @@
 package eval
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/parqvec/parqvec/decode"
@@ -13,9 +16,9 @@ import (
 // maxGapBytes is how many bytes between two values can be searched in the time of a search for each value.
 const maxGapBytes = 64
 
-// markContaining sets the bits of the byte arrays that contain needle, which is not empty. It searches
+// markContaining sets the bits of the byte arrays that contain n. It searches
 // their buffer once, and maps the hits to slots. It does nothing, and reports false, unless they lie close together and in order.
-func markContaining(dst []uint64, d *column.Data, needle string) bool {
+func (n *needle) markContaining(dst []uint64, d *column.Data) bool {
 	if d.Layout != column.Spans {
 		return false
 	}
@@ -27,17 +30,17 @@ func markContaining(dst []uint64, d *column.Data, needle string) bool {
 	text, hit := d.Bytes[:end], -1 // the first occurrence since the start of the last value that was searched
 	for i, span := range spans {
 		start, length := int(span.Offset), int(span.Length)
-		if length < len(needle) {
+		if length < len(n.text) {
 			continue
 		}
 		if hit < start {
-			at := index(text[start:], needle)
+			at := n.index(text[start:])
 			if at < 0 {
 				break
 			}
 			hit = start + at
 		}
-		if hit+len(needle) <= start+length {
+		if hit+len(n.text) <= start+length {
 			dst[i>>6] |= 1 << (i & 63)
 		}
 	}
@@ -63,19 +66,61 @@ func denseEnd(spans []decode.Span) (end int, ok bool) {
 	return end, gaps <= maxGapBytes*len(spans)
 }
 
-// index is strings.Index, but tries 16 places at once by the needle's first and last bytes. The standard
-// library goes by the first alone, and tries one place at a time once that byte proves common, as letters are.
-func index(text []byte, needle string) int {
+// A needle is a text to search for, which is not empty. The standard library looks for the
+// first byte of one, and goes a byte at a time if that proves common, as most letters are.
+type needle struct {
+	text           string
+	rarest, second int // the positions of its two rarest bytes
+}
+
+// commonBytes is a guess for prose, code and URLs, from the most frequent down. Other bytes count as rarer.
+const commonBytes = " etaoinsrlcdu\nhpm\t.0f,g1/y2b-w_v)(\"k3:=54x6879zjq"
+
+func newNeedle(text string) *needle {
+	positions := make([]int, len(text))
+	for i := range positions {
+		positions[i] = i
+	}
+	rarity := func(i int) uint { return uint(strings.IndexByte(commonBytes, text[i])) } // -1 becomes the greatest
+	slices.SortStableFunc(positions, func(a, b int) int { return cmp.Compare(rarity(b), rarity(a)) })
+	return &needle{text, positions[0], positions[min(1, len(text)-1)]}
+}
+
+func (n *needle) isAt(text []byte, place int) bool {
+	return mem.String(text[place:place+len(n.text)]) == n.text
+}
+
+// bytesPerMiss is how far IndexByte must get, on average, to be quicker than indexByPair.
+const bytesPerMiss = 48
+
+// index returns the first place of n in text, or -1. It skips to the rarest byte for as long as that pays.
+func (n *needle) index(text []byte) int {
+	numPlaces, at := len(text)-len(n.text)+1, 0
+	for misses := 0; at < numPlaces && misses <= 8+at/bytesPerMiss; at++ {
+		skipped := bytes.IndexByte(text[at+n.rarest:numPlaces+n.rarest], n.text[n.rarest])
+		if skipped < 0 {
+			return -1
+		}
+		at += skipped
+		if text[at+n.second] == n.text[n.second] && n.isAt(text, at) {
+			return at
+		}
+		misses += 1 + len(n.text)/64
+	}
+	return n.indexByPair(text, at)
+}
+
+// indexByPair goes on from at, and tries 16 places at once by the two rarest bytes.
+func (n *needle) indexByPair(text []byte, at int) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	last := len(needle) - 1
-	first8, last8 := uint64(needle[0])*ones, uint64(needle[last])*ones
-	at, misses := 0, 0
+	numPlaces := len(text) - len(n.text) + 1
+	x, y := uint64(n.text[n.rarest])*ones, uint64(n.text[n.second])*ones
 	// Too many false candidates could take quadratic time, which the standard library avoids.
-	for ; last > 0 && at+last+16 <= len(text) && misses <= 16+at/8; at += 16 {
-		starts, ends := (*[16]byte)(text[at:]), (*[16]byte)(text[at+last:])
-		// A byte of a or b is zero where both of the needle's match.
-		a := (binary.LittleEndian.Uint64(starts[:8]) ^ first8) | (binary.LittleEndian.Uint64(ends[:8]) ^ last8)
-		b := (binary.LittleEndian.Uint64(starts[8:]) ^ first8) | (binary.LittleEndian.Uint64(ends[8:]) ^ last8)
+	for misses := 0; at+16 <= numPlaces && misses <= 16+at/8; at += 16 {
+		xs, ys := (*[16]byte)(text[at+n.rarest:]), (*[16]byte)(text[at+n.second:])
+		// A byte of a or b is zero where both bytes match.
+		a := (binary.LittleEndian.Uint64(xs[:8]) ^ x) | (binary.LittleEndian.Uint64(ys[:8]) ^ y)
+		b := (binary.LittleEndian.Uint64(xs[8:]) ^ x) | (binary.LittleEndian.Uint64(ys[8:]) ^ y)
 		a, b = (a-ones)&^a&highs, (b-ones)&^b&highs
 		if a|b == 0 {
 			continue
@@ -83,14 +128,14 @@ func index(text []byte, needle string) int {
 		for half, candidates := range [...]uint64{a, b} {
 			for ; candidates != 0; candidates &= candidates - 1 {
 				place := at + 8*half + bits.TrailingZeros64(candidates)/8
-				if mem.String(text[place:place+len(needle)]) == needle {
+				if n.isAt(text, place) {
 					return place
 				}
-				misses += 1 + len(needle)/64
+				misses += 1 + len(n.text)/64
 			}
 		}
 	}
-	if found := strings.Index(mem.String(text[at:]), needle); found >= 0 {
+	if found := strings.Index(mem.String(text[at:]), n.text); found >= 0 {
 		return at + found
 	}
 	return -1

@@ -69,8 +69,8 @@ func TestTextMatchersAgreeWithEachValue(t *testing.T) {
 func TestIndexAgreesWithTheStandardLibrary(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 0))
 	for range 5000 {
-		text, needle := strings.Repeat("a", rng.IntN(60))+randomText(rng, 300), "a"+randomText(rng, 7)
-		if got, want := index([]byte(text), needle), strings.Index(text, needle); got != want {
+		text, needle := strings.Repeat("a", rng.IntN(60))+randomText(rng, 300), randomText(rng, 7)+"a"
+		if got, want := newNeedle(needle).index([]byte(text)), strings.Index(text, needle); got != want {
 			t.Fatalf("%q is at %d in %q, not at %d", needle, want, text, got)
 		}
 	}
