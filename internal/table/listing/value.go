@@ -93,14 +93,6 @@ func parseNumber(text string) (number, bool) {
 	return number{n.Sign, strings.TrimLeft(n.Whole+n.Fraction, "0"), len(n.Fraction) - exponent}, true
 }
 
-// precision counts the digits of a whole number.
-func (n number) precision() int {
-	if n.digits == "" {
-		return 1
-	}
-	return len(n.digits) - n.scale
-}
-
 func parseDecimal(text string, t *vector.Type) (any, bool) {
 	n, ok := parseNumber(text)
 	if !ok {
