@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/parqvec/parqvec/internal/base/scalar"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -143,7 +144,7 @@ func clockConversion(from, to *vector.Type) (conversion, bool) {
 		from.Kind == vector.KindInt64 && to.Kind == vector.KindDuration:
 		return changing(), true
 	case from.Kind == vector.KindDate && to.Kind == vector.KindTimestamp && !to.UTC:
-		return exactly(widenInt32, multiply(1, int64(24*time.Hour/to.Unit))), true
+		return exactly(widenInt32, multiply(1, int64(scalar.Day/to.Unit))), true
 	case from.Kind != to.Kind || from.Unit == 0:
 		return conversion{}, false
 	case from.Unit > to.Unit:
