@@ -101,11 +101,7 @@ func (s *Scanner) Next() (batch *vector.Batch, err error) {
 		return nil, s.err
 	}
 	if !s.started {
-		s.started = true
-		readAhead := cmp.Or(s.opts.ReadAhead, s.budget.Allow(parallel.DefaultReadAhead))
-		if job := s.job(readAhead); job.Workers > 1 {
-			s.queue = job.InOrder(s.ctx, readAhead)
-		}
+		s.started, s.queue = true, s.startQueue()
 	}
 	if s.queue != nil {
 		batch, s.err = s.queue.Next()

@@ -1,0 +1,79 @@
+package reader
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/parqvec/parqvec/internal/file/page"
+	"github.com/parqvec/parqvec/internal/file/schema"
+	"github.com/parqvec/parqvec/internal/scan/parallel"
+)
+
+// In an ordered scan, the batches of every task but the first wait in memory, so short tasks stay in
+// cache and long ones do not. But a cut inside a page makes two workers decode that page. Most
+// writers end the pages of all columns at the same rows, and then short tasks cost nothing.
+
+// startQueue starts the workers of an ordered scan. It returns nil if the scan is not worth any.
+func (s *Scanner) startQueue() *parallel.Queue {
+	readAhead := cmp.Or(s.opts.ReadAhead, s.budget.Allow(parallel.DefaultReadAhead))
+	job := s.job(readAhead)
+	if job.Workers <= 1 {
+		return nil
+	}
+	d := &s.schedule
+	if pageRows := s.commonPageRows(); pageRows > 0 && pageRows <= min(d.maxRows, d.rowsLeft/int64(job.Workers)) {
+		taskRows := max(1, (d.minRows+pageRows/2)/pageRows) * pageRows
+		if s.opts.ReadAhead == 0 {
+			readAhead = min(readAhead, int64(2*float64(readAhead)*float64(taskRows)/float64(d.maxRows)))
+		}
+		d.minRows = 0 // the schedule now deals whole row groups
+		job.Next = cutAtMultiples(job.Next, taskRows)
+	}
+	return job.InOrder(s.ctx, readAhead)
+}
+
+// cutAtMultiples deals the tasks of next in parts that end at multiples of numRows.
+func cutAtMultiples(next func() (task, bool), numRows int64) func() (task, bool) {
+	var rest task
+	return func() (_ task, ok bool) {
+		if rest.part.Start == rest.part.End {
+			if rest, ok = next(); !ok {
+				return task{}, false
+			}
+		}
+		t := rest
+		t.part.End = t.part.Start + min(t.part.End-t.part.Start, numRows-t.part.Start%numRows)
+		rest.part.Start, rest.first = t.part.End, false
+		return t, true
+	}
+}
+
+// commonPageRows returns the rows that the pages of the largest columns seem to have in common, judging
+// by the first row group. It returns 0 if they differ, or if the scan's row groups are not to be cut.
+func (s *Scanner) commonPageRows() (pageRows int64) {
+	const maxProbed = 4
+	g := s.crew.readers[0]
+	index, ok := s.schedule.group(0)
+	// A filter keeps few rows waiting, and plans its reads for a whole row group in each worker.
+	if !ok || s.schedule.minRows == 0 || g.filter != nil || !g.indexFetcher.IsLocal() {
+		return 0
+	}
+	var chunks []page.Chunk
+	for i := range g.columns {
+		g.columns[i].EachLeaf(func(leaf *schema.Node) {
+			if chunk, err := s.file.locate(s.ctx, index, leaf); err == nil { // an error is for the scan to report
+				chunks = append(chunks, chunk)
+			}
+		})
+	}
+	slices.SortFunc(chunks, func(a, b page.Chunk) int { return cmp.Compare(b.UncompressedSize, a.UncompressedSize) })
+	g.indexFetcher.Context = s.ctx
+	for i, chunk := range chunks[:min(len(chunks), maxProbed)] {
+		rows := page.RegularRows(g.indexFetcher, chunk)
+		if i > 0 && rows != pageRows {
+			return 0
+		}
+		pageRows = rows
+	}
+	return pageRows
+}
