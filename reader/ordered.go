@@ -21,15 +21,17 @@ func (s *Scanner) startQueue() *parallel.Queue {
 		return nil
 	}
 	d := &s.schedule
+	if d.minRows == 0 { // row groups stay whole
+		return job.InOrder(s.ctx, readAhead)
+	}
+	// readAhead holds a task of maxRows for each worker, but the first task's batches do not wait.
+	needed := readAhead - readAhead/int64(job.Workers)
 	if pageRows := s.commonPageRows(); pageRows > 0 && pageRows <= min(d.maxRows, d.rowsLeft/int64(job.Workers)) {
 		taskRows := max(1, (d.minRows+pageRows/2)/pageRows) * pageRows
-		if s.opts.ReadAhead == 0 {
-			readAhead = min(readAhead, int64(2*float64(readAhead)*float64(taskRows)/float64(d.maxRows)))
-		}
-		d.minRows = 0 // the schedule now deals whole row groups
-		job.Next = cutAtMultiples(job.Next, taskRows)
+		needed = int64(float64(readAhead) * min(1, 2*float64(taskRows)/float64(d.maxRows))) // two tasks for each worker
+		d.minRows, job.Next = 0, cutAtMultiples(job.Next, taskRows)
 	}
-	return job.InOrder(s.ctx, readAhead)
+	return job.InOrder(s.ctx, cmp.Or(s.opts.ReadAhead, needed))
 }
 
 // cutAtMultiples deals the tasks of next in parts that end at multiples of numRows.
@@ -49,13 +51,13 @@ func cutAtMultiples(next func() (task, bool), numRows int64) func() (task, bool)
 }
 
 // commonPageRows returns the rows that the pages of the largest columns seem to have in common, judging
-// by the first row group. It returns 0 if they differ, or if the scan's row groups are not to be cut.
+// by the first row group. It returns 0 if they differ, or are not worth a look.
 func (s *Scanner) commonPageRows() (pageRows int64) {
 	const maxProbed = 4
 	g := s.crew.readers[0]
 	index, ok := s.schedule.group(0)
-	// A filter keeps few rows waiting, and plans its reads for a whole row group in each worker.
-	if !ok || s.schedule.minRows == 0 || g.filter != nil || !g.indexFetcher.IsLocal() {
+	// A filter keeps few rows waiting.
+	if !ok || g.filter != nil || !g.indexFetcher.IsLocal() {
 		return 0
 	}
 	var chunks []page.Chunk
