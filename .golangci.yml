@@ -76,7 +76,7 @@ linters:
           deny:
             - {pkg: github.com/parqvec/parqvec/internal/testutil, desc: it is for tests only}
         unsafe:
-          files: ["!${config-path}/internal/base/mem/**", "!$test"]
+          files: ["!${config-path}/{internal/base/mem,bench/peers}/**", "!$test"]
           deny:
             - {pkg: unsafe, desc: only internal/base/mem may use it}
     exhaustive:
