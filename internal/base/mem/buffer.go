@@ -31,17 +31,33 @@ func (b *Buffer) IsShared() bool {
 	return refs != nil && refs.Load() > 1
 }
 
+// mustMove is IsShared for the writer, beside which no Share may run. An atomic load would make b escape to the heap.
+func (b *Buffer) mustMove() bool { return b.refs != nil && (*atomic.Int32)(b.refs).Load() > 1 }
+
 // Reuse makes Bytes n long, with arbitrary contents, followed by Slack.
 func (b *Buffer) Reuse(n int) {
-	if b.IsShared() {
+	if b.mustMove() {
 		b.Release()
 	}
 	Reuse(&b.Bytes, n)
 }
 
+// ReuseWithPrefix is like Reuse, but Bytes then starts with prefix, which may lie in the old Bytes.
+func (b *Buffer) ReuseWithPrefix(n int, prefix []byte) {
+	if !b.mustMove() && fits(b.Bytes, n) {
+		b.Bytes = b.Bytes[:n]
+		copy(b.Bytes, prefix)
+		return
+	}
+	moved := Get[byte](n)
+	copy(moved, prefix)
+	b.Release()
+	b.Bytes = moved
+}
+
 // Reset makes Bytes empty, with room for about as much as it had.
 func (b *Buffer) Reset() {
-	if b.IsShared() {
+	if b.mustMove() {
 		b.Reuse(min(cap(b.Bytes)-Slack, 2*len(b.Bytes)))
 	}
 	b.Bytes = b.Bytes[:0]
@@ -64,7 +80,7 @@ func (b *Buffer) Share() Buffer {
 
 // Release drops the reference, and leaves b empty.
 func (b *Buffer) Release() {
-	if refs := b.refCount(); refs != nil {
+	if refs := (*atomic.Int32)(b.refs); refs != nil {
 		if refs.Add(-1) > 0 {
 			b.Bytes = nil
 		} else {

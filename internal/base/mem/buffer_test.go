@@ -7,9 +7,10 @@ import (
 
 func TestSharedBytesSurviveTheirWriter(t *testing.T) {
 	for name, moveOn := range map[string]func(*Buffer){
-		"Reuse":   func(b *Buffer) { b.Reuse(1000) },
-		"Reset":   func(b *Buffer) { b.Reset(); Extend(&b.Bytes, 1000) },
-		"Release": func(b *Buffer) { b.Release(); b.Reuse(1000) },
+		"Reuse":           func(b *Buffer) { b.Reuse(1000) },
+		"ReuseWithPrefix": func(b *Buffer) { b.ReuseWithPrefix(1000, b.Bytes[500:]) },
+		"Reset":           func(b *Buffer) { b.Reset(); Extend(&b.Bytes, 1000) },
+		"Release":         func(b *Buffer) { b.Release(); b.Reuse(1000) },
 	} {
 		var writer Buffer
 		writer.Reuse(1000)

@@ -91,14 +91,7 @@ func (s *Stream) refill(held []byte, offset int64, size int) ([]byte, error) {
 	if err := s.claim.Raise(s.fetcher.Budget, int64(size)); err != nil {
 		return nil, err
 	}
-	var old mem.Buffer // released only once held has been copied out of it
-	if s.buffer.IsShared() || cap(s.buffer.Bytes) < size+mem.Slack {
-		old, s.buffer = s.buffer, old
-		s.buffer.Reuse(size)
-	}
-	s.buffer.Bytes = s.buffer.Bytes[:size]
-	copy(s.buffer.Bytes, held)
-	old.Release()
+	s.buffer.ReuseWithPrefix(size, held)
 	if err := s.fetcher.read(s.buffer.Bytes[len(held):], offset+int64(len(held))); err != nil {
 		return nil, err
 	}
