@@ -19,12 +19,12 @@ import (
 
 // A groupReader decodes one row group after another into the same batch.
 type groupReader struct {
-	ctx   context.Context
-	file  *File
-	opts  *Options
-	quota *quota
-	meter *progress.Meter
-	ahead *fetch.Ahead // nil unless the source is a ParallelSource
+	ctx        context.Context
+	file       *File
+	opts       *Options
+	quota      *quota
+	meter      *progress.Meter
+	prefetcher *fetch.Prefetcher // nil unless the source is a ParallelSource
 
 	pages        page.Scan
 	indexFetcher *fetch.Fetcher
@@ -38,12 +38,12 @@ type groupReader struct {
 	batch *vector.Batch // the view of data
 
 	// The current row group.
-	turn   int
-	index  int
-	chosen []RowRange // what pruning has left
-	rows   rowCursor
-	endRow int64 // of the task
-	row    int64 // that the columns have reached
+	sequence int
+	index    int
+	chosen   []RowRange // what pruning has left
+	rows     rowCursor
+	endRow   int64 // of the task
+	row      int64 // that the columns have reached
 
 	// The current batch.
 	size   batchSizer
@@ -110,7 +110,7 @@ func (g *groupReader) begin(ctx context.Context, t task) error {
 	if g.filter == nil { // a filter may show values to the user's function before their batch is whole
 		g.pages.Fetcher.PutOffChecks()
 	}
-	if g.turn != t.turn {
+	if g.sequence != t.sequence {
 		counts, numSkipped := g.counts, g.pages.PagesSkipped
 		if err := g.pages.Fetcher.Confirm(g.open(t)); err != nil {
 			return err
@@ -138,7 +138,7 @@ func (g *groupReader) next() (bool, error) {
 			return err == nil, err
 		}
 	}
-	g.closeAhead() // with one, a task is a whole row group
+	g.closePrefetched() // with a prefetcher, a task is a whole row group
 	return false, nil
 }
 

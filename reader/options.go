@@ -51,7 +51,7 @@ type Options struct {
 	Threads int
 
 	// ReadAhead is about the most bytes of batches that workers decode ahead of
-	// Next. 0 means 64 MiB.
+	// Next. 0 means at most 64 MiB.
 	ReadAhead int64
 
 	// KeepDictionaries hands out dictionary-encoded values as indices and their
@@ -78,7 +78,7 @@ func (o Options) checked(f *File) (Options, error) {
 	case o.Limit != nil && *o.Limit < 0:
 		return o, fmt.Errorf("the limit %d is negative", *o.Limit)
 	case o.Threads < 0 || o.ReadAhead < 0:
-		return o, fmt.Errorf("the %d threads or the read-ahead of %d bytes is negative", o.Threads, o.ReadAhead)
+		return o, fmt.Errorf("the %d threads or the read-prefetcher of %d bytes is negative", o.Threads, o.ReadAhead)
 	case o.BatchSize < 0:
 		return o, fmt.Errorf("the batch size %d is negative", o.BatchSize)
 	}

@@ -54,7 +54,7 @@ func cutAtMultiples(next func() (task, bool), numRows int64) func() (task, bool)
 // by the first row group. It returns 0 if they differ, or are not worth a look.
 func (s *Scanner) commonPageRows() (pageRows int64) {
 	const maxProbed = 4
-	g := s.crew.readers[0]
+	g := s.workers.readers[0]
 	index, ok := s.schedule.group(0)
 	// A filter keeps few rows waiting.
 	if !ok || g.filter != nil || !g.indexFetcher.IsLocal() {

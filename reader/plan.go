@@ -3,7 +3,6 @@ package reader
 import (
 	"github.com/parqvec/parqvec/internal/columnar/column"
 	"github.com/parqvec/parqvec/internal/file/colread"
-	"github.com/parqvec/parqvec/internal/file/format"
 	"github.com/parqvec/parqvec/internal/file/page"
 	"github.com/parqvec/parqvec/internal/file/prune"
 	"github.com/parqvec/parqvec/internal/file/schema"
@@ -12,9 +11,9 @@ import (
 
 // open chooses the rows of a row group, and plans the reads for them.
 func (g *groupReader) open(t task) error {
-	g.turn, g.index, g.row = t.turn, t.index, 0
+	g.sequence, g.index, g.row = t.sequence, t.index, 0
 	g.rows = rowCursor{ranges: g.opts.chosen(g.rows.ranges[:0], g.file, t.index, &t.quota)}
-	g.openAhead(t.turn)
+	g.openPrefetched(t.sequence)
 	if err := g.plan(); err != nil {
 		return g.placed(err)
 	}
@@ -91,56 +90,4 @@ func (g *groupReader) pageIndexes() *prune.Indexes {
 		g.indexes = prune.NewIndexes(g.indexFetcher, g.file.footer, g.file.dataEnd)
 	}
 	return g.indexes
-}
-
-// planReads asks for whole chunks, so that small ones share a read, unless few
-// of their rows are likely to be needed and an offset index can find those.
-func (g *groupReader) planReads(numBeforePruning int64) error {
-	ranges := g.rows.ranges
-	numChosen, numEarly, isLookup := countRows(ranges), 0, false
-	if g.filter != nil {
-		numEarly, isLookup = g.filter.numChunks, g.filter.isLookup
-	}
-	skips := isLookup || ranges[0].Start > 0 || len(ranges) > 1 || numChosen < numBeforePruning
-	if skips = skips && g.opts.DisablePruning&PrunePageIndex == 0; skips {
-		if err := g.pageIndexes().Load(g.chunks); err != nil {
-			return err
-		}
-	}
-	// Late chunks share the filter's reads if that can waste little.
-	apart := remainingBytes(g.chunks[numEarly:]) > 2*remainingBytes(g.chunks[:numEarly])
-	for i, r := range g.chunks {
-		var index []format.PageLocation
-		if skips {
-			index = g.indexes.Offsets(r.Chunk().Column)
-		}
-		if index != nil {
-			r.UseIndex(index)
-			if numChosen < numBeforePruning {
-				g.counts.PagesSkippedByPageIndex += pagesOutside(ranges, index, g.numRows())
-			}
-		}
-		if few := numChosen <= g.numRows()/2 || isLookup && i >= numEarly; index == nil || !few {
-			g.pages.Fetcher.Want(r.Remaining(), apart && i >= numEarly)
-		}
-	}
-	g.pages.Fetcher.FetchAhead(float64(ranges[len(ranges)-1].End) / float64(g.numRows()))
-	g.pages.Fetcher.Plan(len(g.chunks))
-	return nil
-}
-
-func remainingBytes(chunks []*page.Reader) (n int64) {
-	for _, r := range chunks {
-		n += r.Remaining().Len()
-	}
-	return n
-}
-
-func pagesOutside(ranges []RowRange, index []format.PageLocation, numRows int64) (n int64) {
-	for i := range index {
-		if len(overlapping(ranges, RowRange{index[i].FirstRow, page.EndRow(index, i, numRows)})) == 0 {
-			n++
-		}
-	}
-	return n
 }

@@ -9,8 +9,8 @@ func (s *Scanner) announce(meter *progress.Meter) {
 	}
 	var ranges []RowRange
 	var numRows int64
-	for turn, q := 0, s.schedule.quota; ; turn++ {
-		index, ok := s.schedule.group(turn)
+	for sequence, q := 0, s.schedule.quota; ; sequence++ {
+		index, ok := s.schedule.group(sequence)
 		if !ok {
 			meter.Expect(numRows)
 			return

@@ -49,14 +49,14 @@ type Origin struct {
 
 // A Scanner is one scan of a file, for one goroutine at a time. It must be closed.
 type Scanner struct {
-	ctx      context.Context
-	file     *File
-	opts     Options
-	schema   *vector.Schema
-	budget   *limit.Budget
-	schedule schedule
-	crew     workers
-	ahead    *fetch.Ahead // nil unless the source is a ParallelSource
+	ctx        context.Context
+	file       *File
+	opts       Options
+	schema     *vector.Schema
+	budget     *limit.Budget
+	schedule   schedule
+	workers    workers
+	prefetcher *fetch.Prefetcher // nil unless the source is a ParallelSource
 
 	lender  batchdata.Lender
 	started bool
@@ -82,8 +82,8 @@ func (f *File) Scan(ctx context.Context, opts Options) (*Scanner, error) {
 		return nil, err
 	}
 	s.announce(progress.From(ctx))
-	s.schema, s.crew.readers = first.batch.Schema(), []*groupReader{first}
-	if err := s.fetchAhead(); err != nil {
+	s.schema, s.workers.readers = first.batch.Schema(), []*groupReader{first}
+	if err := s.startPrefetching(); err != nil {
 		s.Close()
 		return nil, f.errorIn(err)
 	}
@@ -115,7 +115,7 @@ func (s *Scanner) Next() (batch *vector.Batch, err error) {
 }
 
 func (s *Scanner) decodeNext() (*vector.Batch, error) {
-	for g := s.crew.readers[0]; ; {
+	for g := s.workers.readers[0]; ; {
 		if found, err := g.next(); found {
 			return g.batch, nil
 		} else if err != nil {
@@ -158,10 +158,10 @@ func (s *Scanner) ForEach(use func(*vector.Batch, Origin) error) error {
 
 // Stats returns the scan's counters so far, which take in what workers have read ahead. It also works after Close.
 func (s *Scanner) Stats() Stats {
-	stats := s.crew.stats()
+	stats := s.workers.stats()
 	stats.RowsSkippedByOffset = s.schedule.skippedByOffset()
-	if s.ahead != nil {
-		calls, bytes := s.ahead.Counts()
+	if s.prefetcher != nil {
+		calls, bytes := s.prefetcher.Counts()
 		stats.add(Stats{ReadCalls: calls, BytesRead: bytes})
 	}
 	return stats
@@ -177,10 +177,10 @@ func (s *Scanner) Close() error {
 	if s.queue != nil {
 		s.queue.Close()
 	}
-	if s.ahead != nil {
-		s.ahead.Close()
+	if s.prefetcher != nil {
+		s.prefetcher.Close()
 	}
-	for _, g := range s.crew.readers {
+	for _, g := range s.workers.readers {
 		if g != nil {
 			g.release()
 		}

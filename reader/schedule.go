@@ -8,11 +8,11 @@ import (
 
 // A task is the chosen rows in one part of a row group.
 type task struct {
-	turn  int // counts the scan's row groups, among which one may come twice
-	index int
-	quota quota // what is left of it before the row group
-	part  RowRange
-	first bool // of the row group's tasks
+	sequence int // counts the scan's row groups, among which one may come twice
+	index    int
+	quota    quota // what is left of it before the row group
+	part     RowRange
+	first    bool // of the row group's tasks
 }
 
 // A schedule deals out a scan's tasks, in order.
@@ -50,14 +50,14 @@ func (s *schedule) skippedByOffset() int64 {
 }
 
 // group returns the index of the row group whose turn it is.
-func (s *schedule) group(turn int) (index int, ok bool) {
+func (s *schedule) group(sequence int) (index int, ok bool) {
 	if s.opts.RowGroups == nil {
-		return turn, turn < s.file.NumRowGroups()
+		return sequence, sequence < s.file.NumRowGroups()
 	}
-	if turn >= len(s.opts.RowGroups) {
+	if sequence >= len(s.opts.RowGroups) {
 		return 0, false
 	}
-	return s.opts.RowGroups[turn], true
+	return s.opts.RowGroups[sequence], true
 }
 
 // chosen appends the rows of a row group that the options choose, as far as that is known without the filter.
@@ -76,7 +76,7 @@ func (s *schedule) next() (task, bool) {
 			return task{}, false
 		}
 		s.numGroupsSeen++
-		s.rest = task{turn: s.numGroupsSeen, index: index, quota: s.quota, first: true}
+		s.rest = task{sequence: s.numGroupsSeen, index: index, quota: s.quota, first: true}
 		if s.ranges = s.opts.chosen(s.ranges[:0], s.file, index, &s.quota); len(s.ranges) > 0 {
 			s.rest.part = RowRange{s.ranges[0].Start, s.ranges[len(s.ranges)-1].End}
 		}

@@ -10,12 +10,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-const (
-	// minTaskBytes of decoded data take about a millisecond, which is worth a goroutine.
-	minTaskBytes = 4 << 20
-	// minLeafBytes are worth what a worker spends on each leaf before it decodes a value.
-	minLeafBytes = 4 << 10
-)
+// minLeafBytes are worth what a worker spends on each leaf before it decodes a value.
+const minLeafBytes = 4 << 10
 
 // workers holds the group readers of a scan, one for each worker.
 type workers struct {
@@ -50,34 +46,35 @@ func (w *workers) stats() (total Stats) {
 // not 0, the batches of all tasks in progress should fit in that many bytes.
 func (s *Scanner) job(readAhead int64) parallel.Job[task] {
 	job := parallel.Job[task]{Workers: 1, Next: s.schedule.next, Run: s.runTask}
-	threads := parallel.Threads(s.opts.Threads)
 	// Only one reader can tell which survivor of a filter is the nth.
-	if threads == 1 || s.opts.Filter != nil && (s.opts.Offset > 0 || s.opts.Limit != nil) {
+	if parallel.Threads(s.opts.Threads) == 1 || s.opts.Filter != nil && (s.opts.Offset > 0 || s.opts.Limit != nil) {
 		return job
 	}
-	g := s.crew.readers[0]
+	g := s.workers.readers[0]
 	numRows, numGroups, bytesPerRow := s.estimate(g)
-	taskBytes := max(minTaskBytes, minLeafBytes*float64(len(g.chunks)))
-	numWorkers := min(float64(threads), float64(numRows)*bytesPerRow/taskBytes)
+	work := parallel.Work{
+		Threads: s.opts.Threads, Tasks: math.MaxInt32,
+		Bytes: float64(numRows) * bytesPerRow, TaskBytes: max(parallel.MinTaskBytes, minLeafBytes*float64(len(g.chunks))),
+	}
 	// A look-up needs few pages of a row group, and would find them once for each part.
 	// From a slow source, the pages before each part would be fetched again.
-	keepsGroupsWhole := g.filter != nil && g.filter.isLookup || s.ahead != nil
+	keepsGroupsWhole := g.filter != nil && g.filter.isLookup || s.prefetcher != nil
 	if keepsGroupsWhole {
-		numWorkers = min(numWorkers, float64(numGroups))
+		work.Tasks = numGroups
 	}
-	if numWorkers < 2 {
+	job.Workers = work.Workers()
+	if job.Workers == 1 {
 		return job
 	}
-	job.Workers = int(numWorkers)
 	if d := &s.schedule; !keepsGroupsWhole {
 		d.numWorkers, d.rowsLeft = job.Workers, numRows
-		d.minRows, d.maxRows = int64(1+taskBytes/bytesPerRow), math.MaxInt64
+		d.minRows, d.maxRows = int64(1+work.TaskBytes/bytesPerRow), math.MaxInt64
 		if readAhead > 0 {
-			d.maxRows = int64(float64(readAhead) / numWorkers / bytesPerRow)
+			d.maxRows = int64(float64(readAhead) / float64(job.Workers) / bytesPerRow)
 		}
 	}
-	s.crew.readers = append(s.crew.readers, make([]*groupReader, job.Workers-1)...)
-	s.crew.published = make([]Stats, job.Workers)
+	s.workers.readers = append(s.workers.readers, make([]*groupReader, job.Workers-1)...)
+	s.workers.published = make([]Stats, job.Workers)
 	return job
 }
 
@@ -102,16 +99,16 @@ func (s *Scanner) estimate(g *groupReader) (numRows int64, numGroups int, bytesP
 }
 
 func (s *Scanner) runTask(ctx context.Context, worker int, t task, emit func(*vector.Batch) error) (err error) {
-	g := s.crew.readers[worker]
+	g := s.workers.readers[worker]
 	if g == nil {
 		if g, err = newGroupReader(ctx, s.file, &s.opts, nil, s.budget.ForThread()); err != nil {
 			return err
 		}
-		g.ahead = s.ahead
+		g.prefetcher = s.prefetcher
 		// All batches of a scan have the very same schema.
-		g.batch, s.crew.readers[worker] = batchdata.View(s.schema, &g.data), g
+		g.batch, s.workers.readers[worker] = batchdata.View(s.schema, &g.data), g
 	}
-	defer s.crew.publish(worker)
+	defer s.workers.publish(worker)
 	if err := g.begin(ctx, t); err != nil {
 		return err
 	}
@@ -119,7 +116,7 @@ func (s *Scanner) runTask(ctx context.Context, worker int, t task, emit func(*ve
 		if found, err := g.next(); !found {
 			return err
 		}
-		s.crew.publish(worker)
+		s.workers.publish(worker)
 		if err := emit(g.batch); err != nil {
 			return err
 		}

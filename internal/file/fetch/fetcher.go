@@ -36,8 +36,8 @@ func ReadFull(ctx context.Context, source Source, p []byte, offset int64) error 
 type Fetcher struct {
 	Context      context.Context // must be set before the first read
 	Budget       *limit.Budget   // that pays for the buffers
-	Calls, Bytes int64           // read so far, but not through Ahead
-	Ahead        *Group          // if not nil, serves all reads
+	Calls, Bytes int64           // read so far, but not through Prefetched
+	Prefetched   *Group          // if not nil, serves all reads
 
 	// Known is a part of the file that is in memory already, and starts at KnownStart.
 	Known      []byte
@@ -91,12 +91,10 @@ func (f *Fetcher) Reset() {
 	f.spare.Release()
 }
 
-// Want adds a range to the plan. A late one may turn out not to be needed.
-func (f *Fetcher) Want(r Range, late bool) {
-	f.blocks = append(f.blocks, block{Range: r, late: late, users: 1})
-}
+// Want adds a read to the plan.
+func (f *Fetcher) Want(r Read) { f.blocks = append(f.blocks, block{Read: r, users: 1}) }
 
-// Plan merges the wanted ranges, which that many streams will read. It reads nothing.
+// Plan merges the wanted reads, which that many streams will make. It reads nothing.
 func (f *Fetcher) Plan(numStreams int) {
 	largest := maxBlock
 	if f.local {
@@ -106,19 +104,17 @@ func (f *Fetcher) Plan(numStreams int) {
 	f.blocks, f.planned = merge(f.blocks, min(f.window, largest), largest), true
 }
 
-// FetchAhead starts on the wanted ranges, if there is an Ahead. It comes before Plan.
+// Prefetch starts on the wanted reads, if the source is slow. It comes before Plan.
 // The chosen rows end at the fraction upTo of the row group.
-func (f *Fetcher) FetchAhead(upTo float64) {
-	if f.Ahead == nil {
+func (f *Fetcher) Prefetch(upTo float64) {
+	if f.Prefetched == nil {
 		return
 	}
-	needs := make([]Need, len(f.blocks))
-	for i, b := range f.blocks {
-		if needs[i].Range = b.Range; b.late {
-			needs[i].Doubt = MayLackSurvivors
-		}
+	reads := make([]Read, len(f.blocks))
+	for i := range f.blocks {
+		reads[i] = f.blocks[i].Read
 	}
-	f.Ahead.Plan(needs, upTo)
+	f.Prefetched.Plan(reads, upTo)
 }
 
 // Get lends exactly the bytes of r, until its next call.
@@ -132,8 +128,8 @@ func (f *Fetcher) Get(r Range) ([]byte, error) {
 }
 
 func (f *Fetcher) read(p []byte, offset int64) error {
-	if f.Ahead != nil {
-		return f.Ahead.read(f.Context, p, offset)
+	if f.Prefetched != nil {
+		return f.Prefetched.read(f.Context, p, offset)
 	}
 	f.Calls++
 	f.Bytes += int64(len(p))

@@ -2,8 +2,8 @@
 //
 // Small neighbouring ranges are merged into blocks, each fetched by one read
 // when it is first needed. Larger ranges stream through a window, so memory
-// follows the pages in flight and not the size of the row group. Behind both, an
-// [Ahead] fetches from a slow source side by side, and across row groups.
+// follows the pages in flight and not the size of the row group. For a slow source, a
+// [Prefetcher] fetches the same plan in parallel, and across row groups.
 package fetch
 
 import (
@@ -36,6 +36,25 @@ func (r Range) covers(offset int64, n int) bool { return r.Start <= offset && of
 
 func (r Range) overlaps(other Range) bool { return r.Start < other.End && other.Start < r.End }
 
+// A Read is a range that a scan plans to read from its start to its end.
+type Read struct {
+	Range
+	Speculation Speculation
+}
+
+// A Speculation says why a planned read may not be needed after all. A speculative
+// read is prefetched only if the previous row group needed those of its kind.
+type Speculation uint8
+
+// The kinds of read, from the most likely to be needed.
+const (
+	Certain Speculation = iota
+	// MayBePruned is for a filter's column that has a Bloom filter or a page index.
+	MayBePruned
+	// MayLackSurvivors is for the other columns of a scan with a filter.
+	MayLackSurvivors
+)
+
 // windowFor returns the read-ahead of each of that many streams.
 func windowFor(numStreams int, budget *limit.Budget) int {
 	return min(max(int(budget.Allow(windowBudget))/max(numStreams, 1), minWindow), maxBlock)
@@ -43,9 +62,7 @@ func windowFor(numStreams int, budget *limit.Budget) int {
 
 // A block is a range that is read at once.
 type block struct {
-	Range
-	// late marks bytes that a filter may turn out not to need. They never share a read with the others.
-	late   bool
+	Read              // reads of different speculation never share a block
 	buffer mem.Buffer // empty until read
 	claim  limit.Claim
 
@@ -67,7 +84,7 @@ func merge(wanted []block, window, largest int) []block {
 			continue
 		}
 		if len(blocks) > 0 {
-			if last := &blocks[len(blocks)-1]; r.late == last.late && r.Start-last.End <= maxGap && r.End-last.Start <= int64(largest) {
+			if last := &blocks[len(blocks)-1]; r.Speculation == last.Speculation && r.Start-last.End <= maxGap && r.End-last.Start <= int64(largest) {
 				last.End = max(last.End, r.End)
 				last.users++
 				continue

@@ -18,32 +18,14 @@ const (
 	maxSlowGap = 64 << 10
 )
 
-// A Need is a range that is likely to be read from its start to its end.
-type Need struct {
-	Range
-	Doubt Doubt
-}
-
-// A Doubt is why a need may come to nothing. Doubtful bytes are fetched ahead
-// only while the row groups before them have needed theirs.
-type Doubt uint8
-
-// The doubts, from the least.
-const (
-	NoDoubt Doubt = iota
-	// MayBePruned is for a filter's column that has a Bloom filter or a page index.
-	MayBePruned
-	// MayLackSurvivors is for the other columns of a scan with a filter.
-	MayLackSurvivors
-)
-
-// A segment is what one read fetches ahead: some small needs, or a piece of a large one.
+// A segment is what one request prefetches: some small planned reads, or a part of a large one.
 type segment struct {
 	Range
-	doubt Doubt
-	// due is how far through its need it starts, from 0 to 1. The columns of a row group advance together.
-	due float64
-	// unread has the needs whose readers have not yet passed the segment.
+	speculation Speculation
+	// position is how far through its planned read it starts, from 0 to 1. The
+	// columns of a row group advance together, so this is the order of need.
+	position float64
+	// unread has the planned reads whose workers have not yet passed the segment.
 	unread []Range
 
 	done    chan struct{} // nil until it is started
@@ -57,9 +39,9 @@ type segment struct {
 
 func (s *segment) started() bool { return s.done != nil }
 
-// pass notes that the need which read lies in has got as far as offset.
+// pass notes that the planned read which overlaps read has been consumed up to offset.
 func (s *segment) pass(read Range, offset int64) {
-	s.unread = slices.DeleteFunc(s.unread, func(need Range) bool { return need.overlaps(read) && offset >= min(need.End, s.End) })
+	s.unread = slices.DeleteFunc(s.unread, func(planned Range) bool { return planned.overlaps(read) && offset >= min(planned.End, s.End) })
 }
 
 func (s *segment) release() {
@@ -67,42 +49,42 @@ func (s *segment) release() {
 	s.claim.Drop()
 }
 
-// absorb extends s over the next segment, if both are due at once and lie close together, with no started one between.
+// absorb extends s over the next segment, if both have the same position and lie close together, with no started one between.
 func (s *segment) absorb(next *segment, maxSize int64, started []*segment) bool {
 	_, barrier := find(started, s.Start)
-	if s.doubt != next.doubt || s.due != next.due || next.Start-s.End > maxSlowGap || next.End > min(s.Start+maxSize, barrier) {
+	if s.speculation != next.speculation || s.position != next.position || next.Start-s.End > maxSlowGap || next.End > min(s.Start+maxSize, barrier) {
 		return false
 	}
 	s.End, s.unread = next.End, append(s.unread, next.unread...)
 	return true
 }
 
-// cut turns needs into segments, as far as they are due before upTo and no started segment has them.
-// The segments fit into room side by side, as far as that leaves them worth a request.
-func cut(needs []Need, upTo float64, started []*segment, room int64) (segments []*segment) {
-	slices.SortFunc(needs, func(a, b Need) int { return cmp.Compare(a.Start, b.Start) })
+// cut turns reads into segments, up to the position upTo and around those that have started.
+// A segment of each read fits in byteBudget at once, unless they would be too small for a request.
+func cut(reads []Read, upTo float64, started []*segment, byteBudget int64) (segments []*segment) {
+	slices.SortFunc(reads, func(a, b Read) int { return cmp.Compare(a.Start, b.Start) })
 	var total, end int64
-	for _, need := range needs {
-		total += need.Len()
+	for _, planned := range reads {
+		total += planned.Len()
 	}
-	size := min(maxSegment, room)
-	if total > room {
-		size = min(size, max(room/int64(2*len(needs)), minSegment))
+	size := min(maxSegment, byteBudget)
+	if total > byteBudget {
+		size = min(size, max(byteBudget/int64(2*len(reads)), minSegment))
 	}
-	size = max(size, minWindow) // or a tiny room would make countless segments
-	for _, need := range needs {
-		for start := max(need.Start, end); start < need.End; start = end {
+	size = max(size, minWindow) // or a tiny budget would make countless segments
+	for _, planned := range reads {
+		for start := max(planned.Start, end); start < planned.End; start = end {
 			holder, next := find(started, start)
 			if holder != nil {
-				end = min(holder.End, need.End)
+				end = min(holder.End, planned.End)
 				continue
 			}
-			end = min(start+size, need.End, next)
-			due := float64(start-need.Start) / float64(need.Len())
-			if due > upTo {
+			end = min(start+size, planned.End, next)
+			position := float64(start-planned.Start) / float64(planned.Len())
+			if position > upTo {
 				break
 			}
-			s := &segment{Range: Range{start, end}, doubt: need.Doubt, due: due, unread: []Range{need.Range}}
+			s := &segment{Range: Range{start, end}, speculation: planned.Speculation, position: position, unread: []Range{planned.Range}}
 			if n := len(segments); n == 0 || !segments[n-1].absorb(s, size, started) {
 				segments = append(segments, s)
 			}

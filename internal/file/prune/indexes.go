@@ -46,7 +46,7 @@ func (x *Indexes) Load(chunks []*page.Reader) error {
 	x.fetcher.Reset()
 	for _, r := range chunks {
 		if place, ok := missing(r.Chunk()); ok {
-			x.fetcher.Want(place, false)
+			x.fetcher.Want(fetch.Read{Range: place})
 		}
 	}
 	x.fetcher.Plan(1)

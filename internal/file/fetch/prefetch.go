@@ -1,0 +1,304 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/parqvec/parqvec/internal/base/limit"
+	"github.com/parqvec/parqvec/internal/base/mem"
+)
+
+const (
+	// maxByteBudget, for one row group, keeps a fast network busy. All workers together have at most maxTotalByteBudget.
+	maxByteBudget      = 32 << 20
+	maxTotalByteBudget = 256 << 20
+	// maxPlannedGroups bounds the row groups that are planned before they are opened.
+	maxPlannedGroups = 128
+)
+
+// A Planner returns the next row group of a scan: its sequence number, and what it is likely to read.
+type Planner func() (sequence int, reads []Read, ok bool)
+
+// A Prefetcher reads from a slow source for all the workers of a scan, in parallel
+// and before they ask. Each open row group may hold byteBudget bytes, and all later
+// ones together as many. A wrong plan costs only time: bytes that were not prefetched
+// are read on demand, and a failed prefetch is an error only for a worker that needs its bytes.
+type Prefetcher struct {
+	PrefetchOptions
+	byteBudget int64
+	working    sync.WaitGroup
+
+	mu           sync.Mutex
+	groups       []*Group // by sequence number
+	lastPlanned  int      // a sequence number
+	inFlight     int
+	needed       Speculation // the greatest that paid off in the last row group
+	calls, bytes int64
+}
+
+// PrefetchOptions describe a scan.
+type PrefetchOptions struct {
+	Context       context.Context
+	Source        Source
+	ParallelReads int
+	Workers       int
+	Budget        *limit.Budget
+	PlanNext      Planner
+
+	// Known is in memory already, and reaches from KnownStart to the end of all that is read.
+	Known      []byte
+	KnownStart int64
+}
+
+// NewPrefetcher returns a prefetcher that must be closed. It reads nothing until a row group is opened.
+func NewPrefetcher(opts PrefetchOptions) *Prefetcher {
+	return &Prefetcher{PrefetchOptions: opts, byteBudget: opts.Budget.Allow(min(maxByteBudget, maxTotalByteBudget/int64(opts.Workers)))}
+}
+
+// A Group is the reads of one row group. It serves one worker.
+type Group struct {
+	prefetcher *Prefetcher
+	sequence   int
+	segments   []*segment // by position
+	held       int64      // by the started ones
+
+	isOpen, isPlanned bool
+	needed            Speculation // the greatest that has paid off
+}
+
+// Open starts on the row group with that sequence number. It is called once for each.
+func (a *Prefetcher) Open(sequence int) *Group {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for more := true; more && a.lastPlanned < sequence; {
+		more = a.planNext()
+	}
+	i, found := slices.BinarySearchFunc(a.groups, sequence, func(g *Group, sequence int) int { return cmp.Compare(g.sequence, sequence) })
+	if !found {
+		a.groups = slices.Insert(a.groups, i, &Group{prefetcher: a, sequence: sequence})
+	}
+	g := a.groups[i]
+	g.isOpen = true
+	a.advance()
+	return g
+}
+
+// planNext adds the next row group, and reports false if there is none.
+func (a *Prefetcher) planNext() bool {
+	sequence, reads, ok := a.PlanNext()
+	if a.lastPlanned = max(a.lastPlanned, sequence); len(reads) > 0 {
+		g := &Group{prefetcher: a, sequence: sequence}
+		g.expect(reads, 1)
+		a.groups = append(a.groups, g)
+	}
+	return ok
+}
+
+// advance starts as many reads as the byte budgets and the connections allow, the soonest needed first.
+func (a *Prefetcher) advance() {
+	shared := a.byteBudget
+	for i := 0; a.inFlight < a.ParallelReads; i++ {
+		for i == len(a.groups) {
+			if i >= a.Workers+maxPlannedGroups || !a.planNext() {
+				return
+			}
+		}
+		if g := a.groups[i]; g.isOpen {
+			g.fill(a.byteBudget)
+		} else if !g.fill(shared - a.heldAfter(i)) {
+			return
+		} else {
+			shared -= g.held
+		}
+	}
+}
+
+// heldAfter returns the bytes of the row groups to come that follow group i.
+func (a *Prefetcher) heldAfter(i int) (n int64) {
+	for _, g := range a.groups[i+1:] {
+		if !g.isOpen {
+			n += g.held
+		}
+	}
+	return n
+}
+
+// Counts returns the reads from the source so far.
+func (a *Prefetcher) Counts() (calls, bytes int64) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.calls, a.bytes
+}
+
+// Close cancels the reads in flight, and waits for them. No worker may be reading.
+func (a *Prefetcher) Close() {
+	a.mu.Lock()
+	for _, g := range a.groups {
+		g.dropWhere(func(*segment) bool { return true })
+	}
+	a.groups, a.ParallelReads = nil, 0
+	a.mu.Unlock()
+	a.working.Wait()
+}
+
+// Plan replaces the reads that were planned from the footer. Its chosen rows end at the fraction upTo of it.
+func (g *Group) Plan(reads []Read, upTo float64) {
+	g.prefetcher.mu.Lock()
+	defer g.prefetcher.mu.Unlock()
+	for _, planned := range reads {
+		if planned.Speculation == Certain {
+			g.confirm(planned.Range)
+		}
+	}
+	g.dropWhere(func(s *segment) bool { return !s.started() })
+	g.expect(reads, upTo)
+	g.isPlanned = true
+	g.prefetcher.advance()
+}
+
+func (g *Group) expect(reads []Read, upTo float64) {
+	for i := range reads {
+		reads[i].End = max(reads[i].Start, min(reads[i].End, g.prefetcher.KnownStart))
+	}
+	g.segments = append(g.segments, cut(reads, upTo, g.segments, g.prefetcher.byteBudget)...)
+	slices.SortStableFunc(g.segments, func(a, b *segment) int { return cmp.Compare(a.position, b.position) })
+}
+
+// fill starts segments while the group holds no more than byteBudget, and reports whether none is left waiting.
+func (g *Group) fill(byteBudget int64) bool {
+	a := g.prefetcher
+	for {
+		i := slices.IndexFunc(g.segments, func(s *segment) bool {
+			return !s.started() && len(s.unread) > 0 && s.speculation <= max(g.needed, a.needed)
+		})
+		if i < 0 {
+			return true
+		}
+		s := g.segments[i]
+		// A consumed segment stays until its memory is needed, since a worker may go back for a dictionary.
+		if g.held+s.Len() > byteBudget {
+			g.dropWhere(func(s *segment) bool { return len(s.unread) == 0 })
+		}
+		if a.inFlight >= a.ParallelReads || g.held+s.Len() > byteBudget || s.claim.Raise(a.Budget, s.Len()) != nil {
+			return false
+		}
+		g.held += s.Len()
+		a.start(s)
+	}
+}
+
+func (a *Prefetcher) start(s *segment) {
+	var ctx context.Context
+	ctx, s.cancel = context.WithCancel(a.Context)
+	s.done = make(chan struct{})
+	a.inFlight, a.calls, a.bytes = a.inFlight+1, a.calls+1, a.bytes+s.Len()
+	a.working.Go(func() {
+		defer s.cancel()
+		bytes := mem.Get[byte](int(s.Len()))
+		err := ReadFull(ctx, a.Source, bytes, s.Start)
+
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if s.bytes, s.err, s.arrived = bytes, err, true; s.dropped {
+			s.release()
+		}
+		close(s.done)
+		a.inFlight--
+		a.advance()
+	})
+}
+
+func (g *Group) dropWhere(unwanted func(*segment) bool) {
+	g.segments = slices.DeleteFunc(g.segments, func(s *segment) bool {
+		if s.dropped = unwanted(s); s.dropped && s.started() {
+			g.held -= s.Len()
+			if s.cancel(); s.arrived {
+				s.release()
+			}
+		}
+		return s.dropped
+	})
+}
+
+// read fills p from offset.
+func (g *Group) read(ctx context.Context, p []byte, offset int64) error {
+	a, whole := g.prefetcher, Range{offset, offset + int64(len(p))}
+	if whole.End > a.KnownStart {
+		before := max(0, a.KnownStart-offset)
+		copy(p[before:], a.Known[offset+before-a.KnownStart:])
+		p = p[:before]
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for {
+		g.reach(whole, offset)
+		if len(p) == 0 {
+			return nil
+		}
+		n, err := g.readSome(ctx, p, offset)
+		if err != nil {
+			return err
+		}
+		p, offset = p[n:], offset+int64(n)
+	}
+}
+
+// reach notes that a read has got as far as offset, which may free memory for more.
+func (g *Group) reach(read Range, offset int64) {
+	for _, s := range g.segments {
+		s.pass(read, offset)
+	}
+	if g.isPlanned { // before that, a read is for pruning
+		g.confirm(read)
+	}
+	g.prefetcher.advance()
+}
+
+// confirm notes that a worker needs r, so that speculation of its kind has paid off.
+func (g *Group) confirm(r Range) {
+	for _, s := range g.segments {
+		if s.speculation > g.needed && s.overlaps(r) {
+			g.needed, g.prefetcher.needed = s.speculation, max(s.speculation, g.prefetcher.needed)
+		}
+	}
+}
+
+// readSome fills the start of p, or waits until it can. It gives up the lock meanwhile.
+func (g *Group) readSome(ctx context.Context, p []byte, offset int64) (int, error) {
+	a := g.prefetcher
+	s, next := find(g.segments, offset)
+	switch {
+	case s != nil && s.arrived && s.err != nil:
+		return 0, s.err
+	case s != nil && s.arrived:
+		return copy(p, s.bytes[offset-s.Start:]), nil
+	case s != nil && s.started():
+		a.mu.Unlock()
+		defer a.mu.Lock()
+		select {
+		case <-s.done:
+		case <-ctx.Done():
+		}
+		return 0, ctx.Err()
+	case s != nil:
+		next = s.End
+	}
+	p = p[:min(int64(len(p)), next-offset)]
+	a.calls, a.bytes = a.calls+1, a.bytes+int64(len(p))
+	a.mu.Unlock()
+	defer a.mu.Lock()
+	return len(p), ReadFull(ctx, a.Source, p, offset)
+}
+
+// Close frees the row group's memory for those that follow.
+func (g *Group) Close() {
+	a := g.prefetcher
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	g.dropWhere(func(*segment) bool { return true })
+	a.groups = slices.DeleteFunc(a.groups, func(other *Group) bool { return other == g })
+	a.needed = g.needed
+	a.advance()
+}
