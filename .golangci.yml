@@ -60,13 +60,14 @@ linters:
           files: ["${config-path}/{internal/base,decode,internal/columnar,variant,vector,internal/expr,filter,internal/file,internal/text,rowconv,internal/scan,reader,internal/table,scanexec}/**", "!$test"]
           deny:
             - {pkg: github.com/parqvec/parqvec/integrations, desc: it is in a higher layer}
+            - {pkg: github.com/parqvec/parqvec/export, desc: it is in a higher layer}
         layer-9-cmd:
-          files: ["${config-path}/{internal/base,decode,internal/columnar,variant,vector,internal/expr,filter,internal/file,internal/text,rowconv,internal/scan,reader,internal/table,scanexec,integrations}/**", "!$test"]
+          files: ["${config-path}/{internal/base,decode,internal/columnar,variant,vector,internal/expr,filter,internal/file,internal/text,rowconv,internal/scan,reader,internal/table,scanexec,integrations,export}/**", "!$test"]
           deny:
             - {pkg: github.com/parqvec/parqvec/cmd, desc: it is in a higher layer}
         no-layer:
           files:
-            - "!${config-path}/{internal/base,decode,internal/columnar,variant,vector,internal/expr,filter,internal/file,internal/text,rowconv,internal/scan,reader,internal/table,scanexec,integrations,cmd}/**"
+            - "!${config-path}/{internal/base,decode,internal/columnar,variant,vector,internal/expr,filter,internal/file,internal/text,rowconv,internal/scan,reader,internal/table,scanexec,integrations,export,cmd}/**"
             - "!${config-path}/{bench,gen,internal/testutil}/**"
             - "!$test"
           deny:
