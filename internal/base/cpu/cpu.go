@@ -1,4 +1,4 @@
-// Package cpu decides, once, which set of kernels runs.
+// Package cpu detects the processor's features at start-up, and chooses between the AVX2 and the pure Go kernels.
 package cpu
 
 import (
@@ -21,7 +21,7 @@ func Kernels() string {
 	return "go"
 }
 
-// CheckCap reports a PARQVEC_KERNELS that names no kernel set. Such a value caps nothing.
+// CheckCap returns an error if PARQVEC_KERNELS names no kernel set. The choice of kernels ignores such a value.
 func CheckCap() error {
 	switch value := os.Getenv(capVariable); value {
 	case "", "go", "avx2", "avx512":

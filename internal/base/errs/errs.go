@@ -1,5 +1,4 @@
-// Package errs defines the kinds of error that bad input can cause. It lies
-// below every decoder, so that all of them report the same kinds.
+// Package errs defines the sentinel errors for bad input. Every decoder imports it, so they all report the same kinds.
 package errs
 
 import (
@@ -15,7 +14,7 @@ var (
 	ErrKey         = errors.New("missing or wrong key")
 )
 
-// The failures of a source, which say nothing against the file.
+// Failures of the storage or the network. They do not mean that the file is corrupt.
 var (
 	ErrChanged  = errors.New("the file changed or was replaced while it was being read")
 	ErrTransfer = errors.New("a request failed")
@@ -41,7 +40,7 @@ func Key(format string, args ...any) error {
 	return &kindError{ErrKey, fmt.Errorf(format, args...)}
 }
 
-// kindError matches its kind without printing it: the cause says more.
+// kindError matches its sentinel in errors.Is, but prints only the cause, which is more specific.
 type kindError struct{ kind, cause error }
 
 func (e *kindError) Error() string   { return e.cause.Error() }

@@ -37,9 +37,9 @@ func AppendFloat(buf []byte, x float64, bitSize int) []byte {
 	}
 }
 
-// appendShortFloat prints a float that a decimal of up to nine whole digits and six of fraction
-// reads as, which is how prices and measurements begin. No two decimals of 15 digits
-// read as one float, so without its last zeros this one is the shortest.
+// appendShortFloat is the fast path for prices and measurements: floats that equal a decimal with up
+// to nine whole digits and six of fraction. Distinct decimals of 15 digits parse to distinct floats,
+// so that decimal, without its trailing zeros, is the shortest form.
 func appendShortFloat(buf []byte, x float64) (_ []byte, ok bool) {
 	const scale, fractionDigits = 1e6, 6
 	magnitude := math.Abs(x)

@@ -6,9 +6,9 @@ import "io"
 // spillSize is how full a buffer gets before it is written: the size of a Linux pipe.
 const spillSize = 64 << 10
 
-// An Output empties buffers into a writer, and remembers its first error.
-// Whatever appends without bound spills as it goes, so that the buffer stays
-// small even for a value of a gigabyte. A nil Output lets the buffer grow.
+// An Output flushes buffers to a writer, and remembers its first error. Code that
+// appends an unbounded amount calls Spill as it goes, so that the buffer stays small
+// even for a value of a gigabyte. A nil Output lets the buffer grow.
 type Output struct {
 	W   io.Writer
 	Err error
@@ -16,7 +16,7 @@ type Output struct {
 	BufferSize int
 }
 
-// Spill empties buf if it is full.
+// Spill writes buf out and empties it, if it is full.
 func (o *Output) Spill(buf []byte) []byte {
 	if len(buf) < spillSize || o == nil || len(buf) < o.BufferSize {
 		return buf
@@ -24,7 +24,7 @@ func (o *Output) Spill(buf []byte) []byte {
 	return o.Flush(buf)
 }
 
-// Flush empties buf.
+// Flush writes buf out and empties it.
 func (o *Output) Flush(buf []byte) []byte {
 	if o.Err == nil && len(buf) > 0 {
 		_, o.Err = o.W.Write(buf)

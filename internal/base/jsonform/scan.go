@@ -5,14 +5,14 @@ import (
 	"math/bits"
 )
 
-// Text is searched eight bytes at a time. Each test sets the top bit of the first byte that meets it.
-// A borrow may set those of later bytes too, so only the lowest bit counts.
+// Text is searched eight bytes at a time (SWAR). Each test sets the top bit of the first byte that
+// matches. A borrow may also set those of later bytes, so only the lowest set bit is reliable.
 const (
 	everyByte = 0x0101010101010101
 	topBits   = 0x80 * everyByte
 )
 
-// below and equal hold only for ASCII bytes.
+// below and equal are correct only for ASCII bytes.
 func below(word uint64, c byte) uint64 { return word - uint64(c)*everyByte }
 func equal(word uint64, c byte) uint64 { return below(word^uint64(c)*everyByte, 1) }
 
@@ -24,7 +24,7 @@ func specialInCSV(word uint64) uint64 {
 	return (word | below(word, ' ') | equal(word, '"') | equal(word, ',') | equal(word, ';') | equal(word, 0x7f)) & topBits
 }
 
-// plainInJSON returns the length of the start of text that a JSON string holds as it is: printable ASCII but for " and \.
+// plainInJSON returns the length of the prefix of text that needs no escape in JSON: printable ASCII except " and \.
 func plainInJSON(text []byte) int {
 	i := 0
 	for ; i+8 <= len(text); i += 8 {

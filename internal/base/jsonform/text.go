@@ -12,12 +12,12 @@ import (
 // a multiple of 3, so that base64 pads only the last piece.
 const PieceSize = 3 << 12
 
-// ShortText is the most that is worth a second search if the first finds something to escape.
+// ShortText is the longest string that is first checked for needing no escapes. If it needs some, it is scanned twice.
 const ShortText = 128
 
 // IsControl reports whether r can break a line, reorder it, or drive a terminal.
 func IsControl(r rune) bool {
-	// The first test spares the letters of most scripts a search of three tables.
+	// The cheap range check saves three table searches for the letters of most scripts.
 	return unicode.IsControl(r) || (r == '\u061c' || r>>8 == 0x20) && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
@@ -46,7 +46,8 @@ func AppendEscaped(buf, text []byte, n int) (_, rest []byte) {
 	start, i := 0, 0
 	for i < n {
 		if text[i] < utf8.RuneSelf {
-			if i += plainInJSON(text[i:n]); i == n {
+			i += plainInJSON(text[i:n])
+			if i == n {
 				break
 			}
 		}
@@ -60,7 +61,7 @@ func AppendEscaped(buf, text []byte, n int) (_, rest []byte) {
 	return append(buf, text[start:i]...), text[i:]
 }
 
-// AppendEscape prints the stand-in for a character that a string cannot hold as it is.
+// AppendEscape prints the JSON escape of r, or U+FFFD for an invalid byte.
 func AppendEscape(buf []byte, r rune) []byte {
 	switch r {
 	case utf8.RuneError:

@@ -4,12 +4,11 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"time"
+
+	"github.com/parqvec/parqvec/internal/base/scalar"
 )
 
-// SecondsPerDay knows no leap seconds.
-const SecondsPerDay = 24 * 60 * 60
-
-// AppendDate prints the day that lies so many after 1970-01-01.
+// AppendDate prints a date, given as days since 1970-01-01.
 func AppendDate(buf []byte, days int32) []byte {
 	return append(appendDay(append(buf, '"'), int64(days)), '"')
 }
@@ -20,19 +19,19 @@ type Clock struct {
 	utc                          bool
 }
 
-// NewClock returns the clock with that tick.
+// NewClock returns a clock for values in that unit.
 func NewClock(unit time.Duration, utc bool) Clock {
 	return Clock{int64(unit), int64(time.Second / unit), utc}
 }
 
-// AppendTime prints a value that lies outside the day as it is: with a sign, or with 24 hours or more.
+// AppendTime prints a time of day. A value outside the day is not wrapped: it gets a sign, or 24 hours or more.
 func (c Clock) AppendTime(buf []byte, ticks int64) []byte {
 	buf, magnitude := appendSign(append(buf, '"'), ticks)
 	seconds, fraction := magnitude/uint64(c.ticksPerSecond), magnitude%uint64(c.ticksPerSecond)
 	return append(appendTimeOfDay(buf, seconds, fraction*uint64(c.nanosPerTick)), '"')
 }
 
-// AppendTimestamp prints the instant that lies so many ticks after 1970-01-01.
+// AppendTimestamp prints an instant, given as ticks since 1970-01-01.
 func (c Clock) AppendTimestamp(buf []byte, ticks int64) []byte {
 	seconds, fraction := ticks/c.ticksPerSecond, ticks%c.ticksPerSecond
 	if fraction < 0 {
@@ -47,9 +46,9 @@ func (c Clock) AppendInstant(buf []byte, t time.Time) []byte {
 }
 
 func (c Clock) appendUnix(buf []byte, seconds int64, nanos uint64) []byte {
-	days, secondOfDay := seconds/SecondsPerDay, seconds%SecondsPerDay
+	days, secondOfDay := seconds/scalar.SecondsPerDay, seconds%scalar.SecondsPerDay
 	if secondOfDay < 0 {
-		days, secondOfDay = days-1, secondOfDay+SecondsPerDay
+		days, secondOfDay = days-1, secondOfDay+scalar.SecondsPerDay
 	}
 	buf = appendDay(append(buf, '"'), days)
 	buf = appendTimeOfDay(append(buf, 'T'), uint64(secondOfDay), nanos)
@@ -60,7 +59,7 @@ func (c Clock) appendUnix(buf []byte, seconds int64, nanos uint64) []byte {
 }
 
 func appendDay(buf []byte, days int64) []byte {
-	year, month, day := time.Unix(days*SecondsPerDay, 0).UTC().Date()
+	year, month, day := time.Unix(days*scalar.SecondsPerDay, 0).UTC().Date()
 	if year < 0 || year > 9999 {
 		buf, years := appendSign(buf, int64(year))
 		return appendPart(appendPart(appendPadded(buf, years, 4), '-', uint64(month)), '-', uint64(day))

@@ -7,12 +7,12 @@ import (
 	"github.com/parqvec/parqvec/internal/base/errs"
 )
 
-// A Budget counts memory against ScanBytes. Goroutines may share it. A nil one refuses nothing.
+// A Budget counts memory against ScanBytes. Goroutines may share it. A nil Budget is unlimited.
 type Budget struct {
 	size       int64
 	numThreads int
 	used       atomic.Int64
-	whole      *Budget // that a batch's budget is a part of
+	parent     *Budget // for a batch's budget, the scan's budget that it draws on
 }
 
 // NewBudget returns the budget of a scan on up to that many threads.
@@ -23,8 +23,8 @@ func (l *Limits) NewBudget(numThreads int) *Budget {
 	return &Budget{size: l.ScanBytes, numThreads: numThreads}
 }
 
-// ForThread returns the budget of a further thread. A limit that the user has set is
-// shared. The default is not, so that a file which one thread can read, any number can.
+// ForThread returns the budget of one more thread. Threads share a limit that the user has set. With the
+// default limit each gets its own, so that adding threads never makes a readable file fail.
 func (b *Budget) ForThread() *Budget {
 	if b.numThreads == 0 {
 		return &Budget{size: b.size}
@@ -32,11 +32,11 @@ func (b *Budget) ForThread() *Budget {
 	return b
 }
 
-// ErrBatchFull is the refusal of a batch's budget. The scan answers it with a shorter batch.
+// ErrBatchFull means that a batch has used up its budget. The scan then retries with a shorter batch.
 var ErrBatchFull = errs.Limit("the batch is past its bytes")
 
-// ForBatch returns a part of b for the batches of one thread. It has no size of its own until Resize.
-func (b *Budget) ForBatch() *Budget { return &Budget{size: math.MaxInt64, whole: b} }
+// ForBatch returns a child budget for the batches of one thread. Only b limits it until Resize is called.
+func (b *Budget) ForBatch() *Budget { return &Budget{size: math.MaxInt64, parent: b} }
 
 // Resize sets the size of a batch's budget.
 func (b *Budget) Resize(size int64) { b.size = size }
@@ -46,12 +46,12 @@ func (b *Budget) Used() int64 { return b.used.Load() }
 
 func (b *Budget) take(n int64) (err error) {
 	switch used := b.used.Add(n); {
-	case used > b.size && b.whole != nil:
+	case used > b.size && b.parent != nil:
 		err = ErrBatchFull
 	case used > b.size:
 		err = ScanBytes.refuse(used, b.size)
-	case b.whole != nil:
-		err = b.whole.take(n)
+	case b.parent != nil:
+		err = b.parent.take(n)
 	}
 	if err != nil {
 		b.used.Add(-n)
@@ -59,23 +59,23 @@ func (b *Budget) take(n int64) (err error) {
 	return err
 }
 
-// Allow returns the bytes that a thread may spend where usual is best, and less will do.
+// Allow returns the size for a buffer that a thread can do with less of: usual, unless the user's limit is tight.
 func (b *Budget) Allow(usual int64) int64 {
 	if b == nil || b.numThreads == 0 {
 		return usual
 	}
-	// An eighth, as reads, the batch and its copies each take a share, and pages need the rest.
+	// An eighth each for the reads, the batch and its copies leaves the rest for pages.
 	return max(1, min(usual, b.size/8/int64(b.numThreads)))
 }
 
-// A Claim is the part of a budget that one buffer holds. Like the buffer it
-// stays at its peak, so a warm scan only compares two numbers.
+// A Claim is the part of a budget that one buffer has reserved. Like the buffer's
+// capacity it never shrinks, so a warm scan only compares two numbers.
 type Claim struct {
 	budget *Budget
 	held   int64
 }
 
-// Raise must come before the buffer grows to size bytes.
+// Raise reserves size bytes in all. Call it before the buffer grows.
 func (c *Claim) Raise(b *Budget, size int64) error {
 	if size <= c.held {
 		return nil
@@ -94,9 +94,9 @@ func (c *Claim) raise(b *Budget, size int64) error {
 	return nil
 }
 
-// Drop follows the release of the buffer.
+// Drop returns the reserved bytes to the budget. Call it after releasing the buffer.
 func (c *Claim) Drop() {
-	for b := c.budget; b != nil; b = b.whole {
+	for b := c.budget; b != nil; b = b.parent {
 		b.used.Add(-c.held)
 	}
 	*c = Claim{}

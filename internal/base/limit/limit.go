@@ -62,7 +62,8 @@ func (l *Limits) Field(n Name) *int64 {
 func (l *Limits) Set(name string, value int64) error {
 	var names []string
 	for n := range NumNames {
-		if names = append(names, n.String()); strings.EqualFold(name, n.String()) {
+		names = append(names, n.String())
+		if strings.EqualFold(name, n.String()) {
 			*l.Field(n) = value
 			return l.Validate()
 		}
@@ -92,7 +93,7 @@ func (l *Limits) Check(n Name, amount int64) error {
 	return nil
 }
 
-// Validate reports a limit that cannot be set so.
+// Validate returns an error if a limit is negative or too high.
 func (l *Limits) Validate() error {
 	for n := range NumNames {
 		if l.Of(n) < 0 {

@@ -9,8 +9,8 @@ import (
 // A Buffer is a reference to pooled memory, which goes back to the pool when its last
 // reference is released. References to the same memory may be on different goroutines.
 //
-// A writer calls Reuse or Reset first. They move it to other memory if anyone else refers
-// to the old, so shared bytes never change. The zero value is an empty buffer.
+// Call Reuse or Reset before writing. If the memory is shared, they switch to new
+// memory, so shared bytes never change. The zero value is an empty buffer.
 type Buffer struct {
 	// Bytes may be resliced from its start, and grown with [Extend], between Reset and the next Share.
 	Bytes []byte
@@ -31,7 +31,8 @@ func (b *Buffer) IsShared() bool {
 	return refs != nil && refs.Load() > 1
 }
 
-// mustMove is IsShared for the writer, beside which no Share may run. An atomic load would make b escape to the heap.
+// mustMove is IsShared for the writer, which never runs concurrently with Share. It
+// avoids the atomic load of refs, which would make b escape to the heap.
 func (b *Buffer) mustMove() bool { return b.refs != nil && (*atomic.Int32)(b.refs).Load() > 1 }
 
 // Reuse makes Bytes n long, with arbitrary contents, followed by Slack.
@@ -71,7 +72,7 @@ func (b *Buffer) Share() Buffer {
 	if b.refCount() == nil {
 		refs := refCounts.Get().(*atomic.Int32)
 		refs.Store(1)
-		atomic.CompareAndSwapPointer(&b.refs, nil, unsafe.Pointer(refs)) // else another goroutine's count serves
+		atomic.CompareAndSwapPointer(&b.refs, nil, unsafe.Pointer(refs)) // if this fails, another goroutine has installed a counter
 	}
 	refs := b.refCount()
 	refs.Add(1)

@@ -5,9 +5,8 @@ import (
 	"unsafe"
 )
 
-// Cells are variables of one type at equal distances: the elements of a slice,
-// or one field of each. They let a loop fill a type that is known only at run
-// time, at the speed of one that is compiled in.
+// Cells are a strided view of variables of one type: the elements of a slice, or one field of each. They let a
+// loop fill a type that is known only at run time, without the cost of reflection for each value.
 //
 // They are safe because they keep their type and their number, and every
 // operation panics unless it agrees with both.
@@ -53,7 +52,8 @@ func FieldOf(owner reflect.Type, i int) Field {
 // Field returns that field of each cell.
 func (c Cells) Field(f Field) Cells {
 	require(c.typ == f.owner)
-	if c.typ = f.typ; c.Len() > 0 {
+	c.typ = f.typ
+	if c.Len() > 0 {
 		c.cells.first = unsafe.Add(c.cells.first, f.offset)
 	}
 	return c
@@ -62,7 +62,7 @@ func (c Cells) Field(f Field) Cells {
 // Value returns cell i, which can be set.
 func (c Cells) Value(i int) reflect.Value { return reflect.NewAt(c.typ, c.cells.address(i)).Elem() }
 
-// SetPointers points each cell at the cell of targets in the same place, or at nothing where isNil says so.
+// SetPointers points cell i at cell i of targets, or sets it to nil if isNil(i).
 func (c Cells) SetPointers(targets Cells, isNil func(i int) bool) {
 	require(c.typ.Kind() == reflect.Pointer && c.typ.Elem() == targets.typ)
 	pointers := Strided[unsafe.Pointer](c.cells)
@@ -80,8 +80,8 @@ type sliceHeader struct {
 	len, cap int
 }
 
-// nothing is where empty slices point, so that they keep no memory alive.
-var nothing struct{}
+// zeroBase is where empty slices point, so that they keep no memory alive.
+var zeroBase struct{}
 
 // SetSlices cuts elements into a slice for each cell, or sets nil where isNil says so.
 // Cell i gets those from bounds[i] up to bounds[i+1], counted from bounds[0], and no spare capacity.
@@ -94,7 +94,7 @@ func (c Cells) SetSlices(elements Cells, bounds []int32, isNil func(i int) bool)
 		case start != end:
 			header = sliceHeader{elements.Range(start, end).cells.first, end - start, end - start}
 		case !isNil(i):
-			header.data = unsafe.Pointer(&nothing)
+			header.data = unsafe.Pointer(&zeroBase)
 		}
 		*headers.At(i) = header
 	}

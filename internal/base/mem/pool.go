@@ -7,12 +7,12 @@ import (
 	"unsafe"
 )
 
-// Slack is the spare capacity, in bytes, behind every buffer from this package.
-// It lets kernels run past the end of the data, so that they need no tail code.
+// Slack is the padding, in bytes of spare capacity, after every buffer from this package. It lets
+// SIMD kernels run past the end of the data, so that they need no scalar tail loop.
 const Slack = 256
 
-// Touching fresh memory is as slow as Snappy, so buffers outlive their scan in
-// pools. Sizes step by a quarter of a power of two, which wastes a fifth at most.
+// Page faults on fresh memory cost as much as Snappy decompression, so scans share a buffer pool. Its
+// size classes step by a quarter of a power of two, which wastes a fifth at most.
 const (
 	minPooledLog = 9
 	maxPooledLog = 28
@@ -20,7 +20,7 @@ const (
 	steps        = 1 << stepsLog
 )
 
-// A pool holds the first byte of each buffer: a slice would cost an allocation.
+// pools has one pool for each size class. They hold pointers to first bytes, since putting a slice would allocate.
 var pools [(maxPooledLog - minPooledLog) * steps]sync.Pool
 
 func classSize(class int) int {
@@ -44,7 +44,7 @@ func Get[T any](n int) []T {
 		return Cast[T](make([]byte, size))[:n]
 	}
 	if first, ok := pools[class].Get().(*byte); ok {
-		// This is safe because Put files a buffer only under a class that it can hold.
+		// This is safe because Put picks a size class that is no larger than the buffer.
 		return Cast[T](unsafe.Slice(first, classSize(class)))[:n]
 	}
 	return Cast[T](make([]byte, classSize(class)))[:n]

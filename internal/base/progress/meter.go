@@ -1,5 +1,5 @@
-// Package progress measures how far some work has come. A meter travels in a
-// context, so that the layers between a scan and its watcher need not know of it.
+// Package progress counts completed work, for the progress bar. A meter is passed in a
+// context, so that the layers between a scan and the bar need not know of it.
 package progress
 
 import (
@@ -19,7 +19,7 @@ type key struct{}
 // With returns a context whose work m measures.
 func With(ctx context.Context, m *Meter) context.Context { return context.WithValue(ctx, key{}, m) }
 
-// From returns the context's meter, which is nil unless somebody watches.
+// From returns the context's meter, or nil if it has none.
 func From(ctx context.Context) *Meter {
 	m, _ := ctx.Value(key{}).(*Meter)
 	return m
@@ -54,7 +54,7 @@ func (m *Meter) locked(act func()) {
 	}
 }
 
-// Expect states the amount of work, unless a caller that knows more of it has already.
+// Expect sets the total amount of work. The first call wins, as the outermost caller knows the most.
 func (m *Meter) Expect(total int64) {
 	m.locked(func() {
 		if m.total == 0 {
@@ -66,7 +66,7 @@ func (m *Meter) Expect(total int64) {
 // Advance counts work as done.
 func (m *Meter) Advance(n int64) { m.locked(func() { m.done += n }) }
 
-// Reset starts on other work.
+// Reset clears the work done and the total.
 func (m *Meter) Reset() { m.locked(func() { m.done, m.total = 0, 0 }) }
 
 // Read returns the work done, and that expected, which is 0 if unknown.

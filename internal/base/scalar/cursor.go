@@ -6,14 +6,14 @@ import (
 	"strings"
 )
 
-// A cursor reads text from left to right. A failure sticks, so a parser checks once, with done.
-// It serves in place of package regexp, which would add much to every program's size and start-up.
+// A cursor reads text from left to right. It remembers any failure, so a parser checks only once, with done. It
+// replaces package regexp, which would add much to every program's size and start-up time.
 type cursor struct {
 	rest   string
 	failed bool
 }
 
-// unbounded is the longest run of digits where any length will do.
+// unbounded is the maximum to pass for any number of digits.
 const unbounded = math.MaxInt
 
 // done reports whether all of the text was read without a failure.
@@ -40,7 +40,7 @@ func (c *cursor) sign() string {
 	return ""
 }
 
-// digits reads as many ASCII digits as it may, and fails if those are too few.
+// digits reads up to most ASCII digits, and fails if there are fewer than least.
 func (c *cursor) digits(least, most int) (digits string) {
 	n := 0
 	for n < min(most, len(c.rest)) && '0' <= c.rest[n] && c.rest[n] <= '9' {
@@ -51,7 +51,7 @@ func (c *cursor) digits(least, most int) (digits string) {
 	return digits
 }
 
-// integer is the value of up to nine digits. That of none is 0.
+// integer is like digits, but returns their value, or 0 for none. most must be at most 9.
 func (c *cursor) integer(least, most int) int {
 	n, _ := strconv.Atoi(c.digits(least, most))
 	return n

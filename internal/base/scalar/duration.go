@@ -49,7 +49,7 @@ func fromISODuration(text string) (string, bool) {
 	return fmt.Sprintf("%s%dh%s", sign, 24*days, strings.ToLower(clock)), c.done()
 }
 
-// AppendDuration prints so many ticks as seconds in ISO 8601: PT90S, -PT1.25S.
+// AppendDuration prints a number of ticks as seconds in ISO 8601: PT90S, -PT1.25S.
 func AppendDuration(buf []byte, ticks int64, unit time.Duration) []byte {
 	magnitude, perSecond := uint64(ticks), uint64(time.Second/unit)
 	if ticks < 0 {

@@ -8,8 +8,8 @@ const (
 	SecondsPerDay = 24 * 60 * 60
 )
 
-// TimeOfTicks returns the instant, in UTC, that lies so many ticks after 1970-01-01.
-// A tick is a whole number of seconds, such as a [Day], or divides a second.
+// TimeOfTicks returns the instant, in UTC, for a number of ticks since 1970-01-01. The
+// unit is a whole number of seconds, such as a [Day], or divides a second.
 func TimeOfTicks(ticks int64, unit time.Duration) time.Time {
 	if unit >= time.Second {
 		return time.Unix(ticks*int64(unit/time.Second), 0).UTC()
@@ -18,7 +18,7 @@ func TimeOfTicks(ticks int64, unit time.Duration) time.Time {
 	return time.Unix(ticks/perSecond, ticks%perSecond*int64(unit)).UTC()
 }
 
-// TicksOf is the way back from [TimeOfTicks]. It fails if t lies between two ticks, or if they overflow.
+// TicksOf is the inverse of [TimeOfTicks]. It fails if t lies between two ticks, or if they overflow.
 func TicksOf(t time.Time, unit time.Duration) (ticks int64, ok bool) {
 	if unit >= time.Second {
 		ticks = t.Unix() / int64(unit/time.Second)

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/base/jsonform"
 	"github.com/parqvec/parqvec/internal/columnar/variantenc"
 	"github.com/parqvec/parqvec/vector"
@@ -11,13 +12,13 @@ import (
 
 // An encoder prints the values of one type.
 type encoder interface {
-	// bind takes the vector that append reads from, which is no dictionary.
+	// bind sets the vector that append reads from. It must not be a dictionary vector.
 	bind(v vector.Vector) error
 	// append prints slot i, which is not null.
 	append(buf []byte, i int) []byte
 }
 
-// A column puts nulls and kept dictionaries in front of an encoder.
+// A column wraps an encoder, and handles nulls and dictionary indices for it.
 type column struct {
 	values  encoder
 	isPlain bool          // neither of the next two is set, so that callers may go to values directly
@@ -80,6 +81,8 @@ func newEncoder(out *jsonform.Output, t vector.Type) encoder {
 		return newDecimals(t)
 	case vector.KindString:
 		return &texts{out: out}
+	case vector.KindBinary:
+		return &byteArrays{print: out.AppendBase64}
 	case vector.KindFixedBinary:
 		return &fixedArrays{print: out.AppendBase64}
 	case vector.KindUUID:
@@ -103,10 +106,19 @@ func newEncoder(out *jsonform.Output, t vector.Type) encoder {
 		return &structs
 	case vector.KindVariant:
 		return &variants{out: out}
-	default: // binary; a vector of any other kind fails to bind
-		return &byteArrays{print: out.AppendBase64}
+	default:
+		return unsupported{t.Kind}
 	}
 }
+
+// unsupported is the encoder of an unknown kind. It fails to bind.
+type unsupported struct{ kind vector.Kind }
+
+func (e unsupported) bind(vector.Vector) error {
+	return errs.Unsupported("%v has no text form", e.kind)
+}
+
+func (unsupported) append(buf []byte, _ int) []byte { return buf }
 
 // elements encodes a vector that vector.Values gives as a slice.
 type elements[T vector.Element] struct {

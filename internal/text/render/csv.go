@@ -13,7 +13,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// CSVOptions say what becomes of text that is not safe as it is.
+// CSVOptions say how to print text that is unsafe for a spreadsheet or a terminal.
 type CSVOptions struct {
 	// KeepFormulas leaves out the apostrophe before text that a spreadsheet would run.
 	KeepFormulas bool
@@ -37,7 +37,7 @@ func NewCSV(w io.Writer, schema *vector.Schema, opts CSVOptions) *Lines {
 		l.buf = row.appendText(l.buf, []byte(field.Name), true)
 	}
 	l.buf, l.appendRow = append(l.buf, '\n'), row.append
-	l.another = func(w io.Writer) *Lines {
+	l.newHeaderless = func(w io.Writer) *Lines {
 		other := NewCSV(w, schema, opts)
 		other.buf = other.buf[:0]
 		return other
@@ -79,12 +79,12 @@ type csvRow struct {
 	out   *jsonform.Output
 	cells []cell
 
-	// A value is printed whole before its field, whose quotes depend on all of it.
+	// A binary value is buffered whole, since any part of it may decide whether its field needs quotes.
 	values  jsonform.Output
 	spilled bytes.Buffer
 	value   []byte
 
-	// But a nested value can be far larger than its batch, so a long one is quoted and written as it comes.
+	// A nested value's text can be far larger than its batch, so a long one is always quoted, and streamed.
 	nested jsonform.Output
 	stream quotedStream
 }
@@ -137,7 +137,7 @@ func (r *csvRow) append(buf []byte, i int) []byte {
 
 func (r *csvRow) appendNull(buf []byte) []byte {
 	if len(r.cells) == 1 {
-		return append(buf, `""`...) // readers pass over an empty line
+		return append(buf, `""`...) // CSV readers skip an empty line
 	}
 	return buf
 }
@@ -165,7 +165,7 @@ func (r *csvRow) appendEncoded(buf []byte, c *cell, i int) []byte {
 // field at a semicolon would run the rest of it.
 var needsQuotes = [256]bool{',': true, ';': true, '\t': true, '"': true, '\n': true, '\r': true}
 
-// mayStartSpecial marks the printable ASCII that makes a text need quotes or the guard if it comes first.
+// mayStartSpecial marks the printable ASCII that, as a first byte, may call for quotes or the formula guard.
 var mayStartSpecial = [256]bool{' ': true, '=': true, '+': true, '-': true, '@': true}
 
 func (r *csvRow) appendText(buf, text []byte, guard bool) []byte {
@@ -203,7 +203,8 @@ func appendDoublingQuotes(buf, text []byte) []byte {
 	}
 }
 
-// isFormula reports whether a spreadsheet may run text. Some trim it first, and some take full-width signs.
+// isFormula reports whether a spreadsheet may run text as a formula (CSV injection).
+// Some spreadsheets trim it first, and some accept full-width signs.
 func isFormula(text []byte) bool {
 	first, _ := utf8.DecodeRune(bytes.TrimLeft(text, " "))
 	return strings.ContainsRune("=+-@\t\r\n＝＋－＠", first) && !isSignedNumber(text)

@@ -129,7 +129,7 @@ func TestCSVReadsBack(t *testing.T) {
 	}
 }
 
-// A longestWrite counts on the writer's buffer being written whole.
+// A longestWrite relies on the writer's buffer being written whole.
 type longestWrite struct {
 	bytes.Buffer
 	longest int

@@ -1,4 +1,4 @@
-// Package render prints batches and values as text.
+// Package render prints batches as JSON Lines or CSV, and single values as JSON.
 package render
 
 import (
@@ -16,8 +16,8 @@ type Lines struct {
 	columns   []*column
 	appendRow func(buf []byte, i int) []byte
 	buf       []byte
-	// another returns a writer of the same lines, with no header.
-	another func(w io.Writer) *Lines
+	// newHeaderless returns another writer of the same format, which prints no header.
+	newHeaderless func(w io.Writer) *Lines
 }
 
 // NewJSON returns a writer of JSON Lines: an object for each row, with keys in the order of the schema.
@@ -28,12 +28,12 @@ func NewJSON(w io.Writer, schema *vector.Schema) *Lines {
 		l.columns = append(l.columns, &row.members[i].column)
 	}
 	l.appendRow = row.append
-	l.another = func(w io.Writer) *Lines { return NewJSON(w, schema) }
+	l.newHeaderless = func(w io.Writer) *Lines { return NewJSON(w, schema) }
 	return l
 }
 
-// Write prints the rows of batch, and keeps no claim on it. Once a write has
-// failed, every later call returns that error.
+// Write prints the rows of batch, which may be reused afterwards. Once a
+// write has failed, every later call returns that error.
 func (l *Lines) Write(batch *vector.Batch) error {
 	if batch.NumColumns() != len(l.columns) {
 		return fmt.Errorf("a batch of %d columns for a schema of %d", batch.NumColumns(), len(l.columns))

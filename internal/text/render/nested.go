@@ -17,7 +17,7 @@ type member struct {
 	column
 }
 
-// A literal is a fixed text. A short one is copied as a whole array, which takes no call.
+// A literal is a fixed text. A short one is copied as a whole array, which avoids a call to memmove.
 type literal struct {
 	text   string
 	padded [32]byte

@@ -13,18 +13,18 @@ import (
 )
 
 const (
-	// A batch is printed in parts of at most about partBytes. A printer's buffer
-	// has room for more, so that it seldom has to wait for its turn before it is done.
+	// A batch is printed in parts of at most about partBytes. A printer's buffer is larger, so
+	// that it seldom fills up and has to wait for the earlier parts to be written.
 	partBytes         = 1 << 20
 	printerBufferSize = 4 * partBytes
-	// firstPartRows are printed before anything is known of their size.
+	// firstPartRows is the length of the first parts, before the size of a row is known.
 	firstPartRows = 64
 	// maxPinnedBytes bounds the pages that a worker's batch keeps alive.
 	maxPinnedBytes = 8 << 20
 )
 
-// WriteAll prints the batches in order, and flushes. Up to that many threads format
-// them side by side. The rows before an error are printed too.
+// WriteAll prints the batches in order, and flushes. It formats them in parallel on up
+// to that many threads. The rows before an error are printed too.
 func (l *Lines) WriteAll(batches iter.Seq2[*vector.Batch, error], threads int) error {
 	write, finish := l.Write, l.Flush
 	if threads > 1 {
@@ -42,7 +42,7 @@ func (l *Lines) WriteAll(batches iter.Seq2[*vector.Batch, error], threads int) e
 	return finish()
 }
 
-// A printerPool formats each part of a batch on a goroutine, which writes once that of the part before it has.
+// A printerPool formats the parts of batches in parallel, each on its own goroutine, and writes them in order.
 type printerPool struct {
 	w        io.Writer
 	partRows int
@@ -67,7 +67,7 @@ func (l *Lines) newPool(size int) *printerPool {
 	close(pool.lastDone)
 	for range size {
 		p := &printer{pool: pool}
-		p.lines = l.another(p)
+		p.lines = l.newHeaderless(p)
 		p.lines.out.BufferSize = printerBufferSize
 		pool.idle <- p
 	}
@@ -110,7 +110,7 @@ func (p *printer) start(batch *vector.Batch) {
 	}()
 }
 
-// Write waits for the printer's turn. Nothing follows a failure.
+// Write waits until the previous part has been written. It writes nothing after a failure.
 func (p *printer) Write(text []byte) (int, error) {
 	p.bytes += int64(len(text))
 	<-p.previousDone

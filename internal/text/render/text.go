@@ -13,7 +13,8 @@ type texts struct {
 	out *jsonform.Output
 }
 
-// unusualBytes are printed rune by rune once the kernel has stopped at one, as more are likely to follow.
+// unusualBytes is how many bytes take the slow path once the kernel stops at one
+// that it cannot handle, as more such bytes are likely to follow.
 const unusualBytes = 32
 
 func (e *texts) append(buf []byte, i int) []byte {

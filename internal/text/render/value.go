@@ -44,7 +44,7 @@ func Scalar(t vector.Type, value any) string {
 		return string(jsonform.NewClock(t.Unit, t.UTC).AppendTime(nil, int64(value/t.Unit)))
 	case time.Time:
 		if t.Kind == vector.KindDate {
-			return string(jsonform.AppendDate(nil, int32(value.Unix()/jsonform.SecondsPerDay)))
+			return string(jsonform.AppendDate(nil, int32(value.Unix()/scalar.SecondsPerDay)))
 		}
 		return string(jsonform.NewClock(t.Unit, t.UTC).AppendInstant(nil, value.UTC()))
 	case vector.Interval:
@@ -74,7 +74,7 @@ func Printable(text string) string {
 	return line.String()
 }
 
-// WriteIndented prints a value of package json for people to read too, with no raw control character.
+// WriteIndented prints a value as indented JSON, with every control character in its strings escaped.
 func WriteIndented(w io.Writer, value any) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
@@ -83,7 +83,7 @@ func WriteIndented(w io.Writer, value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	// The encoder has escaped those below the space, so such are its own layout.
+	// The encoder has escaped the characters below the space, so any that remain are its own line breaks.
 	buf := make([]byte, 0, encoded.Len())
 	for _, r := range encoded.String() {
 		if r > ' ' && jsonform.IsControl(r) {

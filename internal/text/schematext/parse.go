@@ -29,7 +29,8 @@ const maxDepth = 1000
 func Parse(text string) (*vector.Schema, error) {
 	p := parser{source: text, rest: text}
 	fields := p.fields()
-	if p.skipSpace(); p.rest != "" || len(fields) == 0 {
+	p.skipSpace()
+	if p.rest != "" || len(fields) == 0 {
 		p.expected(`a column, as in "id: int64"`)
 	}
 	if p.err != nil {
@@ -38,7 +39,7 @@ func Parse(text string) (*vector.Schema, error) {
 	return &vector.Schema{Fields: fields}, nil
 }
 
-// A parser keeps its first error, which also ends the text.
+// A parser keeps its first error, and then acts as if the text had ended.
 type parser struct {
 	source, rest string
 	depth        int
@@ -63,7 +64,8 @@ func (p *parser) place(at string) string {
 }
 
 func (p *parser) expected(what string) {
-	if p.skipSpace(); p.rest == "" {
+	p.skipSpace()
+	if p.rest == "" {
 		p.fail(p.rest, "expected %s, but the text ends", what)
 	} else {
 		p.fail(p.rest, "expected %s, not %.20q", what, p.rest)
@@ -105,7 +107,8 @@ func (p *parser) acceptWords(words ...string) bool {
 	rest := p.rest
 	for _, want := range words {
 		var word string
-		if word, rest = cutWord(rest); word != want {
+		word, rest = cutWord(rest)
+		if word != want {
 			return false
 		}
 	}
@@ -115,12 +118,14 @@ func (p *parser) acceptWords(words ...string) bool {
 
 // fields reads up to a closing bracket or the end of the text.
 func (p *parser) fields() (fields []vector.Field) {
-	for p.skipSpace(); p.rest != "" && p.rest[0] != '>'; p.skipSpace() {
+	p.skipSpace()
+	for p.rest != "" && p.rest[0] != '>' {
 		fields = append(fields, p.field(p.name()))
 		next := trimBlanks(p.rest)
 		if !p.accept(",") && next != "" && next[0] != '>' && !isLineBreak(rune(next[0])) {
 			p.expected("a comma or a new line")
 		}
+		p.skipSpace()
 	}
 	return fields
 }
@@ -140,7 +145,7 @@ func (p *parser) field(name string) vector.Field {
 	}
 }
 
-// commentText is a string of Spark's, in which a backslash escapes a quote.
+// commentText matches a Spark string literal, in which a backslash escapes a quote.
 var commentText = regexp.MustCompile(`(?s)^(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")+`)
 
 func (p *parser) skipComment() {
@@ -201,7 +206,7 @@ func isInsideDDL(head string) bool {
 		strings.HasPrefix(rest, "(") && !strings.Contains(rest, ")") || openComment.MatchString(rest))
 }
 
-// quoted reads a string of Go's, or else one of SQL's, in which the quote is doubled.
+// quoted reads a Go string literal, or else an SQL one, in which a quote is doubled.
 func (p *parser) quoted() string {
 	if literal, err := strconv.QuotedPrefix(p.rest); err == nil && p.rest[0] == '"' && !strings.HasPrefix(p.rest[len(literal):], `"`) {
 		p.rest = p.rest[len(literal):]
@@ -223,7 +228,8 @@ func (p *parser) arguments() (arguments []string) {
 	}
 	p.expect("(")
 	for more := true; more; more = p.accept(",") {
-		if p.skipSpace(); p.rest != "" && strings.ContainsAny(p.rest[:1], `"'`) {
+		p.skipSpace()
+		if p.rest != "" && strings.ContainsAny(p.rest[:1], `"'`) {
 			arguments = append(arguments, p.quoted())
 			continue
 		}

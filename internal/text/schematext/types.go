@@ -77,7 +77,8 @@ func suggestType(word string) string {
 }
 
 func (p *parser) nested(word string) (t vector.Type) {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.fail(p.rest, "the types nest deeper than the limit of %d", maxDepth)
 		return t
 	}
@@ -172,7 +173,7 @@ func decimal(arguments []string) (vector.Type, error) {
 	return t, nil
 }
 
-// boundedString ignores the length, which is a rule for writers.
+// boundedString makes char and varchar. It ignores the length, which constrains only writers.
 func boundedString(arguments []string) (vector.Type, error) {
 	if len(arguments) > 1 || len(arguments) == 1 && positive(arguments[0]) == 0 {
 		return vector.Type{}, errors.New("char and varchar take a length, as in varchar(20)")
@@ -195,8 +196,8 @@ var (
 	unitsByDigits = map[string]time.Duration{"3": time.Millisecond, "6": time.Microsecond, "9": time.Nanosecond}
 )
 
-// clock makes times, timestamps and durations. Our form names the unit, and then the zone if there is one.
-// Spark's gives the digits of a second or nothing, and then the type's name says whether it is in UTC.
+// clock makes times, timestamps and durations. Our syntax gives the unit, and then an optional zone. Spark's
+// gives the fractional digits or nothing, and utcInDDL then says whether the type is in UTC.
 func clock(kind vector.Kind, utcInDDL bool) func([]string) (vector.Type, error) {
 	return func(arguments []string) (vector.Type, error) {
 		t := vector.Type{Kind: kind, Unit: time.Microsecond, UTC: utcInDDL}
@@ -204,7 +205,8 @@ func clock(kind vector.Kind, utcInDDL bool) func([]string) (vector.Type, error) 
 			return t, nil
 		}
 		unit := strings.ToLower(arguments[0])
-		if t.Unit = unitsByDigits[unit]; t.Unit == 0 {
+		t.Unit = unitsByDigits[unit]
+		if t.Unit == 0 {
 			t.Unit, t.HasNanos, t.UTC = unitsByName[unit], unit == "us+ns", false
 		}
 		if len(arguments) > 1 {
@@ -235,7 +237,7 @@ func clockInZone(utc bool) func([]string) (vector.Type, error) {
 	}
 }
 
-// crsOf puts a name together that was cut at its commas.
+// crsOf rejoins a coordinate reference system that was split into arguments at its commas.
 func crsOf(arguments []string) string { return cmp.Or(strings.Join(arguments, ","), "OGC:CRS84") }
 
 func geometry(arguments []string) (vector.Type, error) { //nolint:unparam // it is one of the makers

@@ -19,7 +19,7 @@ func cellText(v vector.Vector, i, limit int) string {
 	return t.String()
 }
 
-// writeValue drops the errors of accessors, which fail only on another kind of vector.
+// writeValue prints slot i. It ignores the errors of accessors, which fail only on another kind of vector.
 func (t *text) writeValue(v vector.Vector, i int) {
 	switch kind := v.Type().Kind; {
 	case v.IsNull(i):
@@ -64,6 +64,7 @@ func (t *text) writeValue(v vector.Vector, i int) {
 
 // writeVariant prints JSON, but a string or a time without its quotes, as Spark's cast does.
 func (t *text) writeVariant(v variant.Value) {
+	//exhaustive:ignore any other scalar prints as its JSON
 	switch content, _ := v.Bytes(); v.Kind() {
 	case variant.KindNull:
 		t.write("NULL")
@@ -81,7 +82,8 @@ func (t *text) writeVariant(v variant.Value) {
 type cutWriter struct{ *text }
 
 func (w cutWriter) Write(json []byte) (int, error) {
-	if w.writeBytes(json); w.isFull() {
+	w.writeBytes(json)
+	if w.isFull() {
 		return 0, io.ErrShortWrite
 	}
 	return len(json), nil

@@ -49,7 +49,7 @@ var (
 	function  = form{"UDF(%s)", "Func(%s)"}
 )
 
-// A connective has what goes around and between two operands, and what stands for none.
+// A connective is the text around and between the operands of AND, OR or NOT, and the text for no operands.
 type connective struct{ opening, separator, closing, empty string }
 
 var connectives = map[filter.Op][2]connective{

@@ -15,8 +15,8 @@ func Filters(conjuncts []*filter.Predicate, columns []Column) string {
 	return newPrinter(catalyst, columns).list(conjuncts)
 }
 
-// PushedFilters is like [Filters], in the notation of data sources: [IsNotNull(id), GreaterThan(id,6000)].
-// Func and StringLike stand for the tests that Spark does not push.
+// PushedFilters is like [Filters], in the notation of data sources: [IsNotNull(id),
+// GreaterThan(id,6000)]. Tests that Spark cannot push down are printed as Func and StringLike.
 func PushedFilters(conjuncts []*filter.Predicate, columns []Column) string {
 	return newPrinter(pushed, columns).list(conjuncts)
 }
@@ -101,7 +101,7 @@ func notNullInOperands(p *filter.Predicate, outcome bool) (columns []tree.Path) 
 	return columns
 }
 
-// outcomeOnNull returns what a test says of a null. For most tests that is unknown.
+// outcomeOnNull returns the result of a test for a null. For most tests that is unknown.
 func outcomeOnNull(test *filter.Predicate) (outcome, isKnown bool) {
 	switch test.Op() {
 	case filter.OpIsNull:

@@ -36,6 +36,7 @@ func literalText(t *vector.Type, literal any) string {
 }
 
 func numberText(t *vector.Type, number string) string {
+	//exhaustive:ignore only floats round a number
 	switch t.Kind {
 	case vector.KindFloat16, vector.KindFloat32, vector.KindFloat64:
 		x, _ := strconv.ParseFloat(number, 64) // out of range is an infinity
@@ -50,6 +51,7 @@ func numberText(t *vector.Type, number string) string {
 }
 
 func stringText(kind vector.Kind, s string) string {
+	//exhaustive:ignore for other kinds the string prints as it was written
 	switch kind {
 	case vector.KindBinary, vector.KindFixedBinary:
 		return bytesText(kind, []byte(s))

@@ -51,7 +51,8 @@ func floatText(x float64, bitSize int) string {
 	}
 }
 
-// shortestWithPoint rounds anew where it needs one more digit, which is not always 0: 4.9E-324.
+// shortestWithPoint prints the shortest digits that include a fraction. If it has to add a
+// digit, it formats x again, as that digit is not always 0: 4.9E-324.
 func shortestWithPoint(x float64, format byte, bitSize int) string {
 	if shortest := strconv.FormatFloat(x, format, -1, bitSize); strings.Contains(shortest, ".") {
 		return shortest

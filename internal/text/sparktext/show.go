@@ -63,7 +63,8 @@ func (t *table) addRows(rows iter.Seq2[*vector.Batch, error], n int) (hasMore bo
 		for row := range min(n, batch.NumRows()) {
 			t.addLine(func(column int) string { return cellText(batch.Column(column), row, t.truncate) })
 		}
-		if n -= batch.NumRows(); n < 0 {
+		n -= batch.NumRows()
+		if n < 0 {
 			return true, nil
 		}
 	}

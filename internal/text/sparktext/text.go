@@ -24,7 +24,7 @@ func (t *text) isFull() bool { return t.limit > 0 && len(t.units) > t.limit }
 
 func (t *text) write(s string) { t.writeBytes([]byte(s)) }
 
-// writeBytes takes UTF-8, and replaces what is not.
+// writeBytes appends UTF-8, and replaces invalid bytes.
 func (t *text) writeBytes(b []byte) {
 	for len(b) > 0 && !t.isFull() {
 		r, size := utf8.DecodeRune(b)
@@ -32,7 +32,8 @@ func (t *text) writeBytes(b []byte) {
 		for r == utf8.RuneError && size < len(b) && !utf8.FullRune(b[:size+1]) {
 			size++
 		}
-		if b = b[size:]; jsonform.IsControl(r) {
+		b = b[size:]
+		if jsonform.IsControl(r) {
 			t.write(render.Printable(string(r)))
 		} else {
 			t.units = utf16.AppendRune(t.units, r)
@@ -78,7 +79,8 @@ var fullWidth = &unicode.RangeTable{R16: []unicode.Range16{
 
 func displayWidth(s string) (width int) {
 	for _, r := range s {
-		if width += utf16.RuneLen(r); unicode.Is(fullWidth, r) {
+		width += utf16.RuneLen(r)
+		if unicode.Is(fullWidth, r) {
 			width++
 		}
 	}

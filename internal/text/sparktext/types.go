@@ -22,8 +22,9 @@ func same(name string) names { return names{name, name} }
 
 var fractionDigits = map[time.Duration]int{time.Millisecond: 3, time.Microsecond: 6, time.Nanosecond: 9}
 
-// namesOf leaves out the parts of a nested type.
+// namesOf returns Spark's names for t. For a nested type they leave out the children.
 func namesOf(t *vector.Type) names {
+	//exhaustive:ignore other kinds go by our own name
 	switch t.Kind {
 	case vector.KindBool:
 		return same("boolean")
