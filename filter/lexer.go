@@ -49,7 +49,7 @@ func isReserved(word string) bool {
 	return slices.ContainsFunc(reserved, func(r string) bool { return len(r) == len(word) && strings.EqualFold(r, word) })
 }
 
-// A lexer cuts text into tokens. Its first error sticks, and ends the text.
+// A lexer cuts text into tokens. It keeps its first error, and then acts as if the text had ended.
 type lexer struct {
 	source string
 	rest   string
@@ -114,7 +114,7 @@ func (l *lexer) word() string {
 	return word
 }
 
-// number takes all that clings to a number, so that 12abc is refused whole.
+// number reads a number and any letters attached to it, so that 12abc is one bad token.
 func (l *lexer) number() string {
 	start := l.rest
 	for {

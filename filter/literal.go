@@ -20,8 +20,8 @@ import (
 // It has at most 1,000 characters, and an exponent of at most three digits.
 type Number string
 
-// A Double is a float64 that is never rounded to the width of its column, as
-// DOUBLE '0.7' is not. So it equals no float32 but one of just that value.
+// A Double is a float64 that is never rounded to the width of its column, like the literal
+// DOUBLE '0.7'. It equals a float32 only if that has exactly the same value.
 type Double float64
 
 // A Duration is a length of time, as in DURATION 'PT90S'. Unlike a time.Duration,
@@ -132,7 +132,7 @@ var typedLiterals = map[string]func(text string) (any, error){
 	},
 }
 
-// typedText is the way back from typedLiterals. The word is "" for other literals.
+// typedText is the inverse of typedLiterals. The word is "" for other literals.
 func typedText(literal any) (word, text string) {
 	switch literal := literal.(type) {
 	case []byte:
@@ -157,8 +157,9 @@ func typedText(literal any) (word, text string) {
 	}
 }
 
-// comparesAlike reports whether no column can tell x from its shortest text. An integer
-// column can for a large x, and a float32 column for one halfway between two of its values.
+// comparesAlike reports whether x and its shortest text compare the same against
+// every type of column. They may differ against integers if x is large, and against
+// float32 if x lies halfway between two float32 values.
 func comparesAlike(x float64, text string) bool {
 	narrow, _ := strconv.ParseFloat(text, 32)
 	return math.Abs(x) < 1<<53 && float32(narrow) == float32(x)

@@ -89,7 +89,8 @@ func (p *parser) list(op Op, keyword string, operand func() *Predicate) *Predica
 
 func (p *parser) unary() *Predicate {
 	// A printed NOT takes two levels: the word and its brackets.
-	if p.depth++; p.depth > 2*maxDepth+1 {
+	p.depth++
+	if p.depth > 2*maxDepth+1 {
 		p.fail(p.start, errTooDeep)
 	}
 	defer func() { p.depth-- }()
@@ -199,7 +200,8 @@ func (p *parser) literal(what string) any {
 		return false
 	case p.accept("NULL"):
 	case p.accept("?"):
-		if p.numParams++; p.numParams <= len(p.params) {
+		p.numParams++
+		if p.numParams <= len(p.params) {
 			return p.params[p.numParams-1]
 		}
 	case p.kind == columnToken:

@@ -43,16 +43,16 @@ const (
 // A constructor that is given a bad name or value returns a predicate whose
 // [Predicate.Err] says so, as does any that contains it and any scan that uses it.
 //
-// A predicate keeps what scans compile from it, so reuse a long one rather than build it again.
+// A predicate caches its compiled form, so reuse a long one rather than build it again.
 type Predicate tree.Node
 
 func (p *Predicate) node() *tree.Node { return (*tree.Node)(p) }
 
-// A MatchFunc sets the bit in matches, which starts as zeros, of each slot of
-// values that passes. Both are lent for the call. A null is unknown whatever its bit.
+// A MatchFunc sets the bit in matches, which starts as zeros, of each slot of values that passes. Both
+// are valid only during the call. The bit of a null is ignored: its result is unknown.
 //
-// The answer must depend on the value alone: a scan asks in any order, from
-// several goroutines, and about a dictionary's entries in place of its rows.
+// The result must depend on the value alone: a scan calls the function in any order, from
+// several goroutines, and on a dictionary's entries instead of its rows.
 type MatchFunc func(values vector.Vector, matches vector.Bitmap) error
 
 // Eq tests column = value. A column is named as in reader.Options.Columns.

@@ -5,13 +5,14 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/parqvec/parqvec/internal/base/scalar"
 	"github.com/parqvec/parqvec/internal/columnar/variantenc"
 )
 
 // A Kind is the type of a [Value], whatever width its writer chose. Later releases may add kinds.
 type Kind uint8
 
-// The kinds. Each but the first has the accessor of its name, unless it says otherwise.
+// The kinds. Each except KindNull is read by the accessor of the same name, or by those named beside it.
 const (
 	KindNull Kind = iota
 	KindBool
@@ -94,7 +95,7 @@ func (v Value) Text() (string, bool) {
 	return string(v.encoded().Payload()), true
 }
 
-// Bytes lends a string or binary.
+// Bytes returns a string or binary value without copying it.
 func (v Value) Bytes() ([]byte, bool) {
 	if kind := v.Kind(); kind != KindString && kind != KindBinary {
 		return nil, false
@@ -114,7 +115,7 @@ func (v Value) UUID() ([16]byte, bool) {
 func (v Value) Time() (time.Time, bool) {
 	switch encoded := v.encoded(); {
 	case encoded.Type() == variantenc.Date:
-		return time.Unix(encoded.Int()*24*60*60, 0).UTC(), true
+		return time.Unix(encoded.Int()*scalar.SecondsPerDay, 0).UTC(), true
 	case encoded.Type().Unit() == time.Microsecond:
 		return time.UnixMicro(encoded.Int()).UTC(), true
 	case encoded.Type().Unit() == time.Nanosecond:

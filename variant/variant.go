@@ -1,8 +1,8 @@
-// Package variant walks Parquet's variants, values of any shape, in place.
+// Package variant reads values of Parquet's VARIANT type, which holds semi-structured data, without copying them.
 //
-// A scan gives them through vector.Vector.Variants, whole and checked, however
-// the file has shredded them. So no method here fails on bad bytes: each reports
-// false if the value is of another [Kind], or lacks the part that is asked for.
+// A scan returns them through vector.Vector.Variants, validated, and reassembled if the
+// file has shredded them. So no method here fails on bad bytes: each reports false if the
+// value is of another [Kind], or lacks the part that is asked for.
 package variant
 
 import (
@@ -28,7 +28,7 @@ func New(metadata, value []byte) (Value, error) {
 	return Value(variantenc.Trust(metadata, value)), nil
 }
 
-// Encoded lends the two byte strings that [New] takes.
+// Encoded returns the two byte strings that [New] takes, without copying them.
 func (v Value) Encoded() (metadata, value []byte) {
 	metadata, encoded := variantenc.Variant(v).Parts()
 	return metadata, encoded.Exact()
@@ -40,7 +40,7 @@ func (v Value) Clone() Value {
 	return Value(variantenc.Trust(bytes.Clone(metadata), bytes.Clone(value)))
 }
 
-// AppendJSON prints the value as `parqvec cat` does. What JSON lacks is a string:
+// AppendJSON prints the value as `parqvec cat` does. Types that JSON lacks become strings:
 // dates, times, UUIDs, base64 for binary, and "NaN", "Infinity" and "-Infinity".
 func (v Value) AppendJSON(dst []byte) []byte { return variantenc.Variant(v).AppendJSON(nil, dst) }
 
@@ -72,7 +72,7 @@ func (v Value) Field(name string) (Value, bool) {
 	fields, names := v.partsOf(KindObject), v.names()
 	n := fields.Len()
 	guess := sort.Search(n, func(i int) bool { return string(names.At(fields.ID(i))) >= name })
-	// Not every writer sorts the fields, so a miss proves nothing.
+	// Not every writer sorts the fields, so if the binary search misses, all are tried.
 	for step := range n {
 		if i := (guess + step) % n; string(names.At(fields.ID(i))) == name {
 			return v.part(&fields, i), true
@@ -115,7 +115,7 @@ func (v Value) names() variantenc.Names {
 	return variantenc.NamesOf(metadata)
 }
 
-// partsOf gives no parts unless v is of that kind.
+// partsOf returns v's fields or elements, or an empty container if v is of another kind.
 func (v Value) partsOf(kind Kind) variantenc.Container {
 	if v.Kind() != kind {
 		return variantenc.Container{}

@@ -16,7 +16,7 @@ type Finder struct {
 	byFolded   map[string][]int
 }
 
-// Finders keeps a finder for each struct that it is asked about, so that many names cost one index.
+// Finders caches a Finder for each struct, so that its index of names is built only once.
 type Finders map[*vector.Field]*Finder
 
 // Among returns the finder for all the fields of a schema or a struct.
@@ -30,7 +30,7 @@ func (f Finders) Among(fields []vector.Field) *Finder {
 	return f[&fields[0]]
 }
 
-// linearLookups is how many names are searched for before an index pays.
+// linearLookups is how many look-ups use a linear search before an index is built.
 const linearLookups = 16
 
 // Find returns the position of the field that path[depth] names. An exact name
@@ -60,7 +60,8 @@ func (f *Finder) First(name string) int {
 }
 
 func (f *Finder) ignoringCase(name string) (matches []int) {
-	if f.numLookups++; f.numLookups <= linearLookups {
+	f.numLookups++
+	if f.numLookups <= linearLookups {
 		for i := range f.Fields {
 			if EqualFold(f.Fields[i].Name, name) {
 				matches = append(matches, i)

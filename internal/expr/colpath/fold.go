@@ -46,8 +46,8 @@ func Normal(name string) string {
 	return norm.NFC.String(name)
 }
 
-// Closest narrows matches, the positions of the fields that [EqualFold] takes for name, to those
-// with exactly that name, or else to those that differ only in their normal form, if there are any.
+// Closest picks the best of matches, the positions of the fields that equal name under [EqualFold]. It prefers
+// exact names, then those that differ only in their normal form, and otherwise returns all.
 func Closest(name string, fields []vector.Field, matches []int) []int {
 	if len(matches) < 2 {
 		return matches

@@ -41,9 +41,9 @@ func Suggestion(name string, fields []vector.Field) string {
 
 func letters(name string) string { return Fold(strings.ReplaceAll(name, "_", "")) }
 
-// countEdits returns how many letters must be added, dropped, changed or swapped with the next to make b of a.
+// countEdits returns the edit distance from a to b, in insertions, deletions, substitutions and swaps of neighbours.
 func countEdits(a, b []rune) int {
-	// These are the counts for each start of b, against three successive starts of a.
+	// Only the last three rows of the distance matrix are kept.
 	var rows [3][maxCompared + 1]int
 	older, old, row := &rows[0], &rows[1], &rows[2]
 	for j := range len(b) + 1 {

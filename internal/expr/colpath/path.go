@@ -26,7 +26,8 @@ func Parse(text string) (Path, error) {
 				return nil, fmt.Errorf("column name %q has an unclosed backquote", text)
 			}
 		} else {
-			if name, _, _ = strings.Cut(rest, "."); name == "" {
+			name, _, _ = strings.Cut(rest, ".")
+			if name == "" {
 				return nil, fmt.Errorf("column name %q is empty or has an empty part", text)
 			}
 			rest = rest[len(name):]
@@ -41,7 +42,7 @@ func Parse(text string) (Path, error) {
 	}
 }
 
-// CutQuoted reads what text's first byte quotes. Inside, that byte is doubled.
+// CutQuoted reads a quoted string at the start of text, whose first byte is the quote. Inside, a quote is doubled.
 func CutQuoted(text string) (inner, rest string, closed bool) {
 	quote := text[:1]
 	for i := 1; i < len(text); i++ {
@@ -79,7 +80,8 @@ func SplitList(text string) []string {
 func (p Path) String() string {
 	names := make([]string, len(p))
 	for i, name := range p {
-		if names[i] = name; !isWord(name) {
+		names[i] = name
+		if !isWord(name) {
 			names[i] = "`" + strings.ReplaceAll(name, "`", "``") + "`"
 		}
 	}

@@ -26,7 +26,8 @@ func NewFilter(where *filter.Predicate, schema *vector.Schema) (*Filter, error) 
 	return &Filter{schema: schema, predicate: p.NewEvaluator(), inputs: make(inputs, len(p.Inputs))}, nil
 }
 
-// Apply lends the rows that pass, which may be none. The batch has the types of the filter's schema.
+// Apply returns the rows that pass, which may be none. They are valid until the next call, and
+// no longer than batch, which must have the types of the filter's schema.
 func (f *Filter) Apply(batch *vector.Batch) (*vector.Batch, error) {
 	src := batchdata.Of(batch)
 	if len(src.Columns) != len(f.schema.Fields) {
@@ -38,7 +39,7 @@ func (f *Filter) Apply(batch *vector.Batch) (*vector.Batch, error) {
 			return nil, err
 		}
 	}
-	// Nothing tells whether a dictionary is still that of the last batch.
+	// A batch does not say whether its dictionaries are those of the last one.
 	f.predicate.ForgetDictionaries()
 	if err := f.predicate.Select(f.rows.mask, &f.inputs); err != nil {
 		return nil, err
@@ -48,12 +49,12 @@ func (f *Filter) Apply(batch *vector.Batch) (*vector.Batch, error) {
 
 // Passes reports whether one row passes. slotOf returns an input's value in that row, as a column of one slot.
 func (p *Program) Passes(slotOf func(Input) *column.Data) (bool, error) {
-	row, alive := make(inputs, len(p.Inputs)), []uint64{1}
+	row, selected := make(inputs, len(p.Inputs)), []uint64{1}
 	for i := range row {
 		row[i].data = slotOf(p.Inputs[i])
 	}
-	err := p.NewEvaluator().Select(alive, &row)
-	return alive[0] != 0, err
+	err := p.NewEvaluator().Select(selected, &row)
+	return selected[0] != 0, err
 }
 
 // inputs implements [Columns] for the current batch.
@@ -68,7 +69,7 @@ type input struct {
 	plain column.Gatherer
 }
 
-// set takes d as it is, unless its dictionary would cost more to test than its rows.
+// set makes d the input. It decodes a dictionary with more entries than rows, which would be slower to test.
 func (in *input) set(d *column.Data, all []uint64) error {
 	in.data = d
 	if !d.Indexed || d.Dictionary.Len <= d.Len {

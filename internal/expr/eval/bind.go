@@ -45,7 +45,7 @@ func bindTo(where *filter.Predicate, schema *vector.Schema) (*Program, error) {
 	return &Program{Inputs: b.inputs, code: c}, nil
 }
 
-// A binder compiles a filter, all of whose paths it has resolved.
+// A binder compiles a filter whose paths are all resolved.
 type binder struct{ *resolver }
 
 func (b binder) compile(where *filter.Predicate) (*code, error) {
@@ -118,8 +118,8 @@ func bindLongList(p *filter.Predicate, negated bool, t Test) (*node, error) {
 	return &node{test: &own}, nil
 }
 
-// connect makes an AND or an OR, in which the comparisons on each column have become one test.
-// A long list stays apart, as merging would compile it anew.
+// connect makes an AND or an OR, and merges the comparisons on each column into one test. A
+// long IN list is left out of the merge, which would compile it again.
 func connect(operands []*node, isOr bool) *node {
 	var flat []*node
 	for _, operand := range operands {
@@ -146,7 +146,7 @@ func connect(operands []*node, isOr bool) *node {
 	return &node{isOr: isOr, children: children}
 }
 
-// merge makes the first test stand for all.
+// merge replaces the first test with the AND or the OR of all the tests.
 func merge(tests []*Test, isOr bool) {
 	if len(tests) == 1 {
 		return

@@ -11,7 +11,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// What a test costs beyond its input, in the bytes that take as long to decode.
+// The extra cost of a test for each row, expressed as the number of bytes that take as long to decode.
 const (
 	likeCost = 16
 	funcCost = 1000
@@ -87,7 +87,7 @@ func bindLike(literal any, negated bool, t Test) (*node, error) {
 		}
 		return nil, errors.New("LIKE needs a string")
 	}
-	// The prefix is a range, and so can prune.
+	// The prefix is a range of keys, so statistics can prune by it.
 	p, prefix := parsePattern(text), t
 	prefix.keys.texts = withPrefix(p.prefix())
 	if p.isExact() {
@@ -107,7 +107,7 @@ func bindLike(literal any, negated bool, t Test) (*node, error) {
 	return connect([]*node{{test: &prefix}, {test: &t}}, false), nil
 }
 
-// A FuncError is the failure of a caller's function, for which no file is to blame.
+// A FuncError is an error from the function of a [filter.Func]. It does not mean that the file is bad.
 type FuncError struct {
 	Column string
 	Err    error
@@ -118,7 +118,7 @@ func (e *FuncError) Error() string {
 }
 func (e *FuncError) Unwrap() error { return e.Err }
 
-// callMatcher shows values to a caller's function. The result serves one goroutine.
+// callMatcher adapts a user's function to a matcher, which is for one goroutine.
 func callMatcher(match filter.MatchFunc, field *vector.Field) matcher {
 	data := &column.Batch{Columns: make([]*column.Data, 1)}
 	batch := batchdata.View(&vector.Schema{Fields: []vector.Field{*field}}, data)

@@ -11,7 +11,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A class says how a column's values map to keys, whose order is the one that filters use.
+// A class says how a column's values map to sort keys. Filters compare keys, so
+// they need only two orders: that of int64 and that of strings.
 type class uint8
 
 const (
@@ -35,7 +36,7 @@ type valueType struct {
 	scale    int
 	unit     time.Duration
 	hasNanos bool
-	// holdsOnlyNulls says that the kind means nothing, so that any literal suits the column.
+	// holdsOnlyNulls marks a column of the null type. Its kind is arbitrary, so any literal is accepted.
 	holdsOnlyNulls bool
 }
 
@@ -69,7 +70,7 @@ func domainOf(field *vector.Field) domain {
 		if d.width > 8 {
 			d.class = wideDecimal
 		}
-	default:
+	case vector.KindInterval, vector.KindList, vector.KindMap, vector.KindStruct, vector.KindVariant:
 		d.class = unordered
 	}
 	return d
@@ -180,10 +181,10 @@ func (d domain) bitRanges(s set[int64]) (ranges []bitRange) {
 	return ranges
 }
 
-// maxDecimalWidth is the room that textKey needs.
+// maxDecimalWidth is the size of the scratch space that textKey needs.
 const maxDecimalWidth = 32
 
-// textKey lends the key of a value that has a string key, for as long as neither argument changes.
+// textKey returns a value's string key, which is valid for as long as neither argument changes.
 func (d domain) textKey(scratch, value []byte) string {
 	if d.class == wideDecimal {
 		value = append(scratch[:0], value...)
@@ -193,7 +194,7 @@ func (d domain) textKey(scratch, value []byte) string {
 	return mem.String(value)
 }
 
-// valueOfTextKey is the way back from textKey.
+// valueOfTextKey is the inverse of textKey.
 func (d domain) valueOfTextKey(key string) []byte {
 	value := []byte(key)
 	if d.class == wideDecimal {

@@ -17,12 +17,12 @@ type Evaluator struct {
 	results   [][]uint64 // one for each depth of the tree
 }
 
-// A testState is a test with what one evaluator knows about its input's dictionary.
+// A testState is a test, with one evaluator's cached results for the dictionary of its input.
 type testState struct {
 	*Test
-	matchPlain      matcher
-	knowsDictionary bool
-	dictionary      []uint64 // the result for each entry
+	matchPlain         matcher
+	isDictionaryCached bool
+	dictionary         []uint64 // the result for each entry
 }
 
 // NewEvaluator returns an evaluator for one worker.
@@ -39,7 +39,7 @@ func (p *Program) NewEvaluator() *Evaluator {
 		conjuncts = p.root.children
 	}
 	for _, n := range conjuncts {
-		// The guess weighs as much as a hundred rows.
+		// The initial estimate of selectivity counts as a hundred rows.
 		c := conjunct{node: n, seen: 100, passed: 50}
 		if n.test != nil && n.test.points != nil {
 			c.passed = 10
@@ -51,46 +51,46 @@ func (p *Program) NewEvaluator() *Evaluator {
 
 type conjunct struct {
 	*node
-	seen, passed float64 // rows, starting from a guess
+	seen, passed float64 // rows so far, plus the initial estimate
 	rank         float64
 }
 
 // Columns supplies the inputs for some consecutive rows.
 type Columns interface {
-	// Load lends an input's slots for at least the rows that are alive. slots
-	// marks the rows that it has them for, and is nil if that is all of them.
-	Load(input int, alive []uint64) (data *column.Data, slots []uint64, err error)
+	// Load returns an input's values for at least the selected rows, valid until the next call.
+	// slots marks the rows that data holds, and is nil if it holds all of them.
+	Load(input int, selected []uint64) (data *column.Data, slots []uint64, err error)
 }
 
-// Select clears the bits of the rows that do not pass. It loads an input only
-// if rows are still alive when its turn comes.
-func (e *Evaluator) Select(alive []uint64, columns Columns) error {
-	numAlive := kernel.Count(alive)
-	for i := 0; i < len(e.conjuncts) && numAlive > 0; i++ {
+// Select clears the bits of the rows that do not pass in a selection bitmap. It loads each
+// input only when a test needs it, and stops once no row is selected.
+func (e *Evaluator) Select(selected []uint64, columns Columns) error {
+	numSelected := kernel.Count(selected)
+	for i := 0; i < len(e.conjuncts) && numSelected > 0; i++ {
 		c := &e.conjuncts[i]
-		result, err := e.evaluate(c.node, 0, alive, columns)
+		result, err := e.evaluate(c.node, 0, selected, columns)
 		if err != nil {
 			return err
 		}
-		for j := range alive {
-			alive[j] &= result[j]
+		for j := range selected {
+			selected[j] &= result[j]
 		}
-		c.seen += float64(numAlive)
-		numAlive = kernel.Count(alive)
-		c.passed += float64(numAlive)
+		c.seen += float64(numSelected)
+		numSelected = kernel.Count(selected)
+		c.passed += float64(numSelected)
 	}
 	return nil
 }
 
-// evaluate lends a bitmap that is right for the rows that are alive.
-func (e *Evaluator) evaluate(n *node, depth int, alive []uint64, columns Columns) ([]uint64, error) {
+// evaluate returns the result of n as a scratch bitmap. Only the bits of the selected rows are meaningful.
+func (e *Evaluator) evaluate(n *node, depth int, selected []uint64, columns Columns) ([]uint64, error) {
 	if depth == len(e.results) {
 		e.results = append(e.results, nil)
 	}
-	e.results[depth] = mem.Resized(e.results[depth], len(alive))
+	e.results[depth] = mem.Resized(e.results[depth], len(selected))
 	result := e.results[depth]
 	if n.test != nil {
-		data, slots, err := columns.Load(n.test.Input, alive)
+		data, slots, err := columns.Load(n.test.Input, selected)
 		if err != nil {
 			return nil, err
 		}
@@ -101,10 +101,10 @@ func (e *Evaluator) evaluate(n *node, depth int, alive []uint64, columns Columns
 	}
 	clear(result)
 	if !n.isOr {
-		copy(result, alive)
+		copy(result, selected)
 	}
 	for _, child := range n.children {
-		operand, err := e.evaluate(child, depth+1, alive, columns)
+		operand, err := e.evaluate(child, depth+1, selected, columns)
 		if err != nil {
 			return nil, err
 		}
@@ -122,12 +122,12 @@ func (e *Evaluator) evaluate(n *node, depth int, alive []uint64, columns Columns
 // ForgetDictionaries must be called whenever the inputs' dictionaries may have changed.
 func (e *Evaluator) ForgetDictionaries() {
 	for i := range e.tests {
-		e.tests[i].knowsDictionary = false
+		e.tests[i].isDictionaryCached = false
 	}
 }
 
-// Arrange puts first the conjuncts that drop the most rows for their cost, going
-// by the rows so far. cost gives the bytes that a row takes in an input.
+// Arrange reorders the conjuncts by their cost and their selectivity so far, so that those which drop the
+// most rows for the least work run first. cost gives the bytes that a row takes in an input.
 func (e *Evaluator) Arrange(cost func(input int) float64) {
 	for i := range e.conjuncts {
 		c := &e.conjuncts[i]
@@ -141,13 +141,13 @@ func (e *Evaluator) Arrange(cost func(input int) float64) {
 // MatchesAny reports whether an entry of the dictionary passes a test. It needs [Test.CanPrune].
 func (e *Evaluator) MatchesAny(t *Test, dictionary *column.Data) bool {
 	state := &e.tests[t.ID]
-	return state.learn(dictionary) != nil || kernel.Count(state.dictionary) > 0
+	return state.matchDictionary(dictionary) != nil || kernel.Count(state.dictionary) > 0
 }
 
 // match fills dst with the slots of d that pass.
 func (t *testState) match(dst []uint64, d *column.Data) error {
 	if d.Indexed {
-		if err := t.learn(d.Dictionary); err != nil {
+		if err := t.matchDictionary(d.Dictionary); err != nil {
 			return err
 		}
 		kernel.LookupBits(dst, t.dictionary, d.Indices())
@@ -181,12 +181,12 @@ func clearTail(bitmap []uint64, n int) {
 	}
 }
 
-// learn evaluates the test on a dictionary, once for all its rows.
-func (t *testState) learn(dictionary *column.Data) error {
-	if t.knowsDictionary {
+// matchDictionary evaluates the test on a dictionary's entries, unless the results are cached.
+func (t *testState) matchDictionary(dictionary *column.Data) error {
+	if t.isDictionaryCached {
 		return nil
 	}
-	t.knowsDictionary = true
+	t.isDictionaryCached = true
 	t.dictionary = mem.Resized(t.dictionary, kernel.Words(dictionary.Len))
 	return t.matchValues(t.dictionary, dictionary)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// floatOf returns what a number means to a floating column.
+// floatOf converts a numeric literal for comparison with a floating-point column.
 func (d domain) floatOf(literal any) float64 {
 	switch literal := literal.(type) {
 	case filter.Double:

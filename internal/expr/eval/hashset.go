@@ -8,18 +8,18 @@ import (
 	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
-// A hashSet holds the values of a long IN list. A first pass, with no branch,
-// asks a sieve, in which each hash has two bits of one word; only its hits probe the table.
+// A hashSet holds the values of a long IN list. A branchless first pass checks a Bloom filter, which
+// sets two bits of one word for each value. Only its hits probe the hash table.
 type hashSet[T word] struct {
-	sieve                  []uint64
-	sieveShift, tableShift uint8
+	bloom                  []uint64
+	bloomShift, tableShift uint8
 	table                  []T
-	vacant                 T // marks the free slots of table; it is a member itself
+	sentinel               T // marks the free slots of table; it is a member itself
 }
 
-// The table is at most half full. The sieve has 16 bits for each of its slots,
-// and so lets through under 1% of the other values.
-const sieveBitsLog = 4
+// The table is at most half full. The Bloom filter has 16 bits for each slot
+// of the table, which gives under 1% of false positives.
+const bloomBitsLog = 4
 
 const secondBitShift = 26 // below the bits that pick the first
 
@@ -27,19 +27,19 @@ func hash[T word](value T) uint64 { return (uint64(value) ^ uint64(value)>>29) *
 
 func newHashSet[T word](values []uint64) *hashSet[T] {
 	tableLog := max(bits.Len(uint(len(values)))+1, 6)
-	sieveLog := tableLog + sieveBitsLog
+	bloomLog := tableLog + bloomBitsLog
 	s := &hashSet[T]{
-		sieve: make([]uint64, 1<<sieveLog/64), sieveShift: uint8(64 - sieveLog),
+		bloom: make([]uint64, 1<<bloomLog/64), bloomShift: uint8(64 - bloomLog),
 		table: make([]T, 1<<tableLog), tableShift: uint8(64 - tableLog),
-		vacant: T(values[0]),
+		sentinel: T(values[0]),
 	}
 	for i := range s.table {
-		s.table[i] = s.vacant
+		s.table[i] = s.sentinel
 	}
 	for _, value := range values {
 		h := hash(T(value))
-		at := h >> s.sieveShift
-		s.sieve[at>>6] |= 1<<(at&63) | 1<<(h>>secondBitShift&63)
+		at := h >> s.bloomShift
+		s.bloom[at>>6] |= 1<<(at&63) | 1<<(h>>secondBitShift&63)
 		*s.slot(T(value)) = T(value)
 	}
 	return s
@@ -48,21 +48,21 @@ func newHashSet[T word](values []uint64) *hashSet[T] {
 // slot returns the slot that holds value, or else the free one where it would go.
 func (s *hashSet[T]) slot(value T) *T {
 	at := int(hash(value) >> (s.tableShift & 63))
-	for s.table[at] != value && s.table[at] != s.vacant {
+	for s.table[at] != value && s.table[at] != s.sentinel {
 		at = (at + 1) & (len(s.table) - 1)
 	}
 	return &s.table[at]
 }
 
 func (s *hashSet[T]) match(dst []uint64, values []T) {
-	sieve, shift := s.sieve, s.sieveShift&63
+	bloom, shift := s.bloom, s.bloomShift&63
 	for w := range dst {
 		group := values[w*64 : min(w*64+64, len(values))]
 		var hits uint64
 		for i := len(group) - 1; i >= 0; i-- {
 			h := hash(group[i])
 			at := h >> shift
-			word := sieve[at>>6]
+			word := bloom[at>>6]
 			hits = hits<<1 | (word>>(at&63))&(word>>(h>>secondBitShift&63))&1
 		}
 		for left := hits; left != 0; left &= left - 1 {
@@ -73,8 +73,8 @@ func (s *hashSet[T]) match(dst []uint64, values []T) {
 	}
 }
 
-// A textSet holds the byte arrays of an IN list. A large map misses the cache
-// on every look-up, so it is asked only about those that pass a set of hashes.
+// A textSet holds the byte arrays of an IN list. A large map misses the CPU cache on
+// every look-up, so values are first checked against a set of hashes.
 type textSet struct {
 	seed    maphash.Seed
 	hashes  *hashSet[uint64]

@@ -12,10 +12,10 @@ import (
 // the start of a value, and the last at its end.
 type pattern []piece
 
-// A piece is literal texts with one character of any kind between each two.
+// A piece is the part of a pattern between two %, cut at each _.
 type piece []string
 
-// parsePattern takes a backslash before anything but %, _ and itself as ordinary.
+// parsePattern reads a LIKE pattern. A backslash escapes only %, _ and itself, and is otherwise an ordinary character.
 func parsePattern(text string) pattern {
 	p := pattern{nil}
 	var literal []byte
@@ -88,7 +88,8 @@ func (p pattern) matcher() matcher {
 		n = newNeedle(literal)
 	}
 	return func(dst []uint64, d *column.Data) error {
-		if n == nil || !n.markContaining(dst, d) {
+		searched := n != nil && n.markContaining(dst, d)
+		if !searched {
 			matchTexts(dst, d, match)
 		} else if !isContains {
 			keepPassing(dst, d, match)
@@ -97,7 +98,7 @@ func (p pattern) matcher() matcher {
 	}
 }
 
-// match never backtracks: a piece between two % can only gain from its earliest place.
+// match needs no backtracking: the earliest match of a piece between two % is always the best.
 func (p pattern) match(value string) bool {
 	value, ok := p[0].cutPrefix(value)
 	if len(p) == 1 {

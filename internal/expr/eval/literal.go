@@ -14,8 +14,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// place finds a literal among a column's keys: it returns those that are at
-// least the literal, and those above it. Every comparison follows from the two.
+// place locates a literal among a column's keys. It returns the keys that are >= the literal,
+// and those that are > it. Every comparison can be built from these two sets.
 func (d domain) place(literal any) (atLeast, above keys, err error) {
 	if text, isText := literal.(string); isText {
 		if literal, err = parseFor(d.kind, text); err != nil {
@@ -30,7 +30,8 @@ func (d domain) place(literal any) (atLeast, above keys, err error) {
 		if d.kind == vector.KindDuration {
 			what = "a number, which has no unit: write DURATION 'PT90S', or pass a time.Duration"
 		}
-		if ok = isNumeric; ok {
+		ok = isNumeric
+		if ok {
 			atLeast, above = d.placeNumber(literal)
 		}
 	case bool:
@@ -43,15 +44,18 @@ func (d domain) place(literal any) (atLeast, above keys, err error) {
 		ok, what = d.class == bytewise, "bytes"
 		atLeast, above = textsFrom(string(literal)), textsFrom(string(literal)+"\x00")
 	case time.Duration:
-		if ok, what = d.kind == vector.KindTime || d.kind == vector.KindDuration, "a time of day or a duration"; ok {
+		ok, what = d.kind == vector.KindTime || d.kind == vector.KindDuration, "a time of day or a duration"
+		if ok {
 			atLeast, above = d.placeExact(big.NewRat(int64(literal), int64(d.unit)))
 		}
 	case filter.Duration:
-		if ok, what = d.kind == vector.KindDuration, "a duration"; ok {
+		ok, what = d.kind == vector.KindDuration, "a duration"
+		if ok {
 			atLeast, above = d.placeExact(big.NewRat(int64(literal), int64(d.unit)))
 		}
 	case time.Time:
-		if ok, what = d.kind == vector.KindDate || d.kind == vector.KindTimestamp, "a date or a timestamp"; ok {
+		ok, what = d.kind == vector.KindDate || d.kind == vector.KindTimestamp, "a date or a timestamp"
+		if ok {
 			atLeast, above = d.placeExact(ticksOf(literal, cmp.Or(d.unit, scalar.Day)))
 		}
 		if d.hasNanos {
@@ -66,6 +70,7 @@ func (d domain) place(literal any) (atLeast, above keys, err error) {
 
 // parseFor reads a string as a value of a kind that has a usual text form.
 func parseFor(kind vector.Kind, text string) (any, error) {
+	//exhaustive:ignore other kinds keep the string, which place accepts or rejects
 	switch kind {
 	case vector.KindDate, vector.KindTimestamp:
 		return scalar.ParseInstant(text)
@@ -113,7 +118,7 @@ func (d domain) placeNumber(literal any) (atLeast, above keys) {
 	}
 }
 
-// placeText takes a number that package filter has checked.
+// placeText is place for the text of a number, which package filter has checked.
 func (d domain) placeText(number string) (atLeast, above keys) {
 	scale := d.scale
 	if n, err := strconv.ParseInt(number, 10, 64); err == nil && n < math.MaxInt64 && scale == 0 && d.class == signed {
@@ -124,10 +129,11 @@ func (d domain) placeText(number string) (atLeast, above keys) {
 	return d.placeExact(r.Mul(r, new(big.Rat).SetInt(unit)))
 }
 
-// placeExact takes a number in the units that the column stores.
+// placeExact is place for a number in the units that the column stores.
 func (d domain) placeExact(r *big.Rat) (atLeast, above keys) {
 	floor := new(big.Int).Div(r.Num(), r.Denom())
-	if above = d.wholesAbove(floor); !r.IsInt() {
+	above = d.wholesAbove(floor)
+	if !r.IsInt() {
 		return above, above
 	}
 	if d.class == wideDecimal && len(above.texts.cuts) > 0 {
@@ -140,7 +146,8 @@ func (d domain) placeExact(r *big.Rat) (atLeast, above keys) {
 func (d domain) wholesAbove(n *big.Int) keys {
 	if d.class == wideDecimal {
 		biased := new(big.Int).Lsh(big.NewInt(1), uint(8*d.width-1))
-		if biased.Add(biased, n); biased.Sign() < 0 || biased.BitLen() > 8*d.width {
+		biased.Add(biased, n)
+		if biased.Sign() < 0 || biased.BitLen() > 8*d.width {
 			return constantKeys(biased.Sign() < 0)
 		}
 		return textsFrom(string(biased.FillBytes(make([]byte, d.width))) + "\x00")
@@ -155,7 +162,7 @@ func (d domain) wholesAbove(n *big.Int) keys {
 	return d.intsFrom(key.Int64())
 }
 
-// intsFrom returns the keys from key on. A cut always lies inside the extent.
+// intsFrom returns the keys that are >= key. A key outside the type's range gives all or none, with no cut.
 func (d domain) intsFrom(key int64) keys {
 	if least, most := d.extent(); key <= least || key > most {
 		return constantKeys(key <= least)

@@ -12,7 +12,7 @@ import (
 const (
 	// maxPasses is how many passes of the compare kernel cost as much as one hashed look-up.
 	maxPasses = 12
-	// maxHashed bounds the values that are listed for a hash set beyond a few for each range.
+	// maxHashed bounds how many values the ranges may expand to in a hash set. hashLimit adds a few for each range.
 	maxHashed = 1 << 18
 )
 
@@ -20,7 +20,8 @@ const (
 func numMembers(ranges []bitRange, limit int) int {
 	count := 0
 	for _, r := range ranges {
-		if count += int(min(r.high-r.low, uint64(limit))) + 1; count > limit {
+		count += int(min(r.high-r.low, uint64(limit))) + 1
+		if count > limit {
 			return limit + 1
 		}
 	}

@@ -11,13 +11,13 @@ import (
 	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
-// A timestamp with nanoseconds beside its microseconds uses both kinds of key. The
-// int64 keys decide for whole microseconds, at the speed of any other timestamp.
-// The string keys are exact, and are asked only about values next to a literal.
+// An INT96 timestamp, held as microseconds plus nanoseconds, uses both kinds of key. The int64
+// keys compare the microseconds, at the speed of any other timestamp. The string keys are
+// exact, and are used only for values within a microsecond of a literal.
 
 const nanosKeySize = 10
 
-// appendNanosKey takes nanoseconds of either sign.
+// appendNanosKey appends a timestamp's string key. nanos may be negative.
 func appendNanosKey(dst []byte, micros int64, nanos int16) []byte {
 	if nanos < 0 {
 		micros, nanos = micros-1, nanos+1000
@@ -51,13 +51,13 @@ func (t *Test) nanosMatcher() matcher {
 		if err := matchWhole(dst, data); err != nil || len(data.Nanos) == 0 {
 			return err
 		}
-		doubtful, key := mem.Get[uint64](len(dst)), mem.Get[byte](nanosKeySize)
-		defer mem.Put(&doubtful)
+		nearLiteral, key := mem.Get[uint64](len(dst)), mem.Get[byte](nanosKeySize)
+		defer mem.Put(&nearLiteral)
 		defer mem.Put(&key)
-		clear(doubtful)
-		err := matchNear(doubtful, data)
+		clear(nearLiteral)
+		err := matchNear(nearLiteral, data)
 		micros := mem.Cast[int64](data.Values)
-		for i, word := range doubtful {
+		for i, word := range nearLiteral {
 			for dst[i] &^= word; word != 0; word &= word - 1 {
 				slot := i<<6 + bits.TrailingZeros64(word)
 				key = appendNanosKey(key[:0], micros[slot], data.Nanos[slot])

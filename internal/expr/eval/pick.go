@@ -12,9 +12,9 @@ import (
 
 // A picker copies the marked rows of a batch to buffers that it reuses.
 //
-// A result is the input itself if every row stays. Otherwise it is a copy that
-// shares only kept dictionaries with the input. Either way it is lent until the
-// next call, and for no longer than the input. Row indexes follow their rows.
+// If every row stays, the result is the input itself. Otherwise it is a copy that shares
+// only kept dictionaries with the input. Either way it is valid until the next call, and no
+// longer than the input. Row indexes are copied with their rows.
 type picker struct {
 	mask       []uint64
 	columns    []*column.Gatherer
@@ -23,7 +23,7 @@ type picker struct {
 	view       *vector.Batch // of data
 }
 
-// mark makes the mask that of the rows from one position up to another, out of numRows.
+// mark sets the mask to the rows [from, to) of numRows.
 func (p *picker) mark(numRows, from, to int) {
 	p.mask = mem.Resized(p.mask, kernel.Words(numRows))
 	clear(p.mask)
@@ -34,7 +34,8 @@ func (p *picker) mark(numRows, from, to int) {
 
 func (p *picker) pick(batch *vector.Batch) (*vector.Batch, error) {
 	src := batchdata.Of(batch)
-	if p.data.Rows = kernel.Count(p.mask); p.data.Rows == src.Rows {
+	p.data.Rows = kernel.Count(p.mask)
+	if p.data.Rows == src.Rows {
 		return batch, nil
 	}
 	p.data.Columns = p.data.Columns[:0]
@@ -49,7 +50,8 @@ func (p *picker) pick(batch *vector.Batch) (*vector.Batch, error) {
 		}
 		p.data.Columns = append(p.data.Columns, &g.Data)
 	}
-	if p.data.RowIndexes = nil; src.RowIndexes != nil {
+	p.data.RowIndexes = nil
+	if src.RowIndexes != nil {
 		p.rowIndexes = mem.Resized(p.rowIndexes, src.Rows)
 		kernel.Compact(mem.Bytes(p.rowIndexes), mem.Bytes(src.RowIndexes), mem.SizeOf[int64](), p.mask)
 		p.data.RowIndexes = p.rowIndexes[:p.data.Rows]
@@ -60,13 +62,13 @@ func (p *picker) pick(batch *vector.Batch) (*vector.Batch, error) {
 	return p.view, nil
 }
 
-// A Slicer cuts runs of rows out of batches, whose schemas may differ. Its zero
-// value is ready, and serves one goroutine at a time.
+// A Slicer copies ranges of rows out of batches, whose schemas may differ. Its
+// zero value is ready to use, by one goroutine at a time.
 type Slicer struct {
 	rows picker
 }
 
-// Slice lends the batch's rows from one position up to another.
+// Slice returns the rows [from, to) of the batch. They are valid until the next call, and no longer than the batch.
 func (s *Slicer) Slice(batch *vector.Batch, from, to int) (*vector.Batch, error) {
 	if from < 0 || to < from || to > batch.NumRows() {
 		return nil, fmt.Errorf("the rows [%d, %d) are not within a batch of %d", from, to, batch.NumRows())

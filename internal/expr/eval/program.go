@@ -30,14 +30,14 @@ type Program struct {
 	*code
 }
 
-// code is the part of a program that serves all schemas in which its inputs have the same types.
+// code is the compiled part of a program. Schemas share it if they give the inputs the same types.
 type code struct {
 	Tests       []*Test
 	root        *node
 	needsValues []bool // for each input: a test looks at more than its nulls
 }
 
-// A node is a test, or else an AND or an OR. With no child, those are true and false.
+// A node is a test, an AND or an OR. An empty AND is true, and an empty OR is false.
 type node struct {
 	test     *Test
 	isOr     bool
@@ -58,7 +58,7 @@ func (p *Program) IsLookup() bool {
 	return !p.Possible(func(t *Test) bool { return t.points == nil })
 }
 
-// Possible reports whether a row can pass, given which tests can. It asks about as few as it may.
+// Possible reports whether any row can pass, given a function that says so for each test. It short-circuits.
 func (p *Program) Possible(possible func(*Test) bool) bool { return p.root.possible(possible) }
 
 func (n *node) possible(possible func(*Test) bool) bool {
@@ -73,8 +73,8 @@ func (n *node) possible(possible func(*Test) bool) bool {
 	return !n.isOr
 }
 
-// Candidates returns the rows that can pass, given those that can pass each
-// test. Both are the ascending starts and ends of ranges, in turn.
+// Candidates returns the rows that can pass, given those that can pass each test. Both are
+// lists of ranges in ascending order: start, end, start, end and so on.
 func (p *Program) Candidates(numRows int64, rowsOf func(*Test) []int64) []int64 {
 	var rows tally[int64]
 	rows.add(set[int64]{cuts: []int64{0, numRows}})

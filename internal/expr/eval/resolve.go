@@ -12,7 +12,7 @@ import (
 type Input struct {
 	Path  []int // positions among siblings, from the top-level column down
 	Field *vector.Field
-	// NullsOnly says that only its validity is looked at.
+	// NullsOnly says that the filter needs only the null bitmap, and not the values.
 	NullsOnly bool
 }
 

@@ -13,11 +13,12 @@ import (
 	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
-// maxGapBytes is how many bytes between two values can be searched in the time of a search for each value.
+// maxGapBytes is the average gap between values up to which one search of their buffer beats a search of each value.
 const maxGapBytes = 64
 
-// markContaining sets the bits of the byte arrays that contain n. It searches
-// their buffer once, and maps the hits to slots. It does nothing, and reports false, unless they lie close together and in order.
+// markContaining sets the bits of the byte arrays that contain n. It searches their
+// whole buffer once, and maps the hits to slots. Unless the values lie close
+// together and in order, it does nothing and reports false.
 func (n *needle) markContaining(dst []uint64, d *column.Data) bool {
 	if d.Layout != column.Spans {
 		return false
@@ -66,8 +67,8 @@ func denseEnd(spans []decode.Span) (end int, ok bool) {
 	return end, gaps <= maxGapBytes*len(spans)
 }
 
-// A needle is a text to search for, which is not empty. The standard library looks for the
-// first byte of one, and goes a byte at a time if that proves common, as most letters are.
+// A needle is a non-empty substring to search for by its rarest bytes. The standard library searches by
+// the first byte, and slows to a byte at a time if that is common, as most letters are.
 type needle struct {
 	text           string
 	rarest, second int // the positions of its two rarest bytes
@@ -90,10 +91,11 @@ func (n *needle) isAt(text []byte, place int) bool {
 	return mem.String(text[place:place+len(n.text)]) == n.text
 }
 
-// bytesPerMiss is how far IndexByte must get, on average, to be quicker than indexByPair.
+// bytesPerMiss is the average distance between false hits below which indexByPair is faster than IndexByte.
 const bytesPerMiss = 48
 
-// index returns the first place of n in text, or -1. It skips to the rarest byte for as long as that pays.
+// index returns the first position of n in text, or -1. It uses IndexByte on the rarest
+// byte, and falls back to indexByPair if that gives too many false hits.
 func (n *needle) index(text []byte) int {
 	numPlaces, at := len(text)-len(n.text)+1, 0
 	for misses := 0; at < numPlaces && misses <= 8+at/bytesPerMiss; at++ {

@@ -40,7 +40,7 @@ func (s set[K]) meets(span set[K]) bool {
 	return s.contains(span.cuts[0]) || next < len(s.cuts) && span.contains(s.cuts[next])
 }
 
-// A tally counts how many of some sets each key is in.
+// A tally collects sets for a union or an intersection, which join computes in one sweep over their cuts.
 type tally[K cmp.Ordered] struct {
 	numSets, numBelow int
 	starts, ends      []K // of their intervals
@@ -89,8 +89,8 @@ func (t *tally[K]) join(union bool) set[K] {
 	return result
 }
 
-// until returns the keys of s that are not in t. Both are all keys from some
-// one on, or all, or none, and t starts no earlier.
+// until returns the keys of s that are not in t. Each must be empty, full, or
+// all keys from one cut upwards, and t must be a subset of s.
 func (s set[K]) until(t set[K]) set[K] {
 	if s.below == t.below && slices.Equal(s.cuts, t.cuts) {
 		return set[K]{}
@@ -98,7 +98,8 @@ func (s set[K]) until(t set[K]) set[K] {
 	return set[K]{s.below, slices.Concat(s.cuts, t.cuts)}
 }
 
-// keys is a set in whichever of the two kinds of key a column has. The other set has no meaning.
+// keys is a set of a column's keys. A column uses either ints or texts, and
+// the other is meaningless; only INT96 timestamps use both.
 type keys struct {
 	ints  set[int64]
 	texts set[string]

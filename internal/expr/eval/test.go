@@ -18,7 +18,7 @@ type Test struct {
 	domain domain
 	keys   keys // of the values that pass, unless the test is opaque
 
-	// An opaque test has one of these two in place of keys.
+	// An opaque test, which no set of keys can describe, has one of these two instead.
 	pattern matcher
 	call    filter.MatchFunc
 
@@ -30,8 +30,8 @@ type Test struct {
 	points  [][]byte // all the values that pass, if they can be listed
 }
 
-// A matcher sets bits in dst, which starts as zeros, for the values of a column without a dictionary.
-// That of a Test has no state, so goroutines may share it.
+// A matcher sets the bits in dst, which starts as zeros, of the values that match in a column
+// without a dictionary. A Test's matcher has no state, so goroutines may share it.
 type matcher func(dst []uint64, d *column.Data) error
 
 func (t *Test) isOpaque() bool { return t.pattern != nil || t.call != nil }
@@ -42,11 +42,12 @@ func (t *Test) compile() {
 	switch {
 	case t.isCompiled():
 	case t.isOpaque():
-		t.matcher = t.pattern // each evaluator makes its own for a call
+		t.matcher = t.pattern // nil for a user's function: each evaluator makes its own matcher
 	case t.domain.hasTextKeys():
 		t.canPrune, t.negated = true, t.keys.texts.below
 		singles := t.domain.singleValues(t.keys.texts.cuts)
-		if t.matcher = textMatcher(t.domain, t.keys.texts.cuts, singles); !t.negated {
+		t.matcher = textMatcher(t.domain, t.keys.texts.cuts, singles)
+		if !t.negated {
 			t.points = singles
 		}
 	case t.hasNanosKeys():
@@ -70,7 +71,8 @@ func (t *Test) compile() {
 	}
 }
 
-// maxPoints lets a short range count as its values, as IN (1, 2, 3) has become one.
+// maxPoints bounds the values that are listed as points. Short ranges
+// are expanded, since IN (1, 2, 3) merges into one.
 func maxPoints(ranges []bitRange) int { return 64 + 4*len(ranges) }
 
 // singleValues returns the values whose keys lie between the cuts if each interval holds just one, and else nil.
@@ -85,7 +87,7 @@ func (d domain) singleValues(cuts []string) (singles [][]byte) {
 	return singles
 }
 
-// CanPrune is false for the caller's functions, which metadata must never answer for.
+// CanPrune reports whether statistics and dictionaries may be used to skip rows. It is false for a user's function.
 func (t *Test) CanPrune() bool { return t.canPrune }
 
 // Points returns all the values that pass, as a vector holds them, or nil if they are too many to list.
@@ -96,16 +98,16 @@ func (t *Test) MatchesNaN() bool {
 	return t.domain.class == float && t.keys.ints.contains(t.domain.nanKey())
 }
 
-// Bounds are the least and greatest values of some parts of a column. A null is unknown.
+// Bounds are the min and max statistics of some row groups or pages. A null means unknown.
 type Bounds struct {
 	Min, Max *column.Data
 	// MaxIsPrefix says that a maximum may have been cut short and not rounded up.
 	MaxIsPrefix bool
 }
 
-// Overlaps reports whether a value within bounds number i can pass. sound is
-// false if the minimum is above the maximum, which casts doubt on all of them.
-func (t *Test) Overlaps(b Bounds, i int) (overlaps, sound bool) {
+// Overlaps reports whether a value within bounds number i can pass. valid is false if the
+// minimum is above the maximum, in which case none of the bounds should be trusted.
+func (t *Test) Overlaps(b Bounds, i int) (overlaps, valid bool) {
 	if t.hasNanosKeys() { // bounds say nothing of nanoseconds
 		return true, true
 	}

@@ -51,8 +51,8 @@ func equalsMatcher(wanted string) matcher {
 	}
 }
 
-// A textRange finds the byte arrays in one interval, such as those with a prefix. It compares
-// their first eight bytes as an integer, and the rest only if those equal the ones of a bound.
+// A textRange finds the byte arrays in one interval, such as those with a prefix. It compares their
+// first eight bytes as an integer, and compares the rest only on a tie with a bound.
 type textRange struct {
 	low, high uint64 // the heads of the bounds
 	contains  func(string) bool

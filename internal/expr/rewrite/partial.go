@@ -7,7 +7,7 @@ import (
 	"github.com/parqvec/parqvec/internal/expr/tree"
 )
 
-// Simplify works out what TRUE and FALSE decide, so that they remain only as the whole result.
+// Simplify folds the constants TRUE and FALSE, so that they remain only as the whole result.
 func Simplify(p *filter.Predicate) *filter.Predicate {
 	if p.Err() != nil || isLeaf(p) {
 		return p
@@ -31,7 +31,8 @@ func IsTrue(p *filter.Predicate) bool { return p.Op() == filter.OpAnd && isLeaf(
 
 func isFalse(p *filter.Predicate) bool { return p.Op() == filter.OpOr && isLeaf(p) }
 
-// Relax returns a predicate over the known columns that is true wherever p can be, whatever the others hold.
+// Relax weakens p to a predicate over the known columns only. The result is true
+// wherever p could be true, whatever the other columns hold.
 func Relax(p *filter.Predicate, isKnown func(tree.Path) bool) *filter.Predicate {
 	return Simplify(relax(p, isKnown, false))
 }

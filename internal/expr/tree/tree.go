@@ -17,11 +17,11 @@ import (
 // MaxNumberLength is the most characters in a filter.Number.
 const MaxNumberLength = 1000
 
-// maxPrograms is how many combinations of column types a node keeps a program for.
+// maxPrograms is how many compiled programs a node caches: one for each combination of column types.
 const maxPrograms = 16
 
-// A Node is a test of one column, or a connective of other nodes. Its meaning never changes,
-// so goroutines may share it. Nobody may change the slices that it takes or returns.
+// A Node is a test of one column, or a connective (AND, OR or NOT) of other nodes. It is immutable,
+// so goroutines may share it. Do not modify the slices that it takes or returns.
 type Node struct {
 	op       string // a filter.Op
 	path     Path   // nil unless it is a test
@@ -129,8 +129,8 @@ func distinctPaths(nodes []*Node) (paths []Path) {
 	return paths
 }
 
-// Compiled returns what compile makes of n, and keeps it for later calls with that key. The key
-// must tell all that the result depends on, its type included. n must have no error.
+// Compiled returns the result of compile, cached in n under key. The key must identify
+// everything that the result depends on, including its type. n must have no error.
 func Compiled[T any](n *Node, key string, compile func() (T, error)) (T, error) {
 	program, err := n.programs.Get(key, func() (any, error) { return compile() })
 	return program.(T), err
