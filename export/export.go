@@ -1,7 +1,7 @@
 // Package export writes a scan as CSV or as JSON Lines, in the forms of `parqvec cat`.
 //
-// Batches are formatted side by side, and written in order. The writer may be called
-// from any goroutine, but by one at a time. The rows before an error are written too.
+// Batches are formatted in parallel, and written in order. The writer may be called from any
+// goroutine, but by one at a time. The rows before an error are written too.
 package export
 
 import (

@@ -66,7 +66,8 @@ type fullDisk struct {
 }
 
 func (d *fullDisk) Write(p []byte) (int, error) {
-	if d.failAt--; d.failAt == 0 {
+	d.failAt--
+	if d.failAt == 0 {
 		return 0, io.ErrShortWrite
 	}
 	return d.Buffer.Write(p)

@@ -28,7 +28,8 @@ func TestNoAllocationOnceWarm(t *testing.T) {
 					check(t, w.Write(row))
 				}
 				check(t, w.Flush())
-				for batcher.Reset(); batcher.Len() < batch.NumRows(); {
+				batcher.Reset()
+				for batcher.Len() < batch.NumRows() {
 					check(t, batcher.Append(must(r.Next())))
 				}
 			})

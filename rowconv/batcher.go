@@ -55,7 +55,7 @@ func (b *Batcher) Append(row UnsafeRow) error {
 // Len returns the number of rows so far.
 func (b *Batcher) Len() int { return b.data.Rows }
 
-// Batch lends the rows so far, until the next call of Append or Reset.
+// Batch returns the rows so far. They are valid until the next call of Append or Reset.
 func (b *Batcher) Batch() *vector.Batch { return b.builder.Batch() }
 
 // Reset drops the rows, and keeps their buffers for the next ones.
@@ -64,7 +64,7 @@ func (b *Batcher) Reset() { b.builder.Reset() }
 func appendFields(columns []*column.Data, fields []layout, row UnsafeRow) error {
 	for i := range fields {
 		if err := fields[i].appendSlot(columns[i], row.slots, i); err != nil {
-			return fields[i].blame(err)
+			return fields[i].withName(err)
 		}
 	}
 	return nil
@@ -137,7 +137,7 @@ func (l *layout) appendArrays(d *column.Data, arrays ...Array) error {
 	for c, array := range arrays {
 		for i := range array.Len() {
 			if err := l.children[c].appendSlot(d.Children[c], array.slots, i); err != nil {
-				return l.children[c].blame(err)
+				return l.children[c].withName(err)
 			}
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/parqvec/parqvec/internal/base/errs"
 )
 
-// The checks want each variable part exactly where a writer puts it: at the next
-// free byte. So no two parts overlap, and no byte is visited twice.
+// The checks require each variable part to be exactly where a writer puts it: at the
+// next free byte. So no two parts overlap, and no byte is visited twice.
 
 func checkRow(fields []layout, b []byte) error {
 	if len(b) > maxRowSize {
@@ -34,7 +34,7 @@ func checkStruct(fields []layout, b []byte) (inField bool, err error) {
 			continue
 		}
 		if free, err = l.checkSlot(b, slot, isNull, l.reserved, free); err != nil {
-			return true, l.blame(err)
+			return true, l.withName(err)
 		}
 	}
 	return false, checkEnd(b, free)
@@ -57,7 +57,7 @@ func (l *layout) checkArray(b []byte) error {
 		}
 		var err error
 		if free, err = l.checkSlot(b, slot, isNull, 0, free); err != nil {
-			return l.blame(err)
+			return l.withName(err)
 		}
 	}
 	return checkEnd(b, free)
@@ -75,7 +75,7 @@ func (l *layout) holds(slot uint64) bool {
 	return !l.isVariable() && slot>>(8*uint(l.width)) == 0 && (l.form != formBool || slot <= 1)
 }
 
-// checkSlot checks any other slot of the row or array b. It returns the next free byte.
+// checkSlot checks a slot of the row or array b that is null or that holds rejects. It returns the next free byte.
 func (l *layout) checkSlot(b []byte, slot uint64, isNull bool, reserved, free int) (int, error) {
 	switch {
 	case isNull && reserved == 0:

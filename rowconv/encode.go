@@ -128,7 +128,7 @@ func (l *layout) putStruct(dst []byte, d *column.Data, i int) (int, error) {
 	for c, child := range d.Children {
 		slot, end, err := l.children[c].putField(dst, free, child, i)
 		if err != nil {
-			return 0, l.children[c].blame(err)
+			return 0, l.children[c].withName(err)
 		}
 		if child.IsNull(i) {
 			dst[c>>3] |= 1 << (c & 7)
@@ -145,7 +145,7 @@ func (l *layout) putArrays(dst []byte, d *column.Data, i int) (int, error) {
 	for c, child := range d.Children {
 		size, err := l.children[c].putArray(dst[free:], child, int(d.Offsets[i]), int(d.Offsets[i+1]))
 		if err != nil {
-			return 0, l.children[c].blame(err)
+			return 0, l.children[c].withName(err)
 		}
 		if l.form == formMap && c == 0 {
 			binary.LittleEndian.PutUint64(dst, uint64(size))

@@ -137,7 +137,7 @@ func randomTable(rng *rand.Rand, numRows int) (*vector.Schema, [][]any) {
 	return schema, rows
 }
 
-// withinMicros pulls in the timestamps that overflow as microseconds. Dates stay whole days.
+// withinMicros reduces the timestamps that would overflow as microseconds. Dates stay whole days.
 func withinMicros(value any) any {
 	switch value := value.(type) {
 	case time.Time:

@@ -48,7 +48,7 @@ func newLayouts(fields []vector.Field) ([]layout, error) {
 	layouts := make([]layout, len(fields))
 	for i := range fields {
 		if err := layouts[i].init(&fields[i]); err != nil {
-			return nil, layouts[i].blame(err)
+			return nil, layouts[i].withName(err)
 		}
 	}
 	return layouts, nil
@@ -91,10 +91,10 @@ func (l *layout) init(field *vector.Field) (err error) {
 
 func (l *layout) isVariable() bool { return l.form >= formString }
 
-// blame puts the field's name before err, so that nested fields spell a path.
-func (l *layout) blame(err error) error { return fmt.Errorf("%q: %w", l.field.Name, err) }
+// withName puts the field's name before err, so that the names of nested fields form a path.
+func (l *layout) withName(err error) error { return fmt.Errorf("%q: %w", l.field.Name, err) }
 
-// inColumn completes an error that [layout.blame] began.
+// inColumn completes an error that [layout.withName] began.
 func inColumn(err error) error { return fmt.Errorf("column %w", err) }
 
 func padded[T int | int64 | uint](size T) T { return (size + wordSize - 1) &^ (wordSize - 1) }

@@ -113,7 +113,7 @@ func narrowHalf(single uint32) (vector.Float16, bool) {
 	return vector.Float16(h), widenHalf(vector.Float16(h)) == single
 }
 
-// unfit is the error for a row's value that no vector of the field's type could have given.
+// unfit returns the error for a value in a row that the field's type cannot hold.
 func (l *layout) unfit(value any) error {
 	return errs.Corrupt("%v cannot hold the UnsafeRow's %v", l.field.Type, value)
 }

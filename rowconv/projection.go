@@ -32,7 +32,7 @@ type input struct {
 
 	data       *column.Data // in the batch at hand, or resolved
 	resolved   column.Data  // a kept dictionary's values
-	lengthBits uint32       // the OR of the lengths of its strings, which none exceeds
+	lengthBits uint32       // the OR of its strings' lengths: an upper bound on them
 }
 
 // NewProjection returns a projection whose rows hold these columns of schema, in
@@ -68,8 +68,8 @@ func NewProjection(schema *vector.Schema, columns ...int) (*Projection, error) {
 // Schema returns the schema of the rows.
 func (p *Projection) Schema() *vector.Schema { return p.output }
 
-// Rows yields the batch's rows, each lent until the next. An error ends them,
-// and may come some rows before the value that caused it.
+// Rows yields the batch's rows, each valid until the next. An error ends the
+// loop, and may come some rows before the value that caused it.
 //
 // The batch must have the types of the schema that p was made for. Names,
 // nullability and [vector.Content] do not matter. A value that Spark's type cannot
@@ -105,7 +105,7 @@ func (p *Projection) load(batch *vector.Batch) error {
 	for i := range p.inputs {
 		in := &p.inputs[i]
 		if err := in.load(columns[in.index]); err != nil {
-			return inColumn(in.blame(err))
+			return inColumn(in.withName(err))
 		}
 		in.addSizes(p.sizes)
 	}
@@ -143,7 +143,7 @@ func (p *Projection) fillTile(first int) error {
 	for i := range p.inputs {
 		in := &p.inputs[i]
 		if err := p.tile.put(in, firstSlot+i); err != nil {
-			return inColumn(in.blame(err))
+			return inColumn(in.withName(err))
 		}
 		if in.data.Nulls > 0 {
 			p.tile.putNulls(in, i, firstSlot+i)
@@ -152,17 +152,18 @@ func (p *Projection) fillTile(first int) error {
 	return nil
 }
 
-// tooLarge blames the column that takes most of the row.
+// tooLarge returns the error for an oversized row. It names the column that takes the most bytes.
 func (p *Projection) tooLarge(row int) error {
 	largest := slices.MaxFunc(p.inputs, func(a, b input) int {
 		return cmp.Compare(a.fieldSize(a.data, row), b.fieldSize(b.data, row))
 	})
-	return inColumn(largest.blame(errs.Limit("an UnsafeRow cannot hold over %d bytes", maxRowSize)))
+	return inColumn(largest.withName(errs.Limit("an UnsafeRow cannot hold over %d bytes", maxRowSize)))
 }
 
 // load takes d as the input's data, and resolves it if it is a kept dictionary.
 func (in *input) load(d *column.Data) error {
-	if in.data = d; !d.Indexed {
+	in.data = d
+	if !d.Indexed {
 		return nil
 	}
 	values := in.resolved.Values

@@ -8,9 +8,9 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// An UnsafeRow is a read-only view of a row, or of a struct inside one. It is
-// small, so pass it by value. It is valid for as long as its bytes: one that is
-// lent needs [UnsafeRow.Clone] to be kept. The zero value is the row of no fields.
+// An UnsafeRow is a read-only view of a row, or of a struct inside one. It is small, so pass it
+// by value. It is valid for as long as its bytes: call [UnsafeRow.Clone] to keep one that a
+// loop or a reader gave you. The zero value is the row of no fields.
 type UnsafeRow struct{ slots }
 
 // NewRow views b, which it does not copy, as a row of that schema. It checks every
@@ -31,7 +31,7 @@ func rowOf(b []byte, numFields int) UnsafeRow {
 	return UnsafeRow{slots{b: b[:len(b):len(b)], n: int32(numFields)}}
 }
 
-// Bytes lends the row's bytes.
+// Bytes returns the row's bytes without copying them.
 func (r UnsafeRow) Bytes() []byte { return r.b }
 
 // NumFields returns the number of fields.

@@ -67,7 +67,7 @@ func (s slots) Decimal(i, precision, scale int) vector.Decimal {
 	return vector.Decimal{Unscaled: vector.Int256{x, signOf(x), signOf(x), signOf(x)}, Scale: scale}
 }
 
-// Binary lends value i, a string, binary, fixed binary, UUID or interval.
+// Binary returns a view of value i, a string, binary, fixed binary, UUID or interval.
 func (s slots) Binary(i int) []byte {
 	p := uint64(s.Int64(i))
 	start, end := p>>32, p>>32+p&math.MaxUint32
@@ -77,7 +77,7 @@ func (s slots) Binary(i int) []byte {
 // String returns a copy of value i, a string. Its UTF-8 is not checked.
 func (s slots) String(i int) string { return string(s.Binary(i)) }
 
-// Struct lends value i, a struct with that many fields. A null has no fields.
+// Struct returns a view of value i, a struct with that many fields. A null has no fields.
 func (s slots) Struct(i, numFields int) UnsafeRow {
 	if s.IsNull(i) {
 		return UnsafeRow{}
@@ -85,10 +85,10 @@ func (s slots) Struct(i, numFields int) UnsafeRow {
 	return rowOf(s.Binary(i), numFields)
 }
 
-// Array lends value i, a list.
+// Array returns a view of value i, a list.
 func (s slots) Array(i int) Array { return arrayOf(s.Binary(i)) }
 
-// Map lends value i, a map.
+// Map returns a view of value i, a map.
 func (s slots) Map(i int) Map { return mapOf(s.Binary(i)) }
 
 // bits returns slot i, for a type of that width. In a row it is the whole word.

@@ -61,16 +61,17 @@ func NewReader(r io.Reader, schema *vector.Schema) (*Reader, error) {
 	return &Reader{r: r, layouts: layouts, buf: make([]byte, streamBufferSize)}, nil
 }
 
-// Next lends the next row until the following call, checked as by [NewRow]. It
-// returns io.EOF if the stream ends between rows. A stream that ends elsewhere, or
-// holds bad bytes, gives an error that matches reader.ErrCorrupt. Errors are final.
+// Next returns the next row, checked as by [NewRow] and valid until the following call. It
+// returns io.EOF if the stream ends between rows. A stream that ends elsewhere, or holds bad
+// bytes, gives an error that matches reader.ErrCorrupt. Errors are final.
 func (r *Reader) Next() (UnsafeRow, error) {
 	if r.err != nil {
 		return UnsafeRow{}, r.err
 	}
 	b, err := r.read()
 	if err != nil {
-		if r.err = err; err != io.EOF { //nolint:errorlint // only io.EOF itself is a clean end
+		r.err = err
+		if err != io.EOF { //nolint:errorlint // only io.EOF itself is a clean end
 			r.err = fmt.Errorf("row %d at byte %d: %w", r.numRows, r.byteOffset, err)
 		}
 		return UnsafeRow{}, r.err

@@ -13,8 +13,8 @@ const (
 	// tileSize keeps a tile in the first-level cache while each column passes over it.
 	tileSize = 24 << 10
 
-	// wideMove is the longest string that is moved whole, with no branch on its
-	// length. Rows lie so far apart that what it overshoots lands between them.
+	// Strings shorter than wideMove are copied in fixed-size blocks, with no branch on their length. Rows
+	// are that far apart in a tile, so that the excess bytes land in the gap between them.
 	wideMove = 64
 )
 
@@ -28,8 +28,8 @@ type tile struct {
 // An extent is a row's place in the buffer. It grows with each variable part.
 type extent struct{ start, size uint32 }
 
-// place makes room for the rows from first on that fill a tile, given the size
-// of each one's variable parts. It takes no row that is too large.
+// place lays out as many rows as fill a tile, starting at first, given the size of
+// each one's variable parts. It stops before a row that is too large.
 func (t *tile) place(first int, variableSizes []int64, numFields, gap int) {
 	head, rows, end := int64(structHeadSize(numFields)), t.rows[:0], int64(0)
 	for _, size := range variableSizes[first:] {
@@ -84,7 +84,8 @@ func scatter[T uint8 | uint16 | uint32 | uint64](slots []uint64, rows []extent, 
 func (t *tile) putStrings(word int, spans []decode.Span, bytes []byte, lengthBits uint32) {
 	for i := 0; i < len(t.rows); i++ {
 		if spans[i].Length < wideMove {
-			if i += moveStrings(t.buf, t.rows[i:], uint(word*wordSize), spans[i:], bytes, lengthBits); i == len(t.rows) {
+			i += moveStrings(t.buf, t.rows[i:], uint(word*wordSize), spans[i:], bytes, lengthBits)
+			if i == len(t.rows) {
 				return
 			}
 		}
@@ -135,7 +136,7 @@ func (t *tile) putAny(slots []uint64, l *layout, d *column.Data) error {
 	return nil
 }
 
-// putNulls marks the nulls of a column that has been put, and takes back the pointers of null strings.
+// putNulls sets the null bits of a column that has been written, and zeroes the slots of its nulls.
 func (t *tile) putNulls(in *input, field, word int) {
 	words, end := mem.Cast[uint64](t.buf), t.first+len(t.rows)
 	for from := t.first; from < end; from = from&^63 + 64 {

@@ -8,7 +8,7 @@ import (
 	"github.com/parqvec/parqvec/variant"
 )
 
-// Variant lends value i, a variant.
+// Variant returns a view of value i, a variant.
 func (s slots) Variant(i int) variant.Value {
 	if s.IsNull(i) {
 		return variant.Value{}

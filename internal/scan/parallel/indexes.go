@@ -7,15 +7,16 @@ import (
 	"sync/atomic"
 )
 
-// For calls do with each number below n, on at most that many workers, of which the caller is
-// one. It starts no call after a failure, and returns the error of the lowest number, so that the
-// same fault always gives the same message.
+// For calls do with each number below n, on at most that many workers, including the
+// calling goroutine. It starts no call after a failure. It returns the error of the
+// lowest number, so that the message does not depend on scheduling.
 func For(ctx context.Context, workers, n int, do func(ctx context.Context, i int) error) error {
 	failures := make([]error, n)
 	var next atomic.Int64
 	work := func() {
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			if failures[i] = ctx.Err(); failures[i] == nil {
+			failures[i] = ctx.Err()
+			if failures[i] == nil {
 				failures[i] = do(ctx, i)
 			}
 			if failures[i] != nil {

@@ -1,5 +1,5 @@
-// Package parallel runs the tasks of a scan on several goroutines, and hands
-// out their batches as they come or in the order of the tasks.
+// Package parallel runs the tasks of a scan on a pool of workers, and delivers their
+// batches either as they are ready or in the order of the tasks.
 package parallel
 
 import (
@@ -22,17 +22,17 @@ func Threads(asked int) int {
 	return asked
 }
 
-// A Job is some tasks, each of which makes batches.
+// A Job is a sequence of tasks, each of which produces batches.
 type Job[T any] struct {
 	Workers int
-	// Next deals out the tasks in order. Calls never overlap.
+	// Next returns the tasks in order. Calls never overlap.
 	Next func() (task T, ok bool)
-	// Run does one task, and lends each batch to emit. It stops at emit's first
-	// error. Calls for one worker never overlap, and all have the same context.
+	// Run does one task, and calls emit with each batch, which is valid only during that call. It stops at
+	// emit's first error. Calls for one worker never overlap, and all have the same context.
 	Run func(ctx context.Context, worker int, task T, emit func(*vector.Batch) error) error
 }
 
-// UpTo returns a Next that deals out the numbers below n.
+// UpTo returns a Next that gives the numbers below n.
 func UpTo(n int) func() (int, bool) {
 	next := 0
 	return func() (int, bool) {
@@ -41,8 +41,9 @@ func UpTo(n int) func() (int, bool) {
 	}
 }
 
-// Each lends each batch to use, on the goroutine that made it. The first error
-// stops all workers, and a panic goes on in the caller. One worker needs no goroutine.
+// Each calls use with each batch, on the goroutine that made it. The batch is valid only
+// during the call. The first error stops all workers, and a panic is raised again in the
+// caller. A single worker runs on the calling goroutine.
 func (j Job[T]) Each(ctx context.Context, use func(worker int, task T, batch *vector.Batch) error) error {
 	var mu sync.Mutex
 	next := func() (T, bool) {
@@ -92,7 +93,7 @@ func (j Job[T]) Each(ctx context.Context, use func(worker int, task T, batch *ve
 	return first.result()
 }
 
-// start runs a worker under a label, by which profiles can tell it from the program's own goroutines.
+// start runs a worker with a pprof label, so that profiles can tell it from the program's own goroutines.
 func start(ctx context.Context, workers *sync.WaitGroup, worker int, body func(context.Context)) {
 	workers.Go(func() { pprof.Do(ctx, pprof.Labels("parqvec.worker", strconv.Itoa(worker)), body) })
 }
@@ -105,8 +106,8 @@ type outcome struct {
 
 var errAbandoned = errors.New("a function ended its worker's goroutine")
 
-// guard passes the outcome of work to done, however it ends. A panic is the
-// caller's own, in a function that it gave: it is carried over, never swallowed.
+// guard passes the outcome of work to done, even after a panic or runtime.Goexit. A panic comes
+// from a user's callback, so it is kept to be raised again on the user's goroutine.
 func guard(work func() error, done func(outcome)) {
 	o := outcome{err: errAbandoned}
 	defer func() {

@@ -16,7 +16,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// Each test runs in a bubble, which fails on a deadlock and on a goroutine that is left behind.
+// Each test runs in a synctest bubble, which fails on a deadlock and on a leaked goroutine.
 
 var schema = &vector.Schema{Fields: []vector.Field{{Name: "n", Type: vector.Type{Kind: vector.KindInt64}}}}
 
@@ -57,7 +57,8 @@ func TestQueueKeepsOrderUpToItsEnd(t *testing.T) {
 			total, pace := sum(sizes), rng.Int64N(97)
 			failAt, closeAt := rng.Int64N(2*total+1), rng.Int64N(2*total+1)
 			queue := counting(1+rng.IntN(5), sizes, func(n int64) error {
-				if time.Sleep(time.Duration(n * pace % 11)); n == failAt {
+				time.Sleep(time.Duration(n * pace % 11))
+				if n == failAt {
 					return errTask
 				}
 				return nil
@@ -65,7 +66,8 @@ func TestQueueKeepsOrderUpToItsEnd(t *testing.T) {
 
 			for n := range min(closeAt, failAt, total) {
 				batch, err := queue.Next()
-				if time.Sleep(time.Duration(rng.IntN(5))); err != nil || numberIn(batch) != n {
+				time.Sleep(time.Duration(rng.IntN(5)))
+				if err != nil || numberIn(batch) != n {
 					t.Fatalf("tasks of %v: batch %d is wrong, or the error %v", sizes, n, err)
 				}
 			}

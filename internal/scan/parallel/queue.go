@@ -11,30 +11,30 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// DefaultReadAhead is the bytes of batches that may wait in a queue.
+// DefaultReadAhead is the default byte budget for the batches that wait in a queue.
 const DefaultReadAhead = 64 << 20
 
-// tasksAhead bounds the tasks that each worker may be ahead by, when they make few batches or none.
+// tasksAhead is how many unread tasks there may be for each worker. It bounds the
+// read-ahead when tasks produce too few batches to use up the byte budget.
 const tasksAhead = 4
 
-// A Queue hands out a job's batches in the order of its tasks. It retains each
-// batch, which takes a reference to the buffers that have an owner and copies the rest.
-// Workers wait while the batches fill the budget. The first task never waits for the
-// others, so the queue cannot stall.
+// A Queue delivers a job's batches in the order of its tasks. It retains each batch, by sharing its
+// reference-counted buffers and copying the rest. Workers block while the queued batches exceed the byte
+// budget. The oldest task never blocks on the batches of later ones, so the queue cannot deadlock.
 type Queue struct {
 	cancel    context.CancelFunc
 	workers   sync.WaitGroup
 	maxPinned int64 // by one batch: see column.Retained
 
-	mu              sync.Mutex
-	filled, vacant  sync.Cond // wake the reader, and the workers
-	tasks           []*output // that are not read to their end
-	dealtAll        bool
-	closed          bool
-	isReaderWaiting bool
-	budget          int64 // what is left of it
+	mu                sync.Mutex
+	canRead, canWrite sync.Cond // wake the reader and the workers, respectively
+	tasks             []*output // started, and not yet fully read
+	noMoreTasks       bool
+	closed            bool
+	isReaderWaiting   bool
+	budget            int64 // bytes left
 
-	lent *entry // the reader's alone
+	current *entry // the batch that Next last returned; only the reader uses it
 }
 
 // An output is the batches of one task that are still to be read, as a linked list.
@@ -61,7 +61,7 @@ func (e *entry) release() {
 // InOrder starts the job. The queue must be closed.
 func (j Job[T]) InOrder(ctx context.Context, budget int64) *Queue {
 	q := &Queue{budget: budget, maxPinned: budget / 2}
-	q.filled.L, q.vacant.L = &q.mu, &q.mu
+	q.canRead.L, q.canWrite.L = &q.mu, &q.mu
 	ctx, q.cancel = context.WithCancel(ctx)
 	for worker := range j.Workers {
 		start(ctx, &q.workers, worker, func(ctx context.Context) {
@@ -83,23 +83,24 @@ func (j Job[T]) InOrder(ctx context.Context, budget int64) *Queue {
 	return q
 }
 
-// claim takes the next task and gives it its place, or returns nil if there is none.
+// claim starts the next task and adds its output to the queue, or returns nil if there is none.
 func (q *Queue) claim(next func() bool, maxTasks int) *output {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.tasks) >= maxTasks && !q.closed {
-		q.vacant.Wait()
+		q.canWrite.Wait()
 	}
-	if q.dealtAll = q.dealtAll || q.closed || !next(); q.dealtAll {
-		q.filled.Signal()
+	q.noMoreTasks = q.noMoreTasks || q.closed || !next()
+	if q.noMoreTasks {
+		q.canRead.Signal()
 		return nil
 	}
 	q.tasks = append(q.tasks, new(output))
 	return q.tasks[len(q.tasks)-1]
 }
 
-// put adds a batch, and waits until there is room for another. Waiting comes second
-// because the pages that the batch pins cost nothing extra until the worker moves on.
+// put adds a batch, and then waits until the budget allows another. It waits afterwards because
+// the pages that the batch pins cost no extra memory until the worker moves on.
 func (q *Queue) put(out *output, batch *vector.Batch) error {
 	e := entries.Get().(*entry)
 	e.data.Retain(batchdata.Of(batch), q.maxPinned)
@@ -111,7 +112,7 @@ func (q *Queue) put(out *output, batch *vector.Batch) error {
 		// blocks. By then the batch would have left the cache, and so would its buffers.
 		runtime.Gosched()
 	}
-	return q.waitForRoom(out)
+	return q.waitForBudget(out)
 }
 
 func (q *Queue) push(out *output, e *entry) (wokeReader bool) {
@@ -127,15 +128,15 @@ func (q *Queue) push(out *output, e *entry) (wokeReader bool) {
 	if out != q.tasks[0] {
 		return false
 	}
-	q.filled.Signal()
+	q.canRead.Signal()
 	return q.isReaderWaiting
 }
 
-func (q *Queue) waitForRoom(out *output) error {
+func (q *Queue) waitForBudget(out *output) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for !q.closed && q.budget <= 0 && (out != q.tasks[0] || out.first != out.last) {
-		q.vacant.Wait()
+		q.canWrite.Wait()
 	}
 	if q.closed {
 		return context.Canceled
@@ -147,32 +148,32 @@ func (q *Queue) finish(out *output, o outcome) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	out.done, out.outcome = true, o
-	q.dealtAll = q.dealtAll || o.err != nil
-	q.filled.Signal()
+	q.noMoreTasks = q.noMoreTasks || o.err != nil
+	q.canRead.Signal()
 }
 
-// Next lends the next batch until Next or Close is called. After the last one the
+// Next returns the next batch, which is valid until Next or Close is called. After the last one the
 // error is io.EOF. A task's error, or its panic, comes after the batches before it.
 func (q *Queue) Next() (*vector.Batch, error) {
-	freed := q.releaseLent()
+	freed := q.releaseCurrent()
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.budget += freed
-	for len(q.tasks) > 0 || !q.dealtAll {
+	for len(q.tasks) > 0 || !q.noMoreTasks {
 		switch {
 		case len(q.tasks) == 0, q.tasks[0].first == nil && !q.tasks[0].done:
-			q.vacant.Broadcast()
+			q.canWrite.Broadcast()
 			q.isReaderWaiting = true
-			q.filled.Wait()
+			q.canRead.Wait()
 			q.isReaderWaiting = false
 		case q.tasks[0].first != nil:
 			out := q.tasks[0]
-			q.lent, out.first = out.first, out.first.next
+			q.current, out.first = out.first, out.first.next
 			if out.first == nil {
 				out.last = nil
 			}
-			q.vacant.Broadcast()
-			return q.lent.view, nil
+			q.canWrite.Broadcast()
+			return q.current.view, nil
 		case q.tasks[0].outcome.err != nil:
 			return nil, q.tasks[0].outcome.result()
 		default:
@@ -182,11 +183,11 @@ func (q *Queue) Next() (*vector.Batch, error) {
 	return nil, io.EOF
 }
 
-func (q *Queue) releaseLent() (size int64) {
-	if q.lent != nil {
-		size = q.lent.data.Size
-		q.lent.release()
-		q.lent = nil
+func (q *Queue) releaseCurrent() (size int64) {
+	if q.current != nil {
+		size = q.current.data.Size
+		q.current.release()
+		q.current = nil
 	}
 	return size
 }
@@ -196,11 +197,11 @@ func (q *Queue) Close() {
 	q.cancel()
 	q.mu.Lock()
 	q.closed = true
-	q.vacant.Broadcast()
+	q.canWrite.Broadcast()
 	q.mu.Unlock()
 	q.workers.Wait()
 
-	q.releaseLent()
+	q.releaseCurrent()
 	for _, out := range q.tasks {
 		for out.first != nil {
 			e := out.first

@@ -2,7 +2,7 @@ package parallel
 
 import "math"
 
-// MinTaskBytes of decoded data take about a millisecond, which is worth a goroutine.
+// MinTaskBytes is the least decoded data that is worth a goroutine: about a millisecond of work.
 const MinTaskBytes = 4 << 20
 
 // Work describes a job, for the choice of its number of workers. Every scan makes that choice here.
@@ -16,7 +16,7 @@ type Work struct {
 	Bytes, TaskBytes float64
 }
 
-// Workers returns the number of workers that the job is worth, which is at least 1.
+// Workers returns the number of workers to use, which is at least 1.
 func (w Work) Workers() int {
 	worth := math.Inf(1)
 	if w.TaskBytes > 0 {

@@ -13,7 +13,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A site is where a Go variable meets a column, or a part of one meets a part of the other.
+// A site pairs a Go type with the column that fills it. Either may be nested.
 type site struct {
 	goType reflect.Type
 	goName string // as in Order.Items[].Price
@@ -25,12 +25,11 @@ type site struct {
 	used *[]string // collects the paths to read
 }
 
-// A filler sets each cell of dst from a slot of src, starting at slot from. A
-// null gives the zero value. What it sets refers to no memory of src, and to
-// none that dst referred to before.
+// A filler sets each cell of dst from a slot of src, starting at slot from. A null gives the zero value.
+// The values that it sets share no memory with src, or with the old contents of dst.
 type filler func(dst mem.Cells, src *column.Data, from int) *fault
 
-// A rule returns the filler for a site with some type of column, or nil if the Go type is none of its own.
+// A rule returns the filler for a site whose column has a certain type, or nil if it does not handle the Go type.
 type rule func(*site) (filler, error)
 
 func ruleFor(t *vector.Type) rule {
@@ -78,8 +77,8 @@ func bind(s *site) (filler, error) {
 			return fill, err
 		}
 	}
-	if s.column.Content == vector.ContentNull { // it suits every type, unless its writer stored a value after all
-		return setting(s, func(reflect.Value, *column.Data, int) error { return errUnfit }), nil
+	if s.column.Content == vector.ContentNull { // a column of the null type fits any Go type, unless it holds a value after all
+		return reflectFiller(s, func(reflect.Value, *column.Data, int) error { return errUnfit }), nil
 	}
 	return nil, s.unfit("")
 }
@@ -99,13 +98,13 @@ func (s *site) String() string { return fmt.Sprintf("field %s (%v)", s.goName, s
 
 func (s *site) columnName() string { return fmt.Sprintf("column %q", strings.Join(s.path, ".")) }
 
-// A fault is a slot that its variable cannot hold.
+// A fault is the error for a value that does not fit its Go variable, with its slot.
 type fault struct {
 	slot int
 	err  error
 }
 
-// errUnfit is the cause of a fault whose value says it all.
+// errUnfit is the cause of a fault that needs no explanation beyond the value itself.
 var errUnfit = errors.New("unfit value")
 
 func (s *site) fault(src *column.Data, slot int, cause error) *fault {
@@ -135,8 +134,8 @@ func (s *site) viewer() func(*column.Data) vector.Vector {
 	}
 }
 
-// converting makes a filler of a function for one slot that is not null.
-func converting[T any](s *site, convert func(src *column.Data, slot int) (T, error)) filler {
+// typedFiller makes a filler from a function that converts one non-null slot.
+func typedFiller[T any](s *site, convert func(src *column.Data, slot int) (T, error)) filler {
 	return func(dst mem.Cells, src *column.Data, from int) *fault {
 		out := mem.As[T](dst)
 		for i := range dst.Len() {
@@ -153,12 +152,13 @@ func converting[T any](s *site, convert func(src *column.Data, slot int) (T, err
 	}
 }
 
-// setting is like converting, for a type that only reflection can name. set starts from the zero value.
-func setting(s *site, set func(dst reflect.Value, src *column.Data, slot int) error) filler {
+// reflectFiller is like typedFiller, for a type that is known only at run time. set gets a zeroed dst.
+func reflectFiller(s *site, set func(dst reflect.Value, src *column.Data, slot int) error) filler {
 	return func(dst mem.Cells, src *column.Data, from int) *fault {
 		for i := range dst.Len() {
 			cell := dst.Value(i)
-			if cell.SetZero(); src.IsNull(from + i) {
+			cell.SetZero()
+			if src.IsNull(from + i) {
 				continue
 			}
 			if err := set(cell, src, from+i); err != nil {
@@ -183,7 +183,7 @@ func values[T any](s *site) (filler, error) {
 		return nil, s.unfit("a map cannot hold both fields named %q", name)
 	}
 	view := s.viewer()
-	return converting(s, func(src *column.Data, slot int) (T, error) { return view(src).Value(slot).(T), nil }), nil
+	return typedFiller(s, func(src *column.Data, slot int) (T, error) { return view(src).Value(slot).(T), nil }), nil
 }
 
 func repeatedName(t *vector.Type) (name string, found bool) {

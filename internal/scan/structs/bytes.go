@@ -26,13 +26,13 @@ func bindBytes(s *site) (filler, error) {
 	isString := t.Kind() == reflect.String
 	switch {
 	case s.tag.json && !isString && !isBytes(t):
-		return setting(s, func(dst reflect.Value, src *column.Data, slot int) error {
+		return reflectFiller(s, func(dst reflect.Value, src *column.Data, slot int) error {
 			return json.Unmarshal(src.Slot(slot), dst.Addr().Interface())
 		}), nil
 	case kind == vector.KindUUID && !isBytes(t):
 		return fromText(s, uuidText), nil
 	case isString && kind == vector.KindFixedBinary,
-		// Old writers store text as binary, but binary is what a type made of bytes holds.
+		// Old writers store text as binary, so it is parsed too. But a slice or array of bytes gets the raw bytes.
 		unmarshalsText(t) && (kind == vector.KindString || kind == vector.KindBinary && !isBytes(t)):
 		return fromText(s, func(src *column.Data, slot int) string { return string(src.Slot(slot)) }), nil
 	case isString:
@@ -40,11 +40,11 @@ func bindBytes(s *site) (filler, error) {
 	case !isBytes(t):
 		return nil, nil
 	case t.Kind() == reflect.Slice:
-		return converting(s, func(src *column.Data, slot int) ([]byte, error) { return append([]byte{}, src.Slot(slot)...), nil }), nil
+		return typedFiller(s, func(src *column.Data, slot int) ([]byte, error) { return append([]byte{}, src.Slot(slot)...), nil }), nil
 	case s.column.Width() != 0 && s.column.Width() != t.Len():
 		return nil, nil
 	default:
-		return setting(s, setByteArray), nil
+		return reflectFiller(s, setByteArray), nil
 	}
 }
 
@@ -66,11 +66,11 @@ func uuidText(src *column.Data, slot int) string {
 func fromText(s *site, text func(src *column.Data, slot int) string) filler {
 	switch {
 	case unmarshalsText(s.goType):
-		return setting(s, func(dst reflect.Value, src *column.Data, slot int) error {
+		return reflectFiller(s, func(dst reflect.Value, src *column.Data, slot int) error {
 			return dst.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text(src, slot)))
 		})
 	case mem.CanView[string](s.goType):
-		return converting(s, func(src *column.Data, slot int) (string, error) { return text(src, slot), nil })
+		return typedFiller(s, func(src *column.Data, slot int) (string, error) { return text(src, slot), nil })
 	default:
 		return nil
 	}

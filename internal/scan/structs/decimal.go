@@ -18,11 +18,11 @@ func bindDecimal(s *site) (filler, error) {
 	}
 	switch t := s.goType; {
 	case mem.CanView[vector.Decimal](t):
-		return converting(s, func(src *column.Data, slot int) (vector.Decimal, error) { return decimalAt(src, slot), nil }), nil
+		return typedFiller(s, func(src *column.Data, slot int) (vector.Decimal, error) { return decimalAt(src, slot), nil }), nil
 	case unmarshalsText(t) && (!isInteger(t) || s.tag.logical.name == ""), t.Kind() == reflect.String:
 		return fromText(s, func(src *column.Data, slot int) string { return decimalAt(src, slot).String() }), nil
 	case t.Kind() == reflect.Float64:
-		return converting(s, func(src *column.Data, slot int) (float64, error) { return nearestFloat(decimalAt(src, slot)), nil }), nil
+		return typedFiller(s, func(src *column.Data, slot int) (float64, error) { return nearestFloat(decimalAt(src, slot)), nil }), nil
 	case isInteger(t) || isBytes(t):
 		return bindUnscaled(s)
 	default:
@@ -49,18 +49,19 @@ func nearestFloat(d vector.Decimal) float64 {
 	return nearest
 }
 
-// bindUnscaled gives the stored number to a field whose tag knows its scale. The precision is left to the check of each value.
+// bindUnscaled fills a field with the unscaled value, if its tag states the column's scale.
+// The tag's precision is ignored, since each value is checked for overflow.
 func bindUnscaled(s *site) (filler, error) {
 	want, got := logical{"decimal", []string{strconv.Itoa(s.column.Scale), strconv.Itoa(s.column.Precision)}}, s.tag.logical
 	switch {
 	case got.name != want.name || got.arg(0) != want.arg(0):
 		return nil, s.needsOption(want)
 	case isBytes(s.goType):
-		return setting(s, setBigEndian), nil
+		return reflectFiller(s, setBigEndian), nil
 	case s.column.Width() == mem.SizeOf[int64]():
 		return fromIntegers[int64](s), nil
 	default:
-		return setting(s, setWideInteger), nil
+		return reflectFiller(s, setWideInteger), nil
 	}
 }
 

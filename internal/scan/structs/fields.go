@@ -43,8 +43,8 @@ func newMatcher(s *site) *matcher {
 
 func looseName(name string) string { return colpath.Fold(strings.ReplaceAll(name, "_", "")) }
 
-// bindFields binds the parent's struct or one embedded in it, but for the
-// fields that outer ones hide. It returns nil if that leaves none.
+// bindFields binds the fields of the parent's struct or of one embedded in it, except
+// those that outer fields shadow. It returns nil if that leaves none.
 func (m *matcher) bindFields(t reflect.Type, goName string, hidden []string) (filler, error) {
 	hiddenWithin := slices.Clone(hidden)
 	for field := range t.Fields() {
@@ -87,7 +87,7 @@ func (m *matcher) bindField(field reflect.StructField, goName string, hiddenWith
 	if embedded := embeddedStruct(field); embedded != nil && tag.name == "" {
 		fill, err := m.bindFields(embedded, goName, hiddenWithin)
 		if fill != nil && embedded != field.Type {
-			fill = pointing(field.Type, fill)
+			fill = pointerFiller(field.Type, fill)
 		}
 		return fill, err
 	}
@@ -117,7 +117,7 @@ func embeddedStruct(field reflect.StructField) reflect.Type {
 	return t
 }
 
-// bindColumn finds the column for a site that has only its Go side yet.
+// bindColumn finds the column for a site that has only its Go type so far, and binds it.
 func (m *matcher) bindColumn(s *site, fieldName string) (filler, error) {
 	i, isMissing, err := m.find(s.tag.name, fieldName)
 	if isMissing && s.tag.allowMissing {
@@ -136,13 +136,14 @@ func (m *matcher) bindColumn(s *site, fieldName string) (filler, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(*s.used) == numUsed { // no struct within has picked its fields
+	if len(*s.used) == numUsed { // no nested struct has selected its own fields, so read the whole column
 		*s.used = append(*s.used, s.path.String())
 	}
 	return func(dst mem.Cells, src *column.Data, from int) *fault { return p.fill(dst, src.Children[i], src, from) }, nil
 }
 
-// find looks a tag's name up like any that a user types. A field's own name may also differ in underscores.
+// find looks a tag's name up like any other column name. Without a tag it
+// uses the field's name, and also ignores underscores.
 func (m *matcher) find(tagName, fieldName string) (i int, isMissing bool, err error) {
 	name, columns := tagName, m.parent.column.Fields
 	if name == "" {

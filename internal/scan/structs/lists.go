@@ -23,7 +23,7 @@ func bindRepeated(parent *site, child int, goType reflect.Type, suffix string, t
 	return repeated{p, child}, err
 }
 
-// read returns new variables with the contents of n slots of src, one slot's after another's.
+// read allocates and fills the elements of n lists or maps of src, back to back.
 func (r repeated) read(src *column.Data, from, n int) (mem.Cells, *fault) {
 	start, ends := int(src.Offsets[from]), src.Offsets[from+1:][:n]
 	cells := mem.NewCells(r.site.goType, int(src.Offsets[from+n])-start)
@@ -48,7 +48,7 @@ func bindList(s *site) (filler, error) {
 		case f != nil:
 			return f
 		case s.goType.Kind() == reflect.Array:
-			return settingRanges(s, dst, src, from, func(array reflect.Value, start, end int) error { return setArray(array, all, start, end) })
+			return fillRanges(s, dst, src, from, func(array reflect.Value, start, end int) error { return setArray(array, all, start, end) })
 		default:
 			dst.SetSlices(all, src.Offsets[from:], func(i int) bool { return src.IsNull(from + i) })
 			return nil
@@ -56,10 +56,10 @@ func bindList(s *site) (filler, error) {
 	}, nil
 }
 
-// settingRanges calls set for each list or map that is not null, with the place of its contents in what read returns.
-func settingRanges(s *site, dst mem.Cells, src *column.Data, from int, set func(dst reflect.Value, start, end int) error) *fault {
+// fillRanges calls set for each non-null list or map, with the range of its elements in the result of read.
+func fillRanges(s *site, dst mem.Cells, src *column.Data, from int, set func(dst reflect.Value, start, end int) error) *fault {
 	first := src.Offsets[from]
-	return setting(s, func(dst reflect.Value, _ *column.Data, slot int) error {
+	return reflectFiller(s, func(dst reflect.Value, _ *column.Data, slot int) error {
 		return set(dst, int(src.Offsets[slot]-first), int(src.Offsets[slot+1]-first))
 	})(dst, src, from)
 }
@@ -99,7 +99,7 @@ func bindMap(s *site) (filler, error) {
 		if f != nil {
 			return f
 		}
-		return settingRanges(s, dst, src, from, func(m reflect.Value, start, end int) error {
+		return fillRanges(s, dst, src, from, func(m reflect.Value, start, end int) error {
 			m.Set(reflect.MakeMapWithSize(s.goType, end-start))
 			for i := start; i < end; i++ {
 				key := allKeys.Value(i)

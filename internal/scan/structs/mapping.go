@@ -66,7 +66,7 @@ func keepsDictionary(d *column.Data) bool {
 	return d.Indexed || slices.ContainsFunc(d.Children, keepsDictionary)
 }
 
-// fill fills dst with the rows that start at from, or with those before the first that has a fault.
+// fill fills dst with the rows that start at from. On a fault, the rows before the faulty one are filled.
 func (m *mapping) fill(dst mem.Cells, from int) *fault {
 	f := m.fillRows(dst, &m.rows, from)
 	if f == nil || f.slot == from {

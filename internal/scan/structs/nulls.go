@@ -10,12 +10,12 @@ import (
 
 // bindNullable binds the types that wrap another to give it a null: pointers and sql.Null.
 func bindNullable(s *site) (filler, error) {
-	inner, wrap := *s, pointing
+	inner, wrap := *s, pointerFiller
 	switch t := s.goType; {
 	case t.Kind() == reflect.Pointer && t.Elem().Kind() != reflect.Pointer:
 		inner.goType = t.Elem()
 	case isSQLNull(t):
-		inner.goType, wrap = t.Field(0).Type, flagging
+		inner.goType, wrap = t.Field(0).Type, sqlNullFiller
 	default:
 		return nil, nil
 	}
@@ -26,8 +26,8 @@ func bindNullable(s *site) (filler, error) {
 	return wrap(s.goType, fill), nil
 }
 
-// pointing fills pointers of type t, whose targets share one allocation.
-func pointing(t reflect.Type, fillTargets filler) filler {
+// pointerFiller fills pointers of type t, whose targets share one allocation.
+func pointerFiller(t reflect.Type, fillTargets filler) filler {
 	return func(dst mem.Cells, src *column.Data, from int) *fault {
 		targets := mem.NewCells(t.Elem(), dst.Len())
 		dst.SetPointers(targets, func(i int) bool { return src.IsNull(from + i) })
@@ -35,12 +35,12 @@ func pointing(t reflect.Type, fillTargets filler) filler {
 	}
 }
 
-// isSQLNull knows sql.Null[T], sql.NullString and their kin by their shape, since no import can name every Null[T].
+// isSQLNull recognises sql.Null[T], sql.NullString and the like by their fields, since Null[T] has a type for every T.
 func isSQLNull(t reflect.Type) bool {
 	return t.PkgPath() == "database/sql" && t.Kind() == reflect.Struct && t.NumField() == 2 && t.Field(1).Name == "Valid"
 }
 
-func flagging(t reflect.Type, fillValues filler) filler {
+func sqlNullFiller(t reflect.Type, fillValues filler) filler {
 	value, valid := mem.FieldOf(t, 0), mem.FieldOf(t, 1)
 	return func(dst mem.Cells, src *column.Data, from int) *fault {
 		flags := mem.As[bool](dst.Field(valid))
@@ -73,8 +73,8 @@ var errNull = errors.New(`use a pointer or sql.Null, or the tag option "optional
 // noParent stands for the parent of slots that are all present.
 var noParent column.Data
 
-// fill is like a filler, but refuses nulls unless the variable takes them. The
-// fields of a null struct are null too, and those nulls are the parent's affair.
+// fill is like a filler, but a null is an error unless the variable can hold it. The fields of a null
+// struct are null too; those nulls are ignored here, as the parent handles them.
 func (p *part) fill(dst mem.Cells, src, parent *column.Data, from int) *fault {
 	if !p.takesNull && src.Nulls > parent.Nulls {
 		for slot := from; slot < from+dst.Len(); slot++ {

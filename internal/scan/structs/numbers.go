@@ -92,8 +92,8 @@ func fromIntegers[S integer](s *site) filler {
 	}
 }
 
-// A copier sets dst from the first values in a buffer, up to one that does not fit, and counts them.
-// It needs no test for null, whose slot is zero.
+// A copier sets dst from the first values in a buffer. It stops at one that does not fit, and
+// returns how many it set. It needs no test for nulls, whose slots hold zero.
 type copier func(dst mem.Cells, values []byte) int
 
 func (s *site) fillerOf(copyValues copier) filler {
@@ -105,7 +105,7 @@ func (s *site) fillerOf(copyValues copier) filler {
 	}
 }
 
-// copyIntegers loses its test wherever the compiler sees that a D holds every S.
+// copyIntegers checks for overflow. The compiler removes the check if a D can hold every S.
 func copyIntegers[S, D integer](dst mem.Cells, values []byte) int {
 	out := mem.As[D](dst)
 	for i, value := range mem.Cast[S](values)[:dst.Len()] {
@@ -149,9 +149,10 @@ func bindFloat(s *site) (filler, error) {
 }
 
 func toFloats[D float32 | float64](s *site) filler {
+	//exhaustive:ignore ruleFor sends only the three kinds of float here
 	switch s.column.Kind {
 	case vector.KindFloat16:
-		return converting(s, func(src *column.Data, slot int) (D, error) {
+		return typedFiller(s, func(src *column.Data, slot int) (D, error) {
 			return D(valueAt[vector.Float16](src, slot).Float32()), nil
 		})
 	case vector.KindFloat32:

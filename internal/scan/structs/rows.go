@@ -25,11 +25,11 @@ type Source interface {
 	Batches(columns []string) iter.Seq2[*vector.Batch, error]
 	// RowNumber returns the number by which a user finds row i of a batch that follows numBefore rows.
 	RowNumber(batch *vector.Batch, i int, numBefore int64) int64
-	// Placed adds the source's name to an error of this package.
+	// Placed prefixes an error of this package with the source's name.
 	Placed(error) error
 }
 
-// A tile is the rows that are filled together. Every column passes over it, so it has to stay in the first cache.
+// Rows are filled in tiles, a column at a time. A tile is small enough to stay in the L1 cache.
 const (
 	tileBytes   = 24 << 10
 	minTileRows = 16
@@ -43,7 +43,7 @@ func tileRows[T any]() int {
 // Rows yields each row of the source as a T.
 func Rows[T any](source Source) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		// Rows do not wait for the next batch, which a selective filter may be long in finding.
+		// Yield rows at the end of each batch, since a selective filter may take long to produce the next.
 		err := scan(source, make([]T, tileRows[T]()), true, func(rows []T) bool {
 			for i := range rows {
 				if !yield(rows[i], nil) {
@@ -68,8 +68,8 @@ func Into[T any](source Source, buffer []T) iter.Seq2[[]T, error] {
 	}
 }
 
-// scan emits the buffer when it is full, at the end and, if eager, after each batch.
-// It emits all the rows before an error, and returns none once emit has reported false.
+// scan emits the buffer when it is full, at the end and, if eager, after each batch. It emits
+// all the rows before an error. Once emit has returned false, scan returns nil.
 func scan[T any](source Source, buffer []T, eager bool, emit func([]T) bool) error {
 	if len(buffer) == 0 {
 		return errors.New("the buffer for rows has the length 0")
@@ -93,7 +93,7 @@ func scan[T any](source Source, buffer []T, eager bool, emit func([]T) bool) err
 		if err != nil {
 			return end(err)
 		}
-		if rowsBefore == 0 { // the chosen columns have other positions
+		if rowsBefore == 0 { // bind again, as selecting columns changed their positions
 			if m, err = newMapping(reflect.TypeFor[T](), batch.Schema()); err != nil {
 				return source.Placed(err)
 			}
@@ -108,7 +108,8 @@ func scan[T any](source Source, buffer []T, eager bool, emit func([]T) bool) err
 				row := source.RowNumber(batch, fault.slot, rowsBefore)
 				return end(source.Placed(fmt.Errorf("row %d, %w", row, fault.err)))
 			}
-			if filled, from = filled+n, from+n; filled == len(buffer) || eager && from == batch.NumRows() {
+			filled, from = filled+n, from+n
+			if filled == len(buffer) || eager && from == batch.NumRows() {
 				if !emit(buffer[:filled]) {
 					return nil
 				}

@@ -80,7 +80,7 @@ func parseTag(text string) (tag, error) {
 			t.logical = logical{name, strings.FieldsFunc(args, func(c rune) bool { return c == ':' || c == ')' })}
 		case "", "snappy", "gzip", "brotli", "lz4", "zstd", "uncompressed", "plain", "dict", "delta", "split", "id",
 			"enum", "bytes", "string", "uuid", "uint", "interval", "variant", "geometry", "geography":
-			// These tell a writer what the file tells a reader.
+			// These options are for writers. A reader finds the same facts in the file.
 		default:
 			return t, fmt.Errorf("the tag option %q is unknown", option)
 		}
@@ -88,7 +88,7 @@ func parseTag(text string) (tag, error) {
 	return t, nil
 }
 
-// forElements returns the tag of a slice's elements. They inherit what cannot be meant for the slice.
+// forElements returns the tag of a slice's elements. They inherit the options that cannot apply to the slice itself.
 func (t tag) forElements() tag {
 	element := t.element.orNone()
 	element.optional = element.optional || t.optional && !t.list

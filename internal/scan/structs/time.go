@@ -18,12 +18,12 @@ func bindInstant(s *site) (filler, error) {
 		return bindTicks(s)
 	}
 	if s.column.Kind == vector.KindDate {
-		return instants(s, func(days int32) time.Time { return time.Unix(int64(days)*24*60*60, 0) }), nil
+		return instants(s, func(days int32) time.Time { return time.Unix(int64(days)*scalar.SecondsPerDay, 0) }), nil
 	}
 	switch unit := s.column.Unit; {
 	case s.column.HasNanos:
 		zone := scalar.Zone(s.column.Zone)
-		return converting(s, func(src *column.Data, slot int) (time.Time, error) {
+		return typedFiller(s, func(src *column.Data, slot int) (time.Time, error) {
 			return time.UnixMicro(valueAt[int64](src, slot)).Add(time.Duration(src.NanosAt(slot))).In(zone), nil
 		}), nil
 	case unit == time.Millisecond:
@@ -37,7 +37,7 @@ func bindInstant(s *site) (filler, error) {
 
 func instants[S int32 | int64](s *site, instant func(S) time.Time) filler {
 	zone := scalar.Zone(s.column.Zone)
-	return converting(s, func(src *column.Data, slot int) (time.Time, error) {
+	return typedFiller(s, func(src *column.Data, slot int) (time.Time, error) {
 		return instant(valueAt[S](src, slot)).In(zone), nil
 	})
 }
@@ -49,7 +49,7 @@ func bindTimeOfDay(s *site) (filler, error) {
 	return durations(s), nil
 }
 
-// bindDuration gives other numbers than time.Duration the ticks, which Parquet stores as plain integers.
+// bindDuration fills a time.Duration, or else any number with the stored ticks.
 func bindDuration(s *site) (filler, error) {
 	if s.goType == durationType {
 		return durations(s), nil
@@ -59,7 +59,7 @@ func bindDuration(s *site) (filler, error) {
 
 func durations(s *site) filler {
 	unit := s.column.Unit
-	return converting(s, func(src *column.Data, slot int) (time.Duration, error) {
+	return typedFiller(s, func(src *column.Data, slot int) (time.Duration, error) {
 		ticks := valueAt[time.Duration](src, slot)
 		if ticks*unit/unit != ticks {
 			return 0, errUnfit
@@ -73,7 +73,8 @@ var (
 	zoneNames = map[bool]string{true: "utc", false: "local"}
 )
 
-// bindTicks gives the stored number to an integer whose tag knows its unit, and is not wrong about its zone.
+// bindTicks fills an integer with the stored number. Its tag must state the
+// column's unit, and must not contradict the column's zone.
 func bindTicks(s *site) (filler, error) {
 	want, got := logical{name: s.column.Kind.String()}, s.tag.logical
 	matches, fill := got.name == want.name, fromIntegers[int32]

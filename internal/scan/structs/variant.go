@@ -13,14 +13,14 @@ func holdsJSON(kind vector.Kind) bool {
 	return kind == vector.KindString || kind == vector.KindBinary || kind == vector.KindVariant
 }
 
-// bindVariant goes through JSON only when asked to, since that loses the types which JSON lacks.
+// bindVariant converts through JSON only on request, since that loses the types which JSON lacks.
 func bindVariant(s *site) (filler, error) {
 	switch {
 	case s.goType == reflect.TypeFor[variant.Value]():
 		return values[variant.Value](s)
 	case s.tag.json || s.goType == reflect.TypeFor[json.RawMessage]():
 		var text []byte
-		return setting(s, func(dst reflect.Value, src *column.Data, slot int) error {
+		return reflectFiller(s, func(dst reflect.Value, src *column.Data, slot int) error {
 			text = src.Variant(slot).AppendJSON(nil, text[:0])
 			return json.Unmarshal(text, dst.Addr().Interface())
 		}), nil

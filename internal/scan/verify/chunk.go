@@ -1,9 +1,9 @@
-// Package verify checks what a file says of a column chunk against what its pages hold.
+// Package verify checks a column chunk's metadata, statistics and indexes against the contents of its pages.
 //
-// A scan believes metadata or ignores it, and stops at the first bad page. Here
-// every page is decoded, and each claim is held to the specification, whoever
-// the writer. Values are checked as they pass, so memory is that of one page,
-// the dictionary and the chunk's indexes.
+// A scan either trusts metadata or ignores it, and stops at the first bad page. This
+// package decodes every page, and checks the metadata against the specification with no
+// allowance for writer quirks. Values are checked as they are decoded, so it holds only
+// one page, the dictionary and the chunk's indexes in memory.
 package verify
 
 import (
@@ -40,7 +40,7 @@ type chunk struct {
 	order                 *eval.Order
 	hasOrder, legacyOrder bool // see prune.OrderedBounds
 
-	// The claims. Each that covers the whole chunk is dropped once it has proved false.
+	// The metadata to check. A claim about the whole chunk is dropped after its first fault, so that it is reported once.
 	bounds         []bound
 	index          pageIndex
 	bloom          prune.BloomFilter
@@ -73,7 +73,7 @@ func (f *File) Chunk(leaf *schema.Node, meta *format.Chunk, place page.Chunk, re
 	c.onlyDictionary = prune.OnlyDictionary(meta)
 	c.bounds = c.boundsOf(chunkStatistics, &meta.Statistics)
 	c.loadPageIndex()
-	c.loadBloomFilter() // last, as it borrows from the fetcher
+	c.loadBloomFilter() // last, since it points into the fetcher's buffer
 
 	c.inspector = colread.NewInspector(c.leaf, f.Pages, place)
 	defer c.inspector.Release()
@@ -96,12 +96,13 @@ func (c *chunk) loadBloomFilter() {
 	}
 }
 
-// walk checks each page, and reports false if it loses the way to the next.
+// walk checks each page. It reports false if it cannot find the next page, or is cancelled.
 func (c *chunk) walk() bool {
 	pages := c.inspector.Pages
 	for !c.atEnd() {
 		found, err := pages.Next()
-		if c.offset = pages.Offset; err != nil {
+		c.offset = pages.Offset
+		if err != nil {
 			c.report(c.offset, err)
 			return false
 		}
@@ -124,7 +125,8 @@ func (c *chunk) walk() bool {
 	return true
 }
 
-// atEnd reports whether all that was stated has been found. Some writers count other bytes into a chunk's size.
+// atEnd reports whether all the values, pages and rows in the metadata have been found. The
+// chunk's size is no guide, as some writers include other bytes in it.
 func (c *chunk) atEnd() bool {
 	return c.numEntries == c.meta.NumValues && c.index.next >= len(c.index.locations) &&
 		(c.damaged || c.total.NumRows >= c.inspector.Pages.Chunk().NumRows)

@@ -28,7 +28,8 @@ func (c *chunk) checkDataPage() error {
 	var found tally
 	found.Contents, err = c.inspector.Decode(func(values *column.Data) error {
 		least, most, numNaNs := c.order.Extremes(values)
-		if found.numNaNs += int64(numNaNs); least >= 0 {
+		found.numNaNs += int64(numNaNs)
+		if least >= 0 {
 			c.checkBounds(bounds, values, least, most)
 			c.checkBounds(c.bounds, values, least, most)
 		}

@@ -13,7 +13,7 @@ type pageIndex struct {
 	hasLocations, hasStatistics bool
 
 	locations      []format.PageLocation
-	statistics     format.ColumnIndex // its Min and Max last only until minima and maxima are made
+	statistics     format.ColumnIndex // its Min and Max are valid only until minima and maxima are decoded
 	minima, maxima []bound            // nil if their order is unknown
 
 	next int // the entry of the next data page
@@ -97,7 +97,8 @@ func (c *chunk) checkLocation() (entry int) {
 	if pages.Header.NumValues == 0 && x.hasLocations && (!isListed || x.locations[entry].Offset != pages.Offset) {
 		return noEntry
 	}
-	if x.next++; !isListed {
+	x.next++
+	if !isListed {
 		return entry
 	}
 	stated := x.locations[entry]

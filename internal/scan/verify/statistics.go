@@ -61,7 +61,7 @@ func (c *chunk) boundsOf(owner string, s *format.Statistics) (bounds []bound) {
 	return bounds
 }
 
-// decodeBounds returns a copy of kind for each stored bound.
+// decodeBounds decodes the stored bounds. Their other fields are copied from kind.
 func (c *chunk) decodeBounds(kind bound, stored [][]byte) []bound {
 	leaf := c.leaf
 	if leaf.Field.Type.Kind == vector.KindFixedBinary || leaf.Field.Type.Kind == vector.KindUUID {
@@ -107,7 +107,7 @@ func (c *chunk) checkBounds(bounds []bound, values *column.Data, least, most int
 	}
 }
 
-// checkCounts takes a negative count as absent.
+// checkCounts compares the stated counts of nulls and NaNs with those found. A negative count means absent.
 func (c *chunk) checkCounts(owner string, numNulls, numNaNs int64, found tally) {
 	if numNulls >= 0 && c.miscountsNulls(numNulls, found) {
 		c.faultf("the data has %d nulls, but the count in %s is %d", found.NumNulls, owner, numNulls)
@@ -117,7 +117,8 @@ func (c *chunk) checkCounts(owner string, numNulls, numNaNs int64, found tally) 
 	}
 }
 
-// miscountsNulls lets a count under a list be low: writers disagree on which of the nulls and empty lists above a leaf count.
+// miscountsNulls reports whether a stated null count is wrong. Inside a list it may be
+// too low, since writers disagree on whether null and empty lists count.
 func (c *chunk) miscountsNulls(stated int64, found tally) bool {
 	return stated > found.NumNulls || stated < found.NumNulls && c.leaf.Rep == 0
 }
