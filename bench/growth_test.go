@@ -107,7 +107,8 @@ func manyFiles(folder string, n int) dataset {
 	file := pairs(smallRows, indexed)
 	var keys []any
 	for i := range n {
-		if save(filepath.Join(folder, fmt.Sprint("k=", i/2), fmt.Sprint(i, ".parquet")), file); i%4 == 0 {
+		save(filepath.Join(folder, fmt.Sprint("k=", i/2), fmt.Sprint(i, ".parquet")), file)
+		if i%4 == 0 {
 			keys = append(keys, i/2)
 		}
 	}
@@ -127,7 +128,7 @@ func oneRowGroup(_ string, megabytes int) dataset {
 	}
 }
 
-// A job opens a dataset and, unless it has no thread, scans it.
+// A job opens a dataset, and scans it unless its number of threads is 0.
 type job struct {
 	name            string
 	threads         int
@@ -202,7 +203,8 @@ func eachJob(isTree bool, do func(name string, run func(testing.TB, dataset))) {
 				}
 			})
 		}
-		if through("scanexec", throughScanexec); !isTree {
+		through("scanexec", throughScanexec)
+		if !isTree {
 			through("reader", throughReader)
 		}
 	}

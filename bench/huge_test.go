@@ -20,8 +20,8 @@ const (
 	magic        = "PAR1"
 )
 
-// A hugeFile makes up its bytes as they are read. It has one row group, with the columns
-// a and b. Each page holds 0, 1, 2 and so on, but ends with minus its number in the file.
+// A hugeFile generates its bytes as they are read. It has one row group, with the columns a and b. Each page
+// holds 0, 1, 2 and so on, but its last value is the negated number of the page in the file.
 //
 // It is a reader.Source, and a storage.FS in which every path leads to it.
 type hugeFile struct {

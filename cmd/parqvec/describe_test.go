@@ -66,7 +66,7 @@ func TestMetaOfTestdataFitsATerminal(t *testing.T) {
 	}
 }
 
-func TestMetaTamesText(t *testing.T) {
+func TestMetaEscapesAndShortensText(t *testing.T) {
 	schema := &vector.Schema{Fields: []vector.Field{{Name: "a\x1bb", Type: vector.Type{Kind: vector.KindString}}}}
 	got := succeed(t, "meta", tempFile(t, testfile.Write(schema, [][]any{{"\a"}, {strings.Repeat("é", 100)}}, testfile.Options{
 		Default:   testfile.ColumnOptions{Statistics: true, PageIndex: true, BloomFilter: true},

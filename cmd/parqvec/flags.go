@@ -135,7 +135,7 @@ func addFormatOrJSON(cmd *cobra.Command, usage string, format *string, others ..
 	})
 }
 
-// complete fails only for a flag that does not exist, which is a bug here.
+// complete registers a flag's shell completion. That fails only if the flag does not exist, which is a bug.
 func complete(cmd *cobra.Command, flag string, values cobra.CompletionFunc) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, values))
 }
@@ -146,7 +146,7 @@ func completeColumns(cmd *cobra.Command, paths []string, list string) (lists []s
 	if len(paths) == 0 || slices.Contains(paths, tool.StdinPath) {
 		return nil, directive
 	}
-	// A shell has no place for an error: the command itself will give it.
+	// Completion cannot show an error. The command will report it when it runs.
 	names, _ := tool.Scan{Input: tool.NewInput(paths)}.ColumnNames(cmd.Context())
 	before := list[:strings.LastIndex(list, ",")+1]
 	for _, name := range names {

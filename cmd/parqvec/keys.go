@@ -19,7 +19,8 @@ func (k *keyFlags) addTo(cmd *cobra.Command) {
 	complete(cmd, "aad-prefix", cobra.NoFileCompletions)
 }
 
-// around reads the keys only now, as the error of a flag's parser would show the flag's value.
+// around reads the keys and calls use. They are not read by the flag's parser,
+// whose errors would print the flag's value, which may be a key.
 func (k *keyFlags) around(use func(reader.Decryption) error) error {
 	decryption := reader.Decryption{AADPrefix: []byte(k.aadPrefix)}
 	if k.path != "" {

@@ -36,7 +36,8 @@ func TestEncryptedFilesOfOtherWriters(t *testing.T) {
 			lookup := withKeys(path, "--where", "id = 400")
 			compareRows(t, succeed(t, append([]string{"cat"}, lookup...)...), linesOf(rows)[200])
 			plan := succeed(t, append([]string{"explain", "--analyze"}, lookup...)...)
-			if wantAll(t, plan, "skipped by statistics: 1\n", "pages read: 4\n"); strings.Contains(plan, "pages skipped by the page index: 0") {
+			wantAll(t, plan, "skipped by statistics: 1\n", "pages read: 4\n")
+			if strings.Contains(plan, "pages skipped by the page index: 0") {
 				t.Errorf("no page was skipped:\n%s", plan)
 			}
 			if strings.Contains(path, "arrowgo") {
@@ -96,7 +97,8 @@ func TestBadKeyFilesShowNoKey(t *testing.T) {
 	check := func(keys, want string) {
 		t.Helper()
 		stderr := fail(t, "count", "--keys", keys, uniform).stderr
-		if wantAll(t, stderr, want); strings.Contains(stderr, footerKey[:8]) || strings.Contains(stderr, other[:8]) {
+		wantAll(t, stderr, want)
+		if strings.Contains(stderr, footerKey[:8]) || strings.Contains(stderr, other[:8]) {
 			t.Errorf("%q shows a key", stderr)
 		}
 	}

@@ -31,7 +31,7 @@ const (
 )
 
 func main() {
-	surviveClosedPipe()
+	ignoreSIGPIPE()
 	os.Exit(run(os.Args[1:], os.Stdout, os.Stderr))
 }
 
@@ -74,7 +74,7 @@ func rootCommand(stdout *output, stderr io.Writer) *cobra.Command {
 	root.AddCommand(catCommand(), showCommand(), explainCommand(), schemaCommand(), metaCommand(), countCommand(), verifyCommand(), benchCommand(), sparkWorkerCommand())
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	// Left to itself, this command succeeds with its help, which a shell would then run.
+	// By default this command prints its help and succeeds, and `source <(…)` would then run the help text.
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.RunE = func(*cobra.Command, []string) error { return errors.New("completion needs the name of a shell") }
@@ -90,7 +90,7 @@ func version() string {
 	return fmt.Sprintf("%s\n%s %s/%s, %s kernels", module, runtime.Version(), runtime.GOOS, runtime.GOARCH, cpu.Kernels())
 }
 
-// refuseCommand stands in for cobra's suggestions, which take several lines.
+// refuseCommand reports an unknown command in one line. Cobra's own suggestions take several.
 func refuseCommand(root *cobra.Command, args []string) error {
 	if len(args) == 0 || args[0] == "" {
 		return errors.New("no command given; try 'parqvec show FILE'")

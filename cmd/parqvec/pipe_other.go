@@ -7,7 +7,7 @@ import (
 	"syscall"
 )
 
-func surviveClosedPipe() {}
+func ignoreSIGPIPE() {}
 
 func isClosedPipe(err error) bool {
 	const brokenPipe, noData syscall.Errno = 109, 232 // as Windows numbers them

@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// surviveClosedPipe makes a write to one fail, so that the progress bar is cleared before the end.
-func surviveClosedPipe() { signal.Ignore(syscall.SIGPIPE) }
+// ignoreSIGPIPE makes a write to a closed pipe return an error, so that the progress bar is cleared before the exit.
+func ignoreSIGPIPE() { signal.Ignore(syscall.SIGPIPE) }
 
 func isClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }

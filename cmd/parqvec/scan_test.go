@@ -49,7 +49,7 @@ func TestOffsetAndLimitCountAcrossFiles(t *testing.T) {
 	paths := slices.Repeat([]string{orders}, 4)
 	rows := slices.Repeat(linesOf(readText(t, filepath.Join(testdata, "orders.expected.jsonl.gz"))), 4)
 	rng := rand.New(rand.NewPCG(1, 1))
-	// Positions crowd at both ends, where the seams are.
+	// Positions are biased to both ends, where the boundary cases are.
 	position := func() int { return []int{rng.IntN(16), max(0, len(rows)+2-rng.IntN(16))}[rng.IntN(2)] }
 	for range 100 {
 		offset := position()

@@ -14,7 +14,7 @@ import (
 	"github.com/parqvec/parqvec/internal/base/progress"
 )
 
-// An output is standard output. It keeps its first error, to tell that from one of the input.
+// An output is standard output. It keeps its first error, so that write errors can be told from read errors.
 type output struct {
 	w          io.Writer
 	isTerminal bool
@@ -79,9 +79,13 @@ func animate(bar *tool.ProgressBar, done <-chan struct{}) {
 	}
 }
 
-// interruptSelf lets the signal end the program, since only then does a shell end its loop or script too.
+// interruptSelf raises SIGINT again. A shell stops its loop or script only if the program dies of the signal.
 func interruptSelf() {
-	if self, err := os.FindProcess(os.Getpid()); err != nil || self.Signal(os.Interrupt) != nil {
+	self, err := os.FindProcess(os.Getpid())
+	if err == nil {
+		err = self.Signal(os.Interrupt)
+	}
+	if err != nil {
 		os.Exit(exitInterrupted) // Windows cannot send it
 	}
 }

@@ -73,12 +73,12 @@ func WriteStream(w io.Writer, schema *vector.Schema, batches iter.Seq2[*vector.B
 	if err != nil {
 		_, _ = out.WriteString(cutMessage) // out keeps a failure for Flush
 	}
-	// A failed write comes first, since the IPC writer would bury its cause.
+	// A write error takes priority, since the IPC writer would hide its cause.
 	return cmp.Or(out.Flush(), err)
 }
 
-// cutMessage announces 256 bytes of metadata, and has fewer. The format has no message
-// for an error, and readers take a stream that just stops between messages for whole.
+// cutMessage is a truncated message: it announces 256 bytes of metadata, and has fewer. The format cannot
+// signal an error, and readers treat a stream that stops between messages as complete.
 const cutMessage = "\xff\xff\xff\xff\x00\x01\x00\x00" + "parqvec failed: this stream is incomplete"
 
 func writeRecords(out *bufio.Writer, schema *vector.Schema, batches iter.Seq2[*vector.Batch, error], opts Options) error {

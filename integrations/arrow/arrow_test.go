@@ -209,7 +209,8 @@ func TestReleaseEndsTheLoop(t *testing.T) {
 	}, counting(t))
 	check(t, err)
 	records.Next()
-	if records.Release(); !ended || scanner.Stats().RowsReturned != 1 {
+	records.Release()
+	if !ended || scanner.Stats().RowsReturned != 1 {
 		t.Errorf("ended: %t, %+v", ended, scanner.Stats())
 	}
 }

@@ -10,12 +10,12 @@ import (
 	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
-// A dictionary holds the entries of one categorical column: the file's categories in
-// their order, which ranks them, and then any other values of the record in the making.
+// A dictionary holds the entries of one categorical column: first the file's categories, in
+// the order that ranks them, and then any other values of the current record.
 type dictionary struct {
 	fillEntries filler
 
-	categories    *column.Data // that entries starts with
+	categories    *column.Data // the first entries
 	numCategories int
 	entries       *column.Data
 	indexOf       map[string]int32
@@ -32,7 +32,7 @@ func (d *dictionary) fill(c *converter, m *mapping, s slots) (contents, error) {
 	if err := d.startFrom(s.Categories); err != nil {
 		return contents{}, err
 	}
-	buffer, room := c.buffer(4*s.size()), len(d.entries.Bytes)+min(c.maxBytes, math.MaxInt32-len(d.entries.Bytes))
+	buffer, byteLimit := c.buffer(4*s.size()), len(d.entries.Bytes)+min(c.maxBytes, math.MaxInt32-len(d.entries.Bytes))
 	indices := mem.Cast[int32](buffer.Bytes())
 	clear(indices)
 	for i := range indices {
@@ -46,7 +46,7 @@ func (d *dictionary) fill(c *converter, m *mapping, s slots) (contents, error) {
 			continue
 		}
 		var err error
-		if indices[i], err = d.index(value, room); err != nil {
+		if indices[i], err = d.index(value, byteLimit); err != nil {
 			return contents{}, err
 		}
 	}
@@ -54,7 +54,7 @@ func (d *dictionary) fill(c *converter, m *mapping, s slots) (contents, error) {
 	return contents{buffers: []*memory.Buffer{buffer}, dictionary: d.array}, err
 }
 
-// startFrom makes the entries those categories alone. A batch that has none keeps the last.
+// startFrom resets the entries to the categories. If they are nil, it keeps the previous categories.
 func (d *dictionary) startFrom(categories *column.Data) error {
 	if categories == nil || categories == d.categories {
 		d.truncate(d.numCategories)
@@ -96,13 +96,13 @@ func (d *dictionary) index(value []byte, maxBytes int) (int32, error) {
 	return index, column.AppendSpan(d.entries, value)
 }
 
-// makeArray leaves an array that is still right, so that a stream sends it only once.
+// makeArray builds the Arrow array of the entries. It reuses an unchanged one, so that a stream sends it only once.
 func (d *dictionary) makeArray(c *converter, m *mapping) error {
 	if d.array != nil {
 		return nil
 	}
 	defer func(maxBytes int) { c.maxBytes = maxBytes }(c.maxBytes)
-	c.maxBytes = math.MaxInt32 // fewer rows would not make the categories fewer
+	c.maxBytes = math.MaxInt32 // splitting the record would not shrink the categories
 	filled, err := d.fillEntries(c, m, slots{d.entries, 0, d.entries.Len})
 	if err != nil {
 		return err

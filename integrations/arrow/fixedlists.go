@@ -45,7 +45,7 @@ func slotBytes(d *column.Data) int {
 	return size
 }
 
-// padLists returns the elements of the lists, with so many nulls for each that is null.
+// padLists returns the elements of the lists, with length nulls in place of each null list.
 func padLists(s slots, length int) (*column.Data, error) {
 	padded := column.NewLike(s.Children[0])
 	for i := s.start; i < s.end; i++ {

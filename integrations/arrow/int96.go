@@ -9,7 +9,7 @@ import (
 	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
-// fillWholeMicros refuses to drop the nanoseconds beside a timestamp.
+// fillWholeMicros fills microsecond timestamps, and fails rather than drop an INT96 value's nanoseconds.
 func fillWholeMicros(c *converter, m *mapping, s slots) (contents, error) {
 	for i := s.start; i < s.end && (len(s.Nanos) > 0 || s.Indexed && len(s.Dictionary.Nanos) > 0); i++ {
 		if !s.IsNull(i) && s.NanosAt(i) != 0 {

@@ -2,8 +2,8 @@ package arrow
 
 import "github.com/parqvec/parqvec/internal/base/mem"
 
-// pool allocates from the buffers that scans reuse. It suits only records that
-// never leave this package: its memory is not cleared, and outlives its release.
+// pool is an Arrow allocator backed by the scans' buffer pool. It suits only records that never
+// leave this package: its memory is not zeroed, and is reused after its release.
 type pool struct{}
 
 func (pool) Allocate(size int) []byte { return mem.Get[byte](size) }

@@ -20,8 +20,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// splitBytes is the most bytes of one column's strings in a record of several
-// rows. A batch can stand for far more, as its rows may share a dictionary's entry.
+// splitBytes bounds the bytes of one column's strings in a record of several rows. A
+// batch can expand to far more, as its rows may share a dictionary entry.
 const splitBytes = 64 << 20
 
 var errTooLarge = errs.Limit("one row has more bytes than Arrow's 32-bit offsets reach")
@@ -36,9 +36,9 @@ type converter struct {
 
 	dictionaries map[*dictionary]arrow.ArrayData // the last array of each, which records share
 
-	// These belong to the record in the making.
+	// State of the record that is being built.
 	maxBytes int
-	held     []interface{ Release() } // its parts, which it retains once it is whole
+	held     []interface{ Release() } // its parts, released once the finished record has retained them
 }
 
 func newConverter(schema *vector.Schema, opts Options, sharing sharing) (*converter, error) {
@@ -90,7 +90,8 @@ func (c *converter) split(batch *column.Batch, start, end int, yield func(arrow.
 
 func (c *converter) record(batch *column.Batch, start, end int) (arrow.RecordBatch, error) {
 	defer c.releaseHeld()
-	if c.maxBytes = splitBytes; end-start == 1 {
+	c.maxBytes = splitBytes
+	if end-start == 1 {
 		c.maxBytes = math.MaxInt32
 	}
 	columns, err := c.arrays(c.columns, batch.Columns, start, end)
@@ -113,7 +114,7 @@ func (c *converter) releaseHeld() {
 	c.held = c.held[:0]
 }
 
-// keep retains a dictionary's array beyond the record in the making, in place of its last.
+// keep retains a dictionary's array for later records, and releases the previous one.
 func (c *converter) keep(d *dictionary, entries arrow.ArrayData) {
 	if last := c.dictionaries[d]; last != nil {
 		last.Release()

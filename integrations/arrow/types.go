@@ -17,7 +17,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A mapping is the Arrow field of a column or of a part of one, and the way to its values.
+// A mapping is the Arrow field for a column or a nested field, with the function that converts its values.
 type mapping struct {
 	arrow.Field
 	fill  filler
@@ -90,6 +90,7 @@ func mapType(t *vector.Type, parts []arrow.Field, opts Options) (arrow.DataType,
 	if same, ok := sameBytes[t.Kind]; ok {
 		return same, fillFixed, nil
 	}
+	//exhaustive:ignore sameBytes has the plain numbers, and any other kind is an error
 	switch t.Kind {
 	case vector.KindBool:
 		return arrow.FixedWidthTypes.Boolean, fillBools, nil

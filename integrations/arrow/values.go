@@ -13,7 +13,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// slots are those of a column from start up to end.
+// slots is the range [start, end) of a column.
 type slots struct {
 	*column.Data
 	start, end int
@@ -30,7 +30,7 @@ type contents struct {
 
 func flat(buffers ...*memory.Buffer) contents { return contents{buffers: buffers} }
 
-// A filler gives slots the layout of an Arrow type.
+// A filler converts slots to the layout of an Arrow type.
 type filler func(*converter, *mapping, slots) (contents, error)
 
 func fillNulls(_ *converter, _ *mapping, s slots) (contents, error) {
@@ -57,7 +57,7 @@ func fillFixed(c *converter, _ *mapping, s slots) (contents, error) {
 	return flat(buffer), nil
 }
 
-// copyTo writes the slots side by side, looked up if their dictionary was kept.
+// copyTo writes the values contiguously, and decodes them if they are dictionary indices.
 func (s slots) copyTo(dst []byte) {
 	if !s.Indexed {
 		copy(dst, s.Values[s.start*s.Width:])
@@ -99,7 +99,8 @@ func widenDecimals(dst []vector.Int128, src []int64) error {
 
 func narrowTimes(dst []int32, src []int64) error {
 	for i, millis := range src {
-		if dst[i] = int32(millis); int64(dst[i]) != millis {
+		dst[i] = int32(millis)
+		if int64(dst[i]) != millis {
 			return errs.Limit("a time of %d milliseconds does not fit Arrow's 32 bits", millis)
 		}
 	}

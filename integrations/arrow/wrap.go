@@ -20,11 +20,12 @@ const (
 
 const (
 	alignment = 8 // that Arrow asks of a buffer
-	// maxPinned is the largest buffer that a record keeps alive for less than half of it. Ordinary pages are smaller.
+	// maxPinned is the largest buffer that a record may keep alive while it
+	// uses less than half of it. Ordinary pages are smaller.
 	maxPinned = 2 << 20
 )
 
-// wrap returns a buffer that shows part, or nil if part has to be copied. owner may be nil.
+// wrap returns a zero-copy Arrow buffer over part, or nil if part has to be copied. owner may be nil.
 func (c *converter) wrap(part []byte, owner *mem.Buffer) *memory.Buffer {
 	if c.sharing == shareAll {
 		return memory.NewBufferBytes(part)

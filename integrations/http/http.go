@@ -27,10 +27,10 @@ type Options struct {
 	// Header is added to each request, as for Authorization. A redirect to another server does not get it.
 	Header http.Header
 
-	// Attempts is how often a read is tried, if it fails in a way that may pass. 0 means 4.
+	// Attempts is how often a read is tried, if its failures are transient. 0 means 4.
 	Attempts int
 
-	// StallTimeout ends an attempt that has waited so long for an answer, or for its next 16 KiB. 0 means 10 s.
+	// StallTimeout ends an attempt that has waited this long for a response, or for its next 16 KiB. 0 means 10 s.
 	StallTimeout time.Duration
 }
 
@@ -48,7 +48,7 @@ func OpenFile(ctx context.Context, url string, opts Options, open reader.OpenOpt
 	return reader.OpenSource(ctx, source, open)
 }
 
-// A Source is the version of a file that its first read finds. It is a [reader.ParallelSource].
+// A Source reads one version of a file: the one that its first read finds. It is a [reader.ParallelSource].
 type Source struct {
 	object reader.ParallelSource
 	name   string
@@ -58,7 +58,7 @@ type Source struct {
 func NewSource(rawURL string, opts Options) (*Source, error) {
 	u, err := url.Parse(rawURL)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
-		// Of a malformed URL, any part may be a secret.
+		// The URL is not quoted: if it is malformed, any part may be a secret.
 		return nil, errors.New("the URL is malformed: it must be like https://host/path, with special characters escaped")
 	}
 	policy := remote.Policy{Attempts: opts.Attempts, StallTimeout: opts.StallTimeout}
@@ -71,9 +71,9 @@ func NewSource(rawURL string, opts Options) (*Source, error) {
 			template.Header.Add(name, value)
 		}
 	}
-	// Ranges count the bytes of an encoding, so there must be none.
+	// Ranges would refer to the encoded bytes, so ask for no content encoding.
 	template.Header.Set("Accept-Encoding", "identity")
-	s := server{keepingSecrets(cmp.Or(opts.Client, defaultClient), opts.Header), template}
+	s := server{withSafeRedirects(cmp.Or(opts.Client, defaultClient), opts.Header), template}
 	return &Source{remote.NewObject(s.get, policy, ""), u.Scheme + "://" + u.Host + u.EscapedPath()}, nil
 }
 
@@ -93,11 +93,12 @@ func (s *Source) ReadAt(ctx context.Context, p []byte, offset int64) (int, error
 // ParallelReads implements [reader.ParallelSource].
 func (s *Source) ParallelReads() int { return s.object.ParallelReads() }
 
-// keepingSecrets returns a client that tells no other server the user's header fields, nor the URL with its query.
-func keepingSecrets(client *http.Client, secret http.Header) *http.Client {
+// withSafeRedirects returns a client that sends no Referer on a redirect, since the URL's query may be
+// secret, and that drops the user's headers when the host changes or HTTPS becomes HTTP.
+func withSafeRedirects(client *http.Client, secret http.Header) *http.Client {
 	const maxRedirects = 10 // as in net/http
-	careful := *client
-	careful.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+	safe := *client
+	safe.CheckRedirect = func(next *http.Request, via []*http.Request) error {
 		next.Header.Del("Referer")
 		if first := via[0].URL; next.URL.Host != first.Host || next.URL.Scheme == "http" && first.Scheme == "https" {
 			for name := range secret {
@@ -113,7 +114,7 @@ func keepingSecrets(client *http.Client, secret http.Header) *http.Client {
 		}
 		return nil
 	}
-	return &careful
+	return &safe
 }
 
 type server struct {

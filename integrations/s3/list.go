@@ -17,7 +17,7 @@ import (
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
 
-// Stat implements [storage.FS]. A directory is a bucket, or what some key has before a slash.
+// Stat implements [storage.FS]. A directory is a bucket, or a prefix of some key that ends before a slash.
 func (f *FS) Stat(ctx context.Context, name string) (storage.Entry, error) {
 	at, err := parsePath(name)
 	if err != nil {
@@ -31,36 +31,37 @@ func (f *FS) Stat(ctx context.Context, name string) (storage.Entry, error) {
 	return entry, nil
 }
 
-func (f *FS) stat(ctx context.Context, at place) (file storage.Entry, fileErr error) {
-	if fileErr = fs.ErrNotExist; at.prefix() != at.key {
+func (f *FS) stat(ctx context.Context, at objectPath) (file storage.Entry, fileErr error) {
+	fileErr = fs.ErrNotExist
+	if at.prefix() != at.key {
 		file, fileErr = f.head(ctx, at)
 	}
 	// An empty object may mark a directory, and a policy may allow only the keys below one.
 	if fileErr == nil && file.Size > 0 || fileErr != nil && !errors.Is(fileErr, fs.ErrNotExist) && !errors.Is(fileErr, fs.ErrPermission) {
 		return file, fileErr
 	}
-	page, err := ask(ctx, f, at.bucket, f.client.ListObjectsV2, &s3.ListObjectsV2Input{
+	page, err := sendWithRetries(ctx, f, at.bucket, f.client.ListObjectsV2, &s3.ListObjectsV2Input{
 		Bucket: &at.bucket, Prefix: new(at.prefix()), MaxKeys: new(int32(1)), EncodingType: types.EncodingTypeUrl,
 	})
 	switch {
 	case err == nil && (len(page.Contents) > 0 || aws.ToBool(page.IsTruncated) || at.key == ""):
 		return storage.Entry{IsDir: true}, nil
-	case err != nil && fileErr != nil: // this one has a code, for which an answer to HEAD has no room
+	case err != nil && fileErr != nil: // prefer the listing's error: it has a code, which a response to HEAD lacks
 		return file, err
 	}
 	return file, fileErr
 }
 
-func (f *FS) head(ctx context.Context, at place) (storage.Entry, error) {
-	o, err := ask(ctx, f, at.bucket, f.client.HeadObject, &s3.HeadObjectInput{Bucket: &at.bucket, Key: &at.key})
+func (f *FS) head(ctx context.Context, at objectPath) (storage.Entry, error) {
+	o, err := sendWithRetries(ctx, f, at.bucket, f.client.HeadObject, &s3.HeadObjectInput{Bucket: &at.bucket, Key: &at.key})
 	if err != nil {
 		return storage.Entry{}, err
 	}
 	return storage.Entry{Size: aws.ToInt64(o.ContentLength), ModTime: aws.ToTime(o.LastModified), Version: aws.ToString(o.ETag)}, nil
 }
 
-// prefix returns what the keys start with that lie in the place, as a directory.
-func (at place) prefix() string {
+// prefix returns the prefix of the keys inside the path, taken as a directory.
+func (at objectPath) prefix() string {
 	if at.key == "" || strings.HasSuffix(at.key, "/") {
 		return at.key
 	}
@@ -75,7 +76,7 @@ func (f *FS) List(ctx context.Context, dir string) ([]storage.Entry, error) {
 	}
 	entries, err := f.list(ctx, at)
 	if err == nil && len(entries) == 0 {
-		_, err = f.stat(ctx, place{at.bucket, at.prefix()})
+		_, err = f.stat(ctx, objectPath{at.bucket, at.prefix()})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("listing %s: %w", dir, err)
@@ -89,11 +90,11 @@ func (f *FS) List(ctx context.Context, dir string) ([]storage.Entry, error) {
 	}), nil
 }
 
-func (f *FS) list(ctx context.Context, at place) (entries []storage.Entry, err error) {
+func (f *FS) list(ctx context.Context, at objectPath) (entries []storage.Entry, err error) {
 	// Keys are asked for escaped, as XML cannot hold every character.
 	input := &s3.ListObjectsV2Input{Bucket: &at.bucket, Prefix: new(at.prefix()), Delimiter: new("/"), EncodingType: types.EncodingTypeUrl}
 	for tokens := map[string]bool{"": true}; ; {
-		page, err := ask(ctx, f, at.bucket, f.client.ListObjectsV2, input)
+		page, err := sendWithRetries(ctx, f, at.bucket, f.client.ListObjectsV2, input)
 		if err != nil {
 			return nil, err
 		}
@@ -126,7 +127,8 @@ func appendPage(entries []storage.Entry, page *s3.ListObjectsV2Output, prefix st
 			}
 		}
 		name, isBelow := strings.CutPrefix(key, prefix)
-		if e.Name = strings.TrimSuffix(name, "/"); !isBelow || strings.Contains(e.Name, "/") {
+		e.Name = strings.TrimSuffix(name, "/")
+		if !isBelow || strings.Contains(e.Name, "/") {
 			return nil, fmt.Errorf("the server lists the key %q, which was not asked for", key)
 		}
 		if e.Name == "" && (e.IsDir || e.Size > 0) {

@@ -18,7 +18,7 @@ import (
 )
 
 // get is a remote.Getter. It leaves out If-Unmodified-Since, as S3 has ETags.
-func (f *FS) get(ctx context.Context, at place, r remote.Request) (*http.Response, error) {
+func (f *FS) get(ctx context.Context, at objectPath, r remote.Request) (*http.Response, error) {
 	input := &s3.GetObjectInput{Bucket: &at.bucket, Key: &at.key, Range: &r.Range}
 	if r.IfMatch != "" {
 		input.IfMatch = &r.IfMatch
@@ -37,8 +37,8 @@ func (f *FS) get(ctx context.Context, at place, r remote.Request) (*http.Respons
 
 type operation[In, Out any] = func(context.Context, *In, ...func(*s3.Options)) (*Out, error)
 
-// ask makes a request whose answer is read whole, with retries.
-func ask[In, Out any](ctx context.Context, f *FS, bucket string, op operation[In, Out], input *In) (output *Out, err error) {
+// sendWithRetries makes a request whose response is read whole, and retries transient failures.
+func sendWithRetries[In, Out any](ctx context.Context, f *FS, bucket string, op operation[In, Out], input *In) (output *Out, err error) {
 	err = f.policy.Do(ctx, func(ctx context.Context, _ func()) error {
 		output, err = send(ctx, f, bucket, op, input)
 		return err
@@ -62,7 +62,7 @@ func send[In, Out any](ctx context.Context, f *FS, bucket string, op operation[I
 			output, err = op(ctx, input, inRegion)
 		}
 	}
-	return output, explain(err)
+	return output, translateError(err)
 }
 
 // responseOf returns the answer of S3 itself behind an error, and not that of a service for credentials.
@@ -79,8 +79,8 @@ func responseOf(err error) *http.Response {
 
 var codeSyntax = regexp.MustCompile(`^[A-Za-z]{1,40}$`)
 
-// explain turns an error of the SDK into one that names the cause, and tells whether to try again.
-func explain(err error) error {
+// translateError turns an error of the SDK into one that names the cause, and tells whether to retry.
+func translateError(err error) error {
 	outer, ok := errors.AsType[*smithy.OperationError](err)
 	if !ok {
 		return err

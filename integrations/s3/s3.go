@@ -33,11 +33,11 @@ type Options struct {
 	// usual settings, from the environment and the shared files. Its retryer is not used.
 	Client *s3.Client
 
-	// Attempts is how often a request is tried, if it fails in a way that may
-	// pass. 0 means the client's RetryMaxAttempts, as from AWS_MAX_ATTEMPTS, or else 4.
+	// Attempts is how often a request is tried, if its failures are transient. 0 means the
+	// client's RetryMaxAttempts, as from AWS_MAX_ATTEMPTS, or else 4.
 	Attempts int
 
-	// StallTimeout ends an attempt that has waited so long for an answer, or for its next 16 KiB. 0 means 10 s.
+	// StallTimeout ends an attempt that has waited this long for a response, or for its next 16 KiB. 0 means 10 s.
 	StallTimeout time.Duration
 
 	_ [0]func() // not comparable, so that it can gain any field
@@ -47,12 +47,12 @@ type Options struct {
 type FS struct {
 	client  *s3.Client
 	policy  remote.Policy
-	regions sync.Map // by bucket, of those that lie outside the client's
+	regions sync.Map // bucket to region, for buckets outside the client's region
 }
 
 var _ storage.ParallelFS = (*FS)(nil)
 
-// New reads the settings. Credentials are sought by the first request.
+// New loads the settings. Credentials are loaded by the first request.
 func New(ctx context.Context, opts Options) (*FS, error) {
 	client := opts.Client
 	if client == nil {
@@ -66,9 +66,9 @@ func New(ctx context.Context, opts Options) (*FS, error) {
 	if err := policy.Validate(); err != nil {
 		return nil, err
 	}
-	// The SDK's retries end with a response's header, and would multiply ours, which take in its body.
+	// The SDK retries only until a response's header arrives. Ours also cover the body, and the two would multiply.
 	settings.Retryer, settings.RetryMaxAttempts = aws.NopRetryer{}, 0
-	// An object's checksum says nothing of a range.
+	// An object's checksum cannot validate a range of it.
 	settings.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
 	return &FS{client: s3.New(settings), policy: policy}, nil
 }
@@ -116,16 +116,16 @@ func (*FS) URI(path string) string {
 	return (&url.URL{Scheme: scheme, Host: bucket, Path: "/" + key}).String()
 }
 
-type place struct{ bucket, key string }
+type objectPath struct{ bucket, key string }
 
-func parsePath(path string) (place, error) {
+func parsePath(path string) (objectPath, error) {
 	_, rest, _ := strings.Cut(path, "://")
 	bucket, key, _ := strings.Cut(rest, "/")
 	switch {
 	case strings.ContainsAny(bucket, ":@?"):
-		return place{}, errors.New("an S3 path is like s3://bucket/key: credentials, ports and queries have no place in it")
+		return objectPath{}, errors.New("an S3 path is like s3://bucket/key: credentials, ports and queries have no place in it")
 	case !remote.IsS3(path) || bucket == "":
-		return place{}, fmt.Errorf("%s is no path like s3://bucket/key", path)
+		return objectPath{}, fmt.Errorf("%s is no path like s3://bucket/key", path)
 	}
-	return place{bucket, key}, nil
+	return objectPath{bucket, key}, nil
 }

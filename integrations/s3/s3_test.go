@@ -84,7 +84,8 @@ func TestADatasetIsListedInPages(t *testing.T) {
 	for _, path := range []string{"s3://b/t", "s3://b/t/", "s3a://b/t"} {
 		frame := must(load(t, nil, path))
 		wantRows(t, must(frame.Where(filter.Ge("shop", 5))), rows[25:])
-		if wantRows(t, frame, rows); len(frame.Skipped()) > 0 {
+		wantRows(t, frame, rows)
+		if len(frame.Skipped()) > 0 {
 			t.Errorf("left out %v", frame.Skipped())
 		}
 	}

@@ -78,7 +78,8 @@ func TestAgainstARealServer(t *testing.T) {
 		return must(s3.New(ctx, s3.Options{})).OpenFile(ctx, "s3://test/"+key, reader.OpenOptions{})
 	}
 	wantKind := func(err, kind error) {
-		if t.Log(err); !errors.Is(err, kind) {
+		t.Log(err)
+		if !errors.Is(err, kind) {
 			t.Errorf("want an error of the kind %q", kind)
 		}
 	}

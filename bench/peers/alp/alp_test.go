@@ -64,7 +64,8 @@ func race[T float32 | float64](b *testing.B, t arrow.DataType) {
 	} {
 		b.Run("reader="+r.name, func(b *testing.B) {
 			var got []T
-			if r.scan(func(values []T) { got = append(got, values...) }); !slices.Equal(got, prices) {
+			r.scan(func(values []T) { got = append(got, values...) })
+			if !slices.Equal(got, prices) {
 				b.Fatal("the values differ")
 			}
 			for b.Loop() {

@@ -71,13 +71,15 @@ func (s streams) add(name string, v vector.Vector, slots []int) error {
 	flags := make([]bool, len(slots))
 	var valid []int
 	for i, slot := range slots {
-		if flags[i] = !v.IsNull(slot); flags[i] {
+		flags[i] = !v.IsNull(slot)
+		if flags[i] {
 			valid = append(valid, slot)
 		}
 	}
 	if err := s.write(name+" validity", flags); err != nil {
 		return err
 	}
+	//exhaustive:ignore scalars fails on a kind that it does not know
 	switch v.Type().Kind {
 	case vector.KindStruct:
 		return s.addFields(name, v, valid)
@@ -147,6 +149,7 @@ func (s streams) addStrings(name string, v vector.Vector, slots []int) error {
 
 // scalars knows the types of the corpus.
 func scalars(v vector.Vector, slots []int) (any, error) {
+	//exhaustive:ignore vector.Values fails on a kind that is not held as int64
 	switch v.Type().Kind {
 	case vector.KindBool:
 		bits, err := v.Bools()

@@ -17,8 +17,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A Timing has the least of each measure over several runs of a scan. Noise
-// only ever adds to one, and the first run pays for filling the pools.
+// A Timing has the minimum of each measure over several runs of a scan. Noise only
+// ever adds time, and the first run pays for filling the buffer pool.
 type Timing struct {
 	Rows       int64   `json:"rows"`
 	CPUMillis  float64 `json:"cpu_ms"`
@@ -40,7 +40,7 @@ func (s Scan) Bench(ctx context.Context, seconds float64, work Work) (Timing, er
 			return Timing{}, err
 		}
 		if runs == 1 {
-			// A bar has followed the first run. From here on it follows the clock.
+			// The progress bar showed the first run's work. From here on it shows the elapsed time.
 			best, s, ctx = run, s.quiet(), progress.With(ctx, nil)
 			meter.Reset()
 			meter.Expect(int64(seconds * float64(time.Second)))
@@ -88,7 +88,8 @@ func (s Scan) consume(ctx context.Context, work Work) (int64, error) {
 	var numRows atomic.Int64
 	var projections sync.Map // by worker
 	use := func(batch *vector.Batch, worker int) error {
-		if numRows.Add(int64(batch.NumRows())); !work.AsRows {
+		numRows.Add(int64(batch.NumRows()))
+		if !work.AsRows {
 			return nil
 		}
 		projection, ok := projections.Load(worker)

@@ -17,7 +17,7 @@ func processTime() (time.Duration, error) {
 	return elapsed(kernel) + elapsed(user), os.NewSyscallError("GetProcessTimes", err)
 }
 
-// elapsed reads a Filetime as a length of time. Its own Nanoseconds takes it for a date.
+// elapsed converts a Filetime to a duration. Filetime.Nanoseconds would treat it as a date.
 func elapsed(t syscall.Filetime) time.Duration {
 	return (time.Duration(t.HighDateTime)<<32 | time.Duration(t.LowDateTime)) * 100 * time.Nanosecond
 }

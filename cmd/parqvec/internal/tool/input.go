@@ -31,13 +31,13 @@ type Input struct {
 	buckets func() (*s3.FS, error)
 }
 
-// NewInput returns an Input that seeks S3's credentials once, and only if a path needs them.
+// NewInput returns an Input that loads S3 credentials once, and only if a path needs them.
 func NewInput(paths []string) Input {
 	connect := func() (*s3.FS, error) { return s3.New(context.Background(), s3.Options{}) }
 	return Input{Paths: paths, buckets: sync.OnceValues(connect)}
 }
 
-// withSource lends the bytes of one file to use.
+// withSource opens one file, calls use, and closes it.
 func (in Input) withSource(ctx context.Context, path string, use func(reader.Source) error) error {
 	files, names, err := in.storageOf(path)
 	if err != nil {
@@ -67,7 +67,7 @@ func (in Input) withFile(ctx context.Context, path string, use func(*reader.File
 	})
 }
 
-// load opens the paths as one dataset. options are the command's own, which those of the user replace.
+// load opens the paths as one dataset. options are the command's defaults, which the user's options override.
 func (in Input) load(ctx context.Context, session *scanexec.Session, schema *vector.Schema, options map[string]string, paths ...string) (*scanexec.Frame, error) {
 	opts := scanexec.LoadOptions{Schema: schema, Options: map[string]string{"readhiddenroots": "true"}}
 	for name, value := range in.Limits.Changed() {

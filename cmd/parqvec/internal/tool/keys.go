@@ -26,8 +26,8 @@ func (k Keys) Find(_ context.Context, metadata []byte, _ []string) ([]byte, erro
 	return k[crypt.MetadataText(metadata)], nil
 }
 
-// ReadKeys reads a JSON object from key metadata to base64 keys. Its errors quote
-// nothing of the file, not even a name, since a key may stand where it should not.
+// ReadKeys reads a JSON object from key metadata to base64 keys. Its errors quote nothing from
+// the file, not even a name, since a key may have been put there by mistake.
 func ReadKeys(path string) (Keys, error) {
 	if strings.HasPrefix(strings.TrimSpace(path), "{") {
 		return nil, errors.New("keys must be in a file: on the command line, other users can see them")
@@ -51,7 +51,7 @@ func ReadKeys(path string) (Keys, error) {
 	return keys, nil
 }
 
-// asUTF8 undoes what Windows does to text: a byte order mark, and PowerShell's UTF-16.
+// asUTF8 handles files saved on Windows: it drops a byte order mark, and converts PowerShell's UTF-16.
 func asUTF8(text []byte) []byte {
 	if units, ok := bytes.CutPrefix(text, []byte{0xff, 0xfe}); ok {
 		return []byte(string(utf16.Decode(mem.Cast[uint16](bytes.Clone(units)))))

@@ -54,12 +54,13 @@ func (s Scan) CatUnsafeRows(ctx context.Context, w io.Writer) error {
 	})
 }
 
-// unfinishedRow is a length without its row. The stream has no end marker, so only this keeps a reader from taking a part for the whole.
+// unfinishedRow is a length without its row. The stream has no end marker, so
+// this is written after an error to make the consumer fail too.
 const unfinishedRow = "\x00\x00\x00\x08"
 
 // Show prints the first n rows as Spark's table.
 func (s Scan) Show(ctx context.Context, w io.Writer, n, truncate int) error {
-	// One more row tells whether there are others. A filter's scan gets no limit, which would take its workers away.
+	// One extra row tells whether there are more. A filtered scan gets no limit, which would cost it its parallel workers.
 	if enough := int64(n) + 1; s.Options.Filter == nil && (s.Options.Limit == nil || *s.Options.Limit > enough) {
 		s.Options.Limit = &enough
 	}
@@ -68,7 +69,7 @@ func (s Scan) Show(ctx context.Context, w io.Writer, n, truncate int) error {
 
 // Count prints the number of rows. It decodes only the filter's columns.
 func (s Scan) Count(ctx context.Context, w io.Writer) error {
-	if len(s.Options.Columns) > 0 { // they do not count, but they must exist
+	if len(s.Options.Columns) > 0 { // they do not affect the count, but they must exist
 		if err := s.quiet().withBatches(ctx, func(*vector.Schema, batches) error { return nil }); err != nil {
 			return err
 		}

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// patience is how long the terminal is silent before the bar appears.
-	patience = 500 * time.Millisecond
+	// showDelay is how long the terminal must be idle before the bar appears.
+	showDelay = 500 * time.Millisecond
 	// figuresWidth holds "|| 100%  1000:00 left", and the "^C" that an interrupt echoes after it.
 	figuresWidth = 24
 	maxBarWidth  = 50
@@ -41,7 +41,7 @@ func NewProgressBar(terminal io.Writer, columns int, now time.Time) *ProgressBar
 	return &ProgressBar{terminal: terminal, barWidth: max(0, min(maxBarWidth, columns-figuresWidth-1)), start: now, lastOutput: now}
 }
 
-// Tick draws the bar if the work has moved. Work that waits for a pager thus leaves the screen to it.
+// Tick draws the bar if the work has advanced. So the bar does not draw over a pager that is blocking the output.
 func (b *ProgressBar) Tick(now time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -50,7 +50,8 @@ func (b *ProgressBar) Tick(now time.Time) {
 	if total != b.total {
 		b.start = now
 	}
-	if b.done, b.total = done, total; !moved || b.midLine || now.Sub(b.lastOutput) < patience {
+	b.done, b.total = done, total
+	if !moved || b.midLine || now.Sub(b.lastOutput) < showDelay {
 		return
 	}
 	b.line = append(b.line[:0], '\r')
@@ -60,14 +61,14 @@ func (b *ProgressBar) Tick(now time.Time) {
 		b.line = b.appendProgress(b.line, min(1, done/total), now.Sub(b.start))
 	}
 	b.line, b.shown = b.padded(b.line, figuresWidth-len("^C")), true
-	_, _ = b.terminal.Write(b.line) // the work is worth more than its bar
+	_, _ = b.terminal.Write(b.line) // a failure to draw must not fail the command
 }
 
 func (b *ProgressBar) appendProgress(buf []byte, fraction float64, elapsed time.Duration) []byte {
 	buf = append(appendBar(append(buf, '|'), fraction, b.barWidth), "| "...)
 	buf = append(strconv.AppendInt(buf, int64(100*fraction), 10), '%')
-	// The first moments say little, and four digits of minutes are all that fit.
-	if left := elapsed.Seconds() * (1 - fraction) / fraction; elapsed >= patience && left < 9999*60 {
+	// An early estimate is unreliable, and only four digits of minutes fit.
+	if left := elapsed.Seconds() * (1 - fraction) / fraction; elapsed >= showDelay && left < 9999*60 {
 		seconds := int64(left + 0.5)
 		buf = strconv.AppendInt(append(buf, "  "...), seconds/60, 10)
 		buf = append(append(buf, ':', '0'+byte(seconds%60/10), '0'+byte(seconds%10)), " left"...)
@@ -97,7 +98,7 @@ func (b *ProgressBar) clear() {
 	}
 }
 
-// Above returns a writer for other output to the bar's terminal, to which the bar gives way.
+// Above wraps a writer to the bar's terminal, so that the bar is cleared before each write.
 func (b *ProgressBar) Above(w io.Writer) io.Writer { return aboveBar{b, w} }
 
 type aboveBar struct {

@@ -13,7 +13,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A fact is a label and a text, side by side.
+// The report has two columns: a label and its text.
 const (
 	lineWidth  = 80
 	labelWidth = 16
@@ -25,12 +25,12 @@ type report struct{ out *bufio.Writer }
 
 func (r report) file(f *reader.File) error {
 	meta := f.Metadata()
-	r.fact("rows", "%d", f.NumRows())
-	r.fact("row groups", "%d", f.NumRowGroups())
-	r.fact("size", "%d bytes, %d of them in the footer", meta.Size, meta.FooterSize)
-	r.fact("version", "%d", meta.Version)
+	r.entry("rows", "%d", f.NumRows())
+	r.entry("row groups", "%d", f.NumRowGroups())
+	r.entry("size", "%d bytes, %d of them in the footer", meta.Size, meta.FooterSize)
+	r.entry("version", "%d", meta.Version)
 	if meta.CreatedBy != "" {
-		r.fact("created by", "%s", render.Printable(meta.CreatedBy))
+		r.entry("created by", "%s", render.Printable(meta.CreatedBy))
 	}
 	if meta.Encryption != nil {
 		r.encryption(meta.Encryption)
@@ -48,7 +48,7 @@ func (r report) file(f *reader.File) error {
 			r.chunk(&group.Columns[j])
 		}
 	})
-	// They come last, where a terminal still shows them.
+	// The shares come last, so that they do not scroll out of view.
 	if len(shares) > 0 {
 		fmt.Fprintln(r.out, "\nshare of the file")
 	}
@@ -67,7 +67,7 @@ func (r report) encryption(e *reader.Encryption) {
 	} else if !e.FooterEncrypted {
 		footer = "signed"
 	}
-	r.fact("encryption", "%s; the footer is %s", e.Algorithm, footer)
+	r.entry("encryption", "%s; the footer is %s", e.Algorithm, footer)
 	r.name("footer key", e.KeyMetadata)
 	if len(e.AADPrefix) > 0 {
 		r.name("AAD prefix", e.AADPrefix)
@@ -76,7 +76,7 @@ func (r report) encryption(e *reader.Encryption) {
 
 // name prints key metadata or an AAD prefix.
 func (r report) name(label string, stored []byte) {
-	r.fact(label, "%s", cut(`"`+render.Printable(crypt.MetadataText(stored))+`"`, len(stored), textWidth))
+	r.entry(label, "%s", cut(`"`+render.Printable(crypt.MetadataText(stored))+`"`, len(stored), textWidth))
 }
 
 func (r report) chunk(c *reader.ColumnChunk) {
@@ -85,7 +85,7 @@ func (r report) chunk(c *reader.ColumnChunk) {
 		fmt.Fprintf(r.out, "  %s\n", line)
 		path = path[len(line):]
 	}
-	r.fact("    type", "%v, stored as %s", c.Type, c.PhysicalType)
+	r.entry("    type", "%v, stored as %s", c.Type, c.PhysicalType)
 	if c.Locked {
 		r.name("    needs key", c.KeyMetadata)
 	} else if c.Encrypted {
@@ -94,21 +94,21 @@ func (r report) chunk(c *reader.ColumnChunk) {
 	if c.Codec == "" { // the rest is encrypted
 		return
 	}
-	r.fact("    codec", "%s", c.Codec)
-	r.fact("    encodings", "%s", strings.Join(c.Encodings, ", "))
-	r.fact("    size", "%d bytes from byte %d, %d uncompressed", c.CompressedSize, c.Offset, c.UncompressedSize)
+	r.entry("    codec", "%s", c.Codec)
+	r.entry("    encodings", "%s", strings.Join(c.Encodings, ", "))
+	r.entry("    size", "%d bytes from byte %d, %d uncompressed", c.CompressedSize, c.Offset, c.UncompressedSize)
 	if nulls := c.Statistics.NullCount; nulls >= 0 {
-		r.fact("    values", "%d, %d of them null", c.NumValues, nulls)
+		r.entry("    values", "%d, %d of them null", c.NumValues, nulls)
 	} else {
-		r.fact("    values", "%d", c.NumValues)
+		r.entry("    values", "%d", c.NumValues)
 	}
 	r.bound("    min", c.Type, c.Statistics.Min)
 	r.bound("    max", c.Type, c.Statistics.Max)
 	for axis, bounds := range boundedAxes(c.Statistics.BoundingBox) {
-		r.fact("    bounding "+axis, "%v to %v", bounds.Min, bounds.Max)
+		r.entry("    bounding "+axis, "%v to %v", bounds.Min, bounds.Max)
 	}
 	if types := c.Statistics.GeometryTypes; len(types) > 0 {
-		r.fact("    WKB types", "%s", strings.Trim(fmt.Sprint(types), "[]"))
+		r.entry("    WKB types", "%s", strings.Trim(fmt.Sprint(types), "[]"))
 	}
 
 	var indexes []string
@@ -119,11 +119,11 @@ func (r report) chunk(c *reader.ColumnChunk) {
 		indexes = append(indexes, "Bloom filter")
 	}
 	if len(indexes) > 0 {
-		r.fact("    indexes", "%s", strings.Join(indexes, ", "))
+		r.entry("    indexes", "%s", strings.Join(indexes, ", "))
 	}
 }
 
-// bound cuts only strings and binary: the start of a number would mislead.
+// bound prints a minimum or a maximum. It shortens only strings and binary, since part of a number would mislead.
 func (r report) bound(label string, t vector.Type, value any) {
 	if value == nil {
 		return
@@ -135,11 +135,11 @@ func (r report) bound(label string, t vector.Type, value any) {
 	case []byte:
 		text = cut(text, len(value), textWidth)
 	}
-	r.fact(label, "%s", text)
+	r.entry(label, "%s", text)
 }
 
-// fact wraps a long text at its spaces.
-func (r report) fact(label, format string, args ...any) {
+// entry prints a label and its text, which it wraps at spaces.
+func (r report) entry(label, format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	for {
 		line, rest := splitLine(text, textWidth)
@@ -180,7 +180,7 @@ func head(text string, n int) string {
 	return text
 }
 
-// tail shortens a path to width characters. It keeps the end, in which neighbours differ.
+// tail shortens a path to width characters. It keeps the end, which is where sibling columns differ.
 func tail(path string, width int) string {
 	characters := []rune(path)
 	if len(characters) <= width {

@@ -42,7 +42,7 @@ func (s Scan) withBatches(ctx context.Context, use func(*vector.Schema, batches)
 	})
 }
 
-// forEach lends the scan's batches to use in any order, on as many workers as the options allow.
+// forEach calls use with the scan's batches in any order, on as many workers as the options allow.
 func (s Scan) forEach(ctx context.Context, use func(batch *vector.Batch, worker int) error) error {
 	if !s.isOneFile(ctx) {
 		return s.withFrame(ctx, scanexec.NewSession(), func(frame *scanexec.Frame) error {

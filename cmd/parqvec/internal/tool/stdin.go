@@ -26,8 +26,8 @@ func (in Input) WithStdin(ctx context.Context, stdin *os.File, use func(Input) e
 	if err != nil {
 		return fmt.Errorf("standard input: %w", err)
 	}
-	// Without a name it cannot outlive the process, however that ends. Windows removes only closed files.
-	if os.Remove(kept.Name()) != nil {
+	// An unlinked file cannot outlive the process, however that ends. Windows removes only closed files.
+	if err := os.Remove(kept.Name()); err != nil {
 		defer os.Remove(kept.Name())
 	}
 	defer kept.Close()
@@ -48,7 +48,8 @@ func copyParquet(ctx context.Context, dst io.Writer, src io.Reader) error {
 	defer meter.Reset()
 	for {
 		n, err := io.CopyN(dst, buffered, 256<<10)
-		if meter.Advance(n); errors.Is(err, io.EOF) {
+		meter.Advance(n)
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
@@ -56,7 +57,8 @@ func copyParquet(ctx context.Context, dst io.Writer, src io.Reader) error {
 	}
 }
 
-// A borrowedFile stays open for the next scan. As a file system, it is at every path.
+// A borrowedFile ignores Close, so that it stays open for the next
+// scan. It is also an fs.FS that opens it for any path.
 type borrowedFile struct{ *os.File }
 
 func (borrowedFile) Close() error { return nil }

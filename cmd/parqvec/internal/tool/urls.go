@@ -16,17 +16,17 @@ import (
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
 
-// A realm is where a path leads.
-type realm uint8
+// A storageKind says where a path's file is stored.
+type storageKind uint8
 
 const (
-	onDisk realm = iota
+	onDisk storageKind = iota
 	inS3
 	onTheWeb
 	onStdin
 )
 
-func realmOf(path string) realm {
+func storageKindOf(path string) storageKind {
 	switch lower := strings.ToLower(path); {
 	case path == StdinPath:
 		return onStdin
@@ -42,11 +42,11 @@ func realmOf(path string) realm {
 // storageOf returns the file system of the paths, and their names in it, which hold no secret.
 func (in Input) storageOf(paths ...string) (storage.FS, []string, error) {
 	for _, path := range paths {
-		if realmOf(path) != realmOf(paths[0]) {
+		if storageKindOf(path) != storageKindOf(paths[0]) {
 			return nil, nil, fmt.Errorf("%s and %s cannot be read as one: paths must be all local, all S3 or all HTTP", shown(paths[0]), shown(path))
 		}
 	}
-	switch realmOf(paths[0]) {
+	switch storageKindOf(paths[0]) {
 	case inS3:
 		files, err := in.buckets()
 		return files, paths, err
@@ -59,9 +59,10 @@ func (in Input) storageOf(paths ...string) (storage.FS, []string, error) {
 	}
 }
 
-// isFile takes a URL that cannot be looked at for a file, so that opening it tells why.
+// isFile reports whether path is a single file. A URL that cannot be
+// checked counts as one, so that opening it reports the cause.
 func (in Input) isFile(ctx context.Context, path string) bool {
-	switch realmOf(path) {
+	switch storageKindOf(path) {
 	case inS3:
 		files, err := in.buckets()
 		if err != nil {
@@ -77,13 +78,13 @@ func (in Input) isFile(ctx context.Context, path string) bool {
 	}
 }
 
-var typedKeys = regexp.MustCompile(`://[^/]*:.*@`)
+var urlCredentials = regexp.MustCompile(`://[^/]*:.*@`)
 
 // shown returns a path without a URL's password and signature.
 func shown(path string) string {
-	switch realmOf(path) {
+	switch storageKindOf(path) {
 	case inS3:
-		return typedKeys.ReplaceAllString(path, "://")
+		return urlCredentials.ReplaceAllString(path, "://")
 	case onTheWeb:
 		source, err := http.NewSource(path, http.Options{})
 		if err != nil {
@@ -97,7 +98,8 @@ func shown(path string) string {
 	}
 }
 
-// webFiles lets some URLs stand together as a dataset. Its keys are cleaned, as a dataset's paths are.
+// webFiles is a storage.FS of some URLs, so that they can be read as one
+// dataset. Its keys are cleaned paths, as a dataset's are.
 type webFiles map[string]*http.Source
 
 func newWebFiles(urls []string) (_ storage.FS, names []string, err error) {
@@ -118,7 +120,7 @@ func newWebFiles(urls []string) (_ storage.FS, names []string, err error) {
 
 func (w webFiles) Open(_ context.Context, name, _ string) (reader.Source, error) {
 	if source, ok := w[path.Clean(name)]; ok {
-		return source, nil // which holds to the version that it first saw
+		return source, nil // a Source keeps reading the version that it first saw
 	}
 	return nil, fs.ErrNotExist
 }
