@@ -10,7 +10,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// The rows repeat with the row groups, so that the first two warm every buffer for the rest.
+// Every row group has the same rows, so that the first two warm every buffer for the rest.
 const (
 	steadyGroupRows = 1500
 	steadyGroups    = 6
@@ -37,7 +37,8 @@ func warmAllocs(t *testing.T, f *reader.File, opts reader.Options) float64 {
 	// AllocsPerRun calls this once to warm up, and then counts every allocation of one more call.
 	var end int64
 	return testing.AllocsPerRun(1, func() {
-		for end += 2 * steadyGroupRows; ; {
+		end += 2 * steadyGroupRows
+		for {
 			batch, err := s.Next()
 			if err != nil {
 				t.Fatal(err)

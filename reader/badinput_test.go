@@ -22,7 +22,8 @@ func wantKnownKind(t *testing.T, err error) {
 func wantRefusal(t *testing.T, file []byte, kind error, message string) {
 	t.Helper()
 	_, err := readAll(file, reader.Options{})
-	if wantMessage(t, err, message); !errors.Is(err, kind) {
+	wantMessage(t, err, message)
+	if !errors.Is(err, kind) {
 		t.Errorf("the error %v does not match %v", err, kind)
 	}
 }
@@ -128,7 +129,7 @@ func TestImpossibleLevels(t *testing.T) {
 	wantRefusal(t, testfile.WriteColumns(pairs, uneven, testfile.Options{}), reader.ErrCorrupt, "disagree")
 }
 
-func TestBentRulesWithOneSensibleReading(t *testing.T) {
+func TestUnambiguousSpecViolationsAreRead(t *testing.T) {
 	const plain, dictionary = testfile.Plain, testfile.RLEDictionary
 	withDictionary := func(opts testfile.Options) testfile.Options {
 		opts.Default.Encoding = dictionary

@@ -14,17 +14,18 @@ const (
 	// defaultBatchSize keeps a few columns in cache, and makes the cost per batch negligible.
 	defaultBatchSize = 4096
 
-	// A batch may take minBatchBytes, and more with each leaf, so that wide rows still come in long batches.
+	// A batch may use minBatchBytes, plus batchBytesPerLeaf for each leaf column, so that wide rows
+	// still come in long batches.
 	minBatchBytes     = 16 << 20
 	batchBytesPerLeaf = 32 << 10
 	maxBatchBytes     = 80 << 20
 )
 
-// A batchSizer chooses the rows of batches so that they stay within their bytes.
+// A batchSizer chooses the number of rows in each batch, to keep batches within a byte budget.
 //
-// The footer gives a first guess, which proves nothing: shared prefixes, dictionaries and runs
-// hide the size of values, and rows differ. So each buffer asks the budget before it grows, and
-// a batch that is refused is read again with fewer rows. Small batches make the next one longer.
+// The footer gives only a first estimate: shared prefixes, dictionaries and runs hide the size of values,
+// and rows vary. So each buffer checks the budget before it grows, and a batch that exceeds it is read
+// again with fewer rows. After a small batch, the next one gets more rows.
 type batchSizer struct {
 	rows, maxRows int
 	bytes         int64 // of the current batch so far
@@ -38,50 +39,53 @@ func (s *batchSizer) init(opts *Options, numLeaves int, scan *limit.Budget) {
 	s.rows = s.maxRows
 }
 
-// expect takes the footer's estimate for a row group, and leaves room for rows that are a little larger.
+// expect lowers the row count to fit the footer's estimate for a row group, with a margin for larger rows.
 func (s *batchSizer) expect(bytesPerRow float64) {
 	s.rows = int(max(1, min(float64(s.rows), 0.75*float64(s.maxBytes)/bytesPerRow)))
 }
 
 func (s *batchSizer) begin() {
 	s.bytes = 0
-	if s.rows == 1 { // only the scan's limits refuse a single row
+	if s.rows == 1 { // a single row is bounded only by the scan's limits
 		s.budget.Resize(math.MaxInt64)
 	} else {
 		s.budget.Resize(s.maxBytes)
 	}
 }
 
-// add counts a finished part of the batch, with the strings that it borrows and so never asked the budget for.
+// add counts a finished part of the batch. The size includes strings that point into pages, which were
+// never charged to the budget.
 func (s *batchSizer) add(bytes int64) error {
-	if s.bytes += bytes; s.bytes > s.maxBytes && s.rows > 1 {
+	s.bytes += bytes
+	if s.bytes > s.maxBytes && s.rows > 1 {
 		return limit.ErrBatchFull
 	}
 	return nil
 }
 
-// shrink follows a batch that was refused at that many rows, or before it had any.
+// shrink lowers the row count after a batch of numRows exceeded the budget. numRows is 0 if it failed
+// before its rows were chosen.
 func (s *batchSizer) shrink(numRows int) { s.rows = max(1, cmp.Or(numRows, s.rows)/4) }
 
-// grow doubles the rows after a batch that would still have had room to spare.
+// grow doubles the row count if a batch of twice the last one's size would fit comfortably.
 func (s *batchSizer) grow(scratchBytes int64) {
 	if s.bytes+scratchBytes < s.maxBytes/8*3 {
 		s.rows += min(s.rows, s.maxRows-s.rows)
 	}
 }
 
-// A checkpoint is the state of a group reader before a batch, besides the marks of its columns.
+// A checkpoint is the state of a group reader before a batch. Columns save their own positions: see mark.
 type checkpoint struct {
-	row                     int64 // the next chosen one
+	row                     int64 // the next row to read
 	quota                   quota
 	rowsDecoded             int64
 	pagesRead, pagesSkipped int64
 }
 
-// readBatch fills the batch with the next chosen rows that pass the filter, which may be none.
-// Past any limit it tries fewer rows, so the error that it returns is one for a single row.
+// readBatch fills the batch with the next chosen rows that pass the filter, which may be none. If a limit
+// is exceeded it retries with fewer rows, so it returns a limit error only for a single row.
 func (g *groupReader) readBatch() error {
-	if g.size.budget.Used() > g.size.maxBytes { // by a single row
+	if g.size.budget.Used() > g.size.maxBytes { // the last batch was one oversized row
 		g.releaseBatch()
 	}
 	for {
@@ -92,14 +96,14 @@ func (g *groupReader) readBatch() error {
 			break
 		}
 		if g.size.rows == 1 || !errors.Is(err, ErrLimit) {
-			return g.placed(err)
+			return g.errorInGroup(err)
 		}
 		g.size.shrink(g.data.Rows)
 		if err := g.rewind(start); err != nil {
-			return g.placed(err)
+			return g.errorInGroup(err)
 		}
 	}
-	if !g.done() { // else the batch may have been cut short, and says little
+	if !g.done() { // the last batch of a task may be short, so its size is no guide
 		g.size.grow(g.filter.scratchBytes())
 	}
 	return nil
@@ -110,13 +114,14 @@ func (g *groupReader) checkpoint() checkpoint {
 		row: g.rows.ranges[g.rows.next].Start, rowsDecoded: g.counts.RowsDecoded,
 		pagesRead: g.pages.PagesRead, pagesSkipped: g.pages.PagesSkipped,
 	}
-	if g.marked = g.marked[:0]; g.filter != nil && g.quota != nil {
+	g.marked = g.marked[:0]
+	if g.filter != nil && g.quota != nil {
 		c.quota = *g.quota
 	}
 	return c
 }
 
-// mark must come before a column moves, for rewind to bring it back.
+// mark saves a column's position for rewind. Call it before reading the column.
 func (g *groupReader) mark(c *colread.Column) {
 	c.Mark()
 	g.marked = append(g.marked, c)
@@ -126,7 +131,8 @@ func (g *groupReader) rewind(to checkpoint) error {
 	g.rows = rowCursor{ranges: intersect(g.rows.ranges[:0], g.chosen, to.row, g.endRow)}
 	g.counts.RowsDecoded, g.pages.PagesRead, g.pages.PagesSkipped = to.rowsDecoded, to.pagesRead, to.pagesSkipped
 	if g.filter != nil {
-		if g.filter.rewind(); g.quota != nil {
+		g.filter.rewind()
+		if g.quota != nil {
 			*g.quota = to.quota
 		}
 	}
@@ -139,7 +145,8 @@ func (g *groupReader) rewind(to checkpoint) error {
 	return nil
 }
 
-// releaseBatch frees the buffers of all columns, so that those which were large in earlier rows leave room for others.
+// releaseBatch frees the batch buffers of all columns, so that a column that was large in earlier rows
+// does not keep the budget from the others.
 func (g *groupReader) releaseBatch() {
 	for i := range g.columns {
 		g.columns[i].ReleaseBatch()

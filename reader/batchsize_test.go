@@ -13,13 +13,13 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A batch gets an eighth of its thread's share of ScanBytes. So many threads, of which
-// a small scan starts none, give it a few bytes and still leave room for the pages.
+// A batch gets an eighth of its thread's share of ScanBytes. With this many threads that is a few bytes,
+// while pages still fit. A small scan starts none of them.
 const manyThreads = 4096
 
 func withBatchBytes(n int) reader.Limits { return reader.Limits{ScanBytes: int64(n) * 8 * manyThreads} }
 
-// Batches of a few hundred bytes are refused at every kind of place in the pages.
+// A budget of a few hundred bytes forces rewinds at every kind of position in the pages.
 func TestShortenedBatchesChangeNoRow(t *testing.T) {
 	t.Parallel()
 	eachSeed(t, 200, func(t *testing.T, rng *rand.Rand) {
@@ -47,7 +47,8 @@ func TestShortenedBatchesChangeNoRow(t *testing.T) {
 		}
 		for range 4 {
 			opts, isKept := randomBatching(rng), everyRow
-			if opts.Threads = manyThreads; rng.IntN(2) == 0 {
+			opts.Threads = manyThreads
+			if rng.IntN(2) == 0 {
 				opts.Filter, isKept = where(t, "text LIKE 'true%'").Filter, func(i int) bool { return passes[i] }
 			}
 			chooseRows(rng, &opts, len(rows))
@@ -152,7 +153,8 @@ func TestBatchesEndAtTheirBytes(t *testing.T) {
 						total += bytesOf(row)
 						next++
 					}
-					if numBatches++; total > batchBytes {
+					numBatches++
+					if total > batchBytes {
 						t.Fatalf("a batch of %d bytes ends at row %d", total, next)
 					}
 				}
@@ -168,7 +170,8 @@ func TestOnlyASingleRowIsRefused(t *testing.T) {
 	const size = 100 << 10
 	rows := makeRows(50, func(i int) []any {
 		row := slices.Repeat([]any{[]any{}}, 20)
-		if row[i%20] = make([]any, size/8); i == 40 {
+		row[i%20] = make([]any, size/8)
+		if i == 40 {
 			row[0] = make([]any, 2*mebibyte/8)
 		}
 		return row

@@ -78,7 +78,8 @@ func TestOnlyOldValuesAreRefused(t *testing.T) {
 		wantRows(t, f, reader.Options{RowGroups: []int{0}}, rows[:1])
 		wantRows(t, f, reader.Options{RowGroups: []int{1}, Columns: []string{"day"}}, [][]any{rows[1][:1]})
 		_, _, err := scanRows(f, reader.Options{})
-		if wantMessage(t, err, message, `row group 1, column "millis"`); !errors.Is(err, reader.ErrUnsupported) {
+		wantMessage(t, err, message, `row group 1, column "millis"`)
+		if !errors.Is(err, reader.ErrUnsupported) {
 			t.Errorf("%v is not ErrUnsupported", err)
 		}
 	}

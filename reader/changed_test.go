@@ -88,7 +88,8 @@ func TestLocalFileGivesOneVersion(t *testing.T) {
 func countOnes(t *testing.T, f *reader.File, afterBatches int, change func() error) (numRows int, err error) {
 	t.Helper()
 	step := func() {
-		if afterBatches--; afterBatches != -1 {
+		afterBatches--
+		if afterBatches != -1 {
 			return
 		}
 		if err := change(); err != nil {
@@ -102,7 +103,8 @@ func countOnes(t *testing.T, f *reader.File, afterBatches int, change func() err
 		}
 		values, _ := vector.Values[int64](batch.Column(0))
 		for _, value := range values {
-			if numRows++; value != 1 {
+			numRows++
+			if value != 1 {
 				t.Fatalf("row %d is %d", numRows, value)
 			}
 		}

@@ -41,7 +41,8 @@ func (f *File) locate(ctx context.Context, rowGroup int, leaf *schema.Node) (pag
 	return chunk, nil
 }
 
-// orderChunks matches chunks to columns by their paths, for as long as those are of use.
+// orderChunks matches chunks to columns by path. It stops at the first row group whose
+// paths do not match the schema.
 func (f *File) orderChunks() {
 	for i := range f.footer.RowGroups {
 		if group := &f.footer.RowGroups[i]; group.NumChunks() == len(f.schema.Leaves) && !group.OrderChunks(f.schema.LeafPath) {
@@ -59,9 +60,10 @@ func chunkStart(c *format.Chunk) int64 {
 	return c.DataPageOffset
 }
 
-// barrier returns the offset of the chunk that follows this one, or else of the footer.
+// barrier returns the offset of the next chunk, or else of the footer. The chunk's pages cannot extend past it.
 func (f *File) barrier(rowGroup, column int, chunk fetch.Range) int64 {
-	if column++; column == len(f.schema.Leaves) {
+	column++
+	if column == len(f.schema.Leaves) {
 		rowGroup, column = rowGroup+1, 0
 	}
 	var next format.Chunk

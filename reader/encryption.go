@@ -9,34 +9,35 @@ import (
 	"github.com/parqvec/parqvec/internal/file/format"
 )
 
-// Decryption is what it takes to read an encrypted file. The zero value reads
-// files that are not encrypted, and the plain columns of one with a plaintext footer.
+// Decryption holds the keys and settings for reading an encrypted file. The zero value reads files that
+// are not encrypted, and the unencrypted columns of a file with a plaintext footer.
 type Decryption struct {
-	// Key returns the AES key of 16, 24 or 32 bytes that has this metadata, or
-	// nil if it is not at hand. column is the stored path of the leaf that
-	// needs it, or nil for the footer's key: it tells keys without metadata apart.
+	// Key returns the AES key of 16, 24 or 32 bytes for this key metadata, or nil if it is not available.
+	// column is the stored path of the leaf that needs the key, or nil for the footer's key. Use it to
+	// tell apart keys that have no metadata.
 	//
-	// A file asks for the footer's key when it is opened, and for a column's when
-	// that column is first used. It asks once, and keeps the answer, a failure too.
-	// Goroutines may call Key at the same time.
+	// Key is called for the footer's key when the file is opened, and for a column's key when
+	// that column is first used. The result is cached, even if it is an error. Goroutines may
+	// call Key at the same time.
 	Key func(ctx context.Context, metadata []byte, column []string) ([]byte, error)
 
-	// AADPrefix is the identity that the writer gave the file. It is needed if
-	// the file does not store it. An encrypted file with another one is refused.
+	// AADPrefix is the identity that the writer gave the file. It is required if the file does not store
+	// it. An encrypted file with a different prefix is refused.
 	AADPrefix []byte
 
-	// RequireAuthentication refuses a file that could be a forgery: one that is not
-	// encrypted, has the algorithm AES_GCM_CTR_V1, or a footer whose key is not at hand.
+	// RequireAuthentication refuses a file that could be a forgery: one that is not encrypted, uses the
+	// algorithm AES_GCM_CTR_V1, or whose footer key is not available.
 	RequireAuthentication bool
 }
 
-// Encryption is what an encrypted file says of itself.
+// Encryption describes how a file is encrypted.
 type Encryption struct {
 	Algorithm   string // AES_GCM_V1 or AES_GCM_CTR_V1
 	KeyMetadata []byte // of the footer's key
 	AADPrefix   []byte // nil unless it is stored
 
-	// A footer that is not encrypted is signed. It is authentic once its key has shown that it is unchanged.
+	// A footer that is not encrypted is signed. FooterAuthentic says that the footer's key was available
+	// and showed the footer to be unchanged.
 	FooterEncrypted, FooterAuthentic bool
 }
 
@@ -57,7 +58,8 @@ func (f *File) chunk(ctx context.Context, dst *format.Chunk, rowGroup, column in
 	return f.crypt.OpenChunk(ctx, dst, crypt.Place{Group: group, RowGroup: rowGroup, Column: column, PathOf: f.schema.LeafPath})
 }
 
-// describeAnyChunk takes a missing key for no error: the other columns can still be described.
+// describeAnyChunk describes a chunk that may be encrypted. A missing key marks it as Locked and is not an
+// error, so that the other columns can still be described.
 func (f *File) describeAnyChunk(rowGroup, column int) (ColumnChunk, error) {
 	var meta format.Chunk
 	_, err := f.chunk(context.Background(), &meta, rowGroup, column)

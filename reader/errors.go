@@ -23,7 +23,7 @@ var (
 // ErrChanged means that a source has noticed that its file was written to or replaced. Open or load it again.
 var ErrChanged = errs.ErrChanged
 
-// An Error is a failure to open or scan a file, with its place as far as that is known.
+// An Error is a failure to open or scan a file, with as much of its location as is known.
 type Error struct {
 	File     string // "" if the source has no name
 	RowGroup int    // -1 if none

@@ -24,8 +24,8 @@ const faultRows = 3000
 
 func faultRow(i int) []any { return []any{int64(i), fmt.Sprint("w", i%7), []any{int32(i), nil}} }
 
-// faultFile has all that a scan may read. It is worth several workers, and its
-// footer is so long that it takes two reads, and brings no index along.
+// faultFile has every structure that a scan may read. It is large enough for several workers, and its
+// footer is so long that it takes two reads, which include no index.
 func faultFile() []byte {
 	all := testfile.ColumnOptions{PageValues: 250, Statistics: true, PageIndex: true, BloomFilter: true, EncodingStats: true}
 	words := all
@@ -37,7 +37,7 @@ func faultFile() []byte {
 	}, 1<<13))
 }
 
-// A flakySource spoils one of its reads, and no later one, so that a second try would hide it.
+// A flakySource fails one of its reads, and no later one, so that a retry would hide the failure.
 type flakySource struct {
 	file      []byte
 	spoil     func(n int) (int, error)
@@ -73,7 +73,7 @@ func forEach(ctx context.Context, f *reader.File, opts reader.Options, use func(
 	return f.ForEach(ctx, opts, func(*vector.Batch, reader.Origin) error { use(); return nil })
 }
 
-// eachWayToScan runs test in a bubble, which fails if a goroutine is left.
+// eachWayToScan runs test in a synctest bubble, which fails if a goroutine is left.
 func eachWayToScan(t *testing.T, test func(t *testing.T, scan scanFunc)) {
 	for name, way := range map[string]scanFunc{"Batches": drain, "ForEach": forEach} {
 		for _, threads := range []int{1, 3} {
@@ -152,7 +152,8 @@ func TestLocalFileShrinksInMidScan(t *testing.T) {
 			t.Fatal(err)
 		}
 	})
-	if wantMessage(t, err, path, "row group 1"); !errors.Is(err, reader.ErrChanged) {
+	wantMessage(t, err, path, "row group 1")
+	if !errors.Is(err, reader.ErrChanged) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -227,12 +228,14 @@ func TestWithSourceReadsNoFooter(t *testing.T) {
 	file := countingFile(3, testfile.Options{})
 	f, first := openSpy(t, file)
 	second := &spySource{file: file}
-	if f.Close(); !first.closed {
+	f.Close()
+	if !first.closed {
 		t.Error("the first source stayed open")
 	}
 	again := f.WithSource(second)
 	wantRows(t, again, reader.Options{}, numbers(0, 1, 2))
-	if again.Close(); len(first.reads) != 0 || len(second.reads) != 1 || second.tails != 0 || !second.closed {
+	again.Close()
+	if len(first.reads) != 0 || len(second.reads) != 1 || second.tails != 0 || !second.closed {
 		t.Errorf("the sources are %+v and %+v", first, second)
 	}
 }

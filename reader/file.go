@@ -15,9 +15,9 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// OpenOptions hold what a file needs before its schema is known. The zero value is the default.
+// OpenOptions are the settings for opening a file. The zero value is the default.
 type OpenOptions struct {
-	// Name stands for the file in errors.
+	// Name identifies the file in errors.
 	Name string
 
 	// Size is the file's size if that is known, as from a listing. The source's
@@ -32,7 +32,7 @@ type OpenOptions struct {
 	// calendar of a file whose footer does not name it.
 	DateTimeRebase, Int96Rebase Rebase
 
-	// Limits hold for opening the file, and for each of its scans.
+	// Limits apply to opening the file, and to each of its scans.
 	Limits Limits
 
 	// Decryption has the keys for an encrypted file.
@@ -60,13 +60,13 @@ type File struct {
 	limits    limit.Limits
 	size      int64
 	dataEnd   int64  // the offset of the footer
-	dataTail  []byte // the bytes up to dataEnd that came with the footer
+	dataTail  []byte // the bytes before dataEnd that were read along with the footer
 	footer    *format.Footer
 	crypt     *crypt.File // nil unless the file is encrypted
 	writer    quirks.Quirks
 	schema    *schema.Schema
-	numStored int     // of the schema's columns
-	firstRows []int64 // of each row group, and then the number of rows
+	numStored int     // the number of schema columns that the file stores
+	firstRows []int64 // the first row of each row group, followed by the total number of rows
 }
 
 // Open opens the local file at path. Once that is written to, reading it fails with
@@ -161,8 +161,8 @@ func (f *File) Close() error {
 	return nil
 }
 
-// Schema returns the file's columns, which all its scans share and nobody may change.
-// A named RangeIndex of pandas is one of them: see [File.NumStoredColumns].
+// Schema returns the file's columns. All its scans share the result, which must not be changed. It
+// includes any named RangeIndex of pandas: see [File.NumStoredColumns].
 func (f *File) Schema() *vector.Schema { return f.schema.Logical }
 
 // NumRows returns the number of rows in the file.

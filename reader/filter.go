@@ -13,41 +13,42 @@ import (
 )
 
 const (
-	// maxWindow is the most rows that the filter looks at in one go.
+	// maxWindow is the most rows that the filter evaluates at once.
 	maxWindow = 4096
-	// maxWindows bounds those of a batch, and so the memory of their masks and the work that a rewind undoes.
+	// maxWindows is the most windows in a batch. It bounds the memory of their masks, and
+	// the work lost in a rewind.
 	maxWindows = 256
 )
 
-// A rowFilter finds the rows of a batch, a window at a time. Each of its columns
-// is decoded only for the rows that those before it have left alive.
+// A rowFilter selects the rows of a batch, a window at a time, with late materialisation: each filter
+// column is decoded only for the rows that earlier tests left selected. The selection vector is a bitmap.
 type rowFilter struct {
 	group     *groupReader
 	predicate *eval.Evaluator
 	pruner    *prune.Pruner
 	inputs    []filterInput
-	numChunks int // the first of the group's
+	numChunks int // the filter's chunks are the first numChunks of group.chunks
 	isLookup  bool
 
 	byElement map[*format.SchemaElement]*filterInput // the inputs that are top-level leaves
 
-	window run
-	alive  []uint64 // behind the window's mask
-	masks  []uint64 // behind those of the batch's runs
-	kept   []uint64
+	window   run
+	selected []uint64 // storage for window.mask
+	masks    []uint64 // storage for the masks of the batch's runs
+	kept     []uint64
 
-	windowBytes, maxWindowBytes int64 // of the inputs: in this window, and in the batch's largest
+	windowBytes, maxWindowBytes int64 // decoded size of the inputs: in this window, and in the batch's largest window
 }
 
 type filterInput struct {
 	node     *schema.Node // top-level
 	column   colread.Column
-	computed *rangeColumn // in place of column, which then has no leaf
+	computed *rangeColumn // for a range index; column is then empty
 	chunks   []*page.Reader
-	data     *column.Data     // the field itself, within column's
-	output   *column.Gatherer // if the output has the same column
+	data     *column.Data     // the tested field, within column.Data
+	output   *column.Gatherer // nil unless the column is also in the output
 
-	row       int64 // that column has reached
+	row       int64 // the row that column has reached
 	markedRow int64
 	slots     []uint64 // the rows of the window that data holds
 	hasAll    bool
@@ -84,8 +85,9 @@ func newRowFilter(g *groupReader) (*rowFilter, error) {
 	return f, nil
 }
 
-// supply returns the storage in which the filter will collect an output column, or nil if it does not read it.
-func (f *rowFilter) supply(node *schema.Node, keepDictionary bool) *column.Data {
+// outputStorage returns the storage in which the filter will collect an output column, or nil if the
+// filter does not read that column.
+func (f *rowFilter) outputStorage(node *schema.Node, keepDictionary bool) *column.Data {
 	in := f.byElement[node.Element]
 	if in == nil {
 		return nil
@@ -109,7 +111,8 @@ func (f *rowFilter) bytesPerRow(input int) float64 {
 	return 0.1 + float64(remainingBytes(f.inputs[input].chunks))/float64(f.group.numRows())
 }
 
-// findRows makes the runs of the next batch. It goes on until the batch is half full, or has all its windows.
+// findRows selects the runs of the next batch. It continues until the batch is half full,
+// or has maxWindows windows.
 func (f *rowFilter) findRows() error {
 	g := f.group
 	f.predicate.Arrange(f.bytesPerRow)
@@ -118,7 +121,8 @@ func (f *rowFilter) findRows() error {
 	for i := range f.inputs {
 		in := &f.inputs[i]
 		g.mark(&in.column)
-		if in.markedRow = in.row; in.output != nil {
+		in.markedRow = in.row
+		if in.output != nil {
 			in.output.Reset()
 		}
 	}
@@ -137,21 +141,23 @@ func (f *rowFilter) findRows() error {
 	return nil
 }
 
-// nextWindow leaves the rows to return in the window's mask, and counts them.
+// nextWindow evaluates the filter on the next window. It sets the rows to return in window.mask,
+// and returns their number.
 func (f *rowFilter) nextWindow() (int, error) {
 	g := f.group
 	if err := g.ctx.Err(); err != nil {
 		return 0, err
 	}
-	f.window, f.windowBytes = g.rows.window(&f.alive, min(maxWindow, g.size.rows-g.data.Rows)), 0
-	alive := f.window.mask
-	g.counts.RowsDecoded += int64(kernel.Count(alive))
-	if err := f.predicate.Select(alive, f); err != nil {
+	f.window, f.windowBytes = g.rows.window(&f.selected, min(maxWindow, g.size.rows-g.data.Rows)), 0
+	selected := f.window.mask
+	g.counts.RowsDecoded += int64(kernel.Count(selected))
+	if err := f.predicate.Select(selected, f); err != nil {
 		return 0, err
 	}
-	numKept := kernel.Count(alive)
+	numKept := kernel.Count(selected)
 	if g.quota != nil {
-		if numKept = g.quota.takeBits(alive); g.quota.limit == 0 {
+		numKept = g.quota.takeBits(selected)
+		if g.quota.limit == 0 {
 			g.rows.next = len(g.rows.ranges)
 		}
 	}
@@ -164,7 +170,7 @@ func (f *rowFilter) nextWindow() (int, error) {
 }
 
 // Load implements eval.Columns for the current window.
-func (f *rowFilter) Load(input int, alive []uint64) (*column.Data, []uint64, error) {
+func (f *rowFilter) Load(input int, selected []uint64) (*column.Data, []uint64, error) {
 	in := &f.inputs[input]
 	if c := in.computed; c != nil {
 		if in.row <= f.window.start {
@@ -175,8 +181,9 @@ func (f *rowFilter) Load(input int, alive []uint64) (*column.Data, []uint64, err
 	}
 	if in.row <= f.window.start {
 		rows := run{start: f.window.start, numRows: f.window.numRows}
-		if in.hasAll = kernel.Count(alive) == rows.numRows; !in.hasAll {
-			in.slots = append(in.slots[:0], alive...)
+		in.hasAll = kernel.Count(selected) == rows.numRows
+		if !in.hasAll {
+			in.slots = append(in.slots[:0], selected...)
 			rows.mask = in.slots
 		}
 		if err := f.group.readRuns(&in.column, in.row, rows); err != nil {
@@ -192,22 +199,22 @@ func (f *rowFilter) Load(input int, alive []uint64) (*column.Data, []uint64, err
 	return in.data, in.slots, nil
 }
 
-// collect adds the window's survivors to the output, if it has that input.
+// collect appends the selected rows of an input to the output, if that column is also in the output.
 func (f *rowFilter) collect(input int) error {
-	output, survivors := f.inputs[input].output, f.window.mask
+	output, matches := f.inputs[input].output, f.window.mask
 	if output == nil {
 		return nil
 	}
-	data, slots, err := f.Load(input, survivors)
+	data, slots, err := f.Load(input, matches)
 	if err != nil {
 		return err
 	}
 	if slots != nil {
 		mem.Reuse(&f.kept, len(slots))
-		survivors = f.kept[:kernel.Words(kernel.CompactBits(f.kept, survivors, slots))]
+		matches = f.kept[:kernel.Words(kernel.CompactBits(f.kept, matches, slots))]
 	}
 	at := output.Len
-	if err := output.Add(data, survivors); err != nil {
+	if err := output.Add(data, matches); err != nil {
 		return err
 	}
 	size := int64(output.Len-at) * int64(output.Width)
@@ -225,7 +232,7 @@ func (f *rowFilter) scratchBytes() int64 {
 	return f.maxWindowBytes
 }
 
-// rewind goes with that of the inputs' columns.
+// rewind restores the inputs' row numbers. The group reader rewinds their columns.
 func (f *rowFilter) rewind() {
 	for i := range f.inputs {
 		f.inputs[i].row = f.inputs[i].markedRow
@@ -235,7 +242,8 @@ func (f *rowFilter) rewind() {
 func (f *rowFilter) releaseBatch() {
 	for i := range f.inputs {
 		in := &f.inputs[i]
-		if in.column.ReleaseBatch(); in.output != nil {
+		in.column.ReleaseBatch()
+		if in.output != nil {
 			in.output.Release()
 		}
 	}
@@ -244,11 +252,12 @@ func (f *rowFilter) releaseBatch() {
 func (f *rowFilter) release() {
 	for i := range f.inputs {
 		in := &f.inputs[i]
-		if in.column.Release(); in.computed != nil {
+		in.column.Release()
+		if in.computed != nil {
 			mem.Put(&in.computed.data.Values)
 		}
 	}
-	mem.Put(&f.alive)
+	mem.Put(&f.selected)
 	mem.Put(&f.masks)
 	mem.Put(&f.kept)
 }

@@ -40,7 +40,8 @@ func TestFiltersAgreeWithAPlainEvaluator(t *testing.T) {
 				chooseRows(rng, &opts, len(rows))
 			}
 			// Half of the predicates go through their text, unless they hold a function.
-			if opts.Filter = c.predicate; rng.IntN(2) == 0 && !strings.Contains(c.predicate.String(), "<func>") {
+			opts.Filter = c.predicate
+			if rng.IntN(2) == 0 && !strings.Contains(c.predicate.String(), "<func>") {
 				opts.Filter = where(t, c.predicate.String()).Filter
 			}
 			t.Log(opts.Filter)
@@ -218,7 +219,7 @@ func TestLongLists(t *testing.T) {
 	}
 }
 
-func TestFunctionSeesOnlySurvivorsOrTheDictionary(t *testing.T) {
+func TestFunctionSeesOnlySelectedRowsOrTheDictionary(t *testing.T) {
 	rows := makeRows(10_000, func(i int) []any { return []any{int64(i % 100), fmt.Sprint(i % 7), fmt.Sprint(i)} })
 	f := open(t, testfile.Write(schemaOf(field("n", int64Type), field("few", stringType), field("many", stringType)), rows,
 		testfile.Options{Columns: map[string]testfile.ColumnOptions{"few": {Encoding: testfile.RLEDictionary, EncodingStats: true}}}))
@@ -236,7 +237,7 @@ func TestFunctionSeesOnlySurvivorsOrTheDictionary(t *testing.T) {
 	}
 }
 
-func TestSurvivorsFillBatches(t *testing.T) {
+func TestMatchingRowsFillBatches(t *testing.T) {
 	rows := makeRows(100_000, func(i int) []any { return []any{int32(i % 50)} })
 	var sizes []int
 	for batch, err := range open(t, testfile.Write(schemaOf(field("n", int32Type)), rows, testfile.Options{})).Batches(t.Context(), where(t, "n = 3")) {

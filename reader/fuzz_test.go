@@ -22,7 +22,7 @@ const maxFuzzedRows = 300
 
 var fuzzLimits = reader.Limits{FooterBytes: 1 << 16, SchemaDepth: 20, Columns: 100, PageBytes: 1 << 16, ListLength: 200, ScanBytes: 4 << 20}
 
-// cutFooter parts a file, so that the length of either part can change and the footer still be found.
+// cutFooter splits a file, so that the length of either part can change and the footer still be found.
 func cutFooter(file []byte) (body, footer []byte) {
 	end := len(file) - 8
 	start := end - int(binary.LittleEndian.Uint32(file[end:]))
@@ -66,7 +66,7 @@ func scanAnyFile(t *testing.T, f *reader.File, opts reader.Options) (o outcome) 
 	return o
 }
 
-// scanWithBothKernelSets wants one outcome from them.
+// scanWithBothKernelSets checks that the assembly and the portable code give the same outcome.
 func scanWithBothKernelSets(t *testing.T, f *reader.File, opts reader.Options) outcome {
 	t.Helper()
 	var want outcome
@@ -233,7 +233,8 @@ func FuzzIndexes(f *testing.F) {
 			t.Fatalf("%v lets through %v", c.predicate, got.rows[i])
 		}
 		if keepsOffsets {
-			if got.wantAmong(t, rows); got.err != nil {
+			got.wantAmong(t, rows)
+			if got.err != nil {
 				t.Fatalf("%v: %v", c.predicate, got.err)
 			}
 		}

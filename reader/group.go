@@ -29,9 +29,9 @@ type groupReader struct {
 	pages        page.Scan
 	indexFetcher *fetch.Fetcher
 	indexes      *prune.Indexes   // nil until needed
-	filter       *rowFilter       // nil without one
-	columns      []colread.Column // those of the output that the filter does not supply
-	computed     []*rangeColumn   // those of the output that are not stored
+	filter       *rowFilter       // nil if the scan has no filter
+	columns      []colread.Column // output columns that the filter does not collect
+	computed     []*rangeColumn   // output columns that are range indexes
 	chunks       []*page.Reader   // of all leaves: first the filter's, then the columns'
 
 	data  column.Batch
@@ -40,16 +40,16 @@ type groupReader struct {
 	// The current row group.
 	sequence int
 	index    int
-	chosen   []RowRange // what pruning has left
+	chosen   []RowRange // the rows left after pruning
 	rows     rowCursor
 	endRow   int64 // of the task
-	row      int64 // that the columns have reached
+	row      int64 // the row that the output columns have reached
 
 	// The current batch.
 	size   batchSizer
 	runs   []run
-	masks  []uint64          // behind those of the runs, if there is no filter
-	marked []*colread.Column // those that have moved
+	masks  []uint64          // storage for the masks of the runs, if there is no filter
+	marked []*colread.Column // the columns to rewind if the batch is too large
 
 	counts Stats
 }
@@ -87,7 +87,8 @@ func newGroupReader(ctx context.Context, f *File, opts *Options, q *quota, budge
 			continue
 		}
 		if g.filter != nil {
-			if g.data.Columns[i] = g.filter.supply(&nodes[i], opts.KeepDictionaries); g.data.Columns[i] != nil {
+			g.data.Columns[i] = g.filter.outputStorage(&nodes[i], opts.KeepDictionaries)
+			if g.data.Columns[i] != nil {
 				continue
 			}
 		}
@@ -104,11 +105,11 @@ func newGroupReader(ctx context.Context, f *File, opts *Options, q *quota, budge
 
 func (g *groupReader) done() bool { return g.rows.done() }
 
-// begin starts on a task. It goes on from where it is, if its last task was in the same row group.
+// begin starts a task. If the previous task was in the same row group, it continues from the current position.
 func (g *groupReader) begin(ctx context.Context, t task) error {
 	g.ctx, g.pages.Fetcher.Context, g.indexFetcher.Context = ctx, ctx, ctx
-	if g.filter == nil { // a filter may show values to the user's function before their batch is whole
-		g.pages.Fetcher.PutOffChecks()
+	if g.filter == nil { // a filter may pass values to a user's function before the batch is complete and checked
+		g.pages.Fetcher.DeferVersionChecks()
 	}
 	if g.sequence != t.sequence {
 		counts, numSkipped := g.counts, g.pages.PagesSkipped
@@ -122,7 +123,7 @@ func (g *groupReader) begin(ctx context.Context, t task) error {
 	}
 	g.rows = rowCursor{ranges: intersect(g.rows.ranges[:0], g.chosen, t.part.Start, t.part.End)}
 	g.endRow, g.meter = t.part.End, progress.From(ctx)
-	g.meter.Advance(t.part.End - t.part.Start - countRows(g.rows.ranges)) // pruning has dealt with these
+	g.meter.Advance(t.part.End - t.part.Start - countRows(g.rows.ranges)) // pruned rows count as done
 	return nil
 }
 
@@ -134,7 +135,8 @@ func (g *groupReader) next() (bool, error) {
 		}
 		before := g.counts.RowsDecoded
 		err := g.pages.Fetcher.Confirm(g.readBatch())
-		if g.meter.Advance(g.counts.RowsDecoded - before); err != nil || g.data.Rows > 0 {
+		g.meter.Advance(g.counts.RowsDecoded - before)
+		if err != nil || g.data.Rows > 0 {
 			return err == nil, err
 		}
 	}
@@ -173,7 +175,7 @@ func (g *groupReader) tryBatch() error {
 			return err
 		}
 		if end == g.numRows() {
-			c.Retire()
+			c.ReleasePages()
 		}
 	}
 	g.row = end
@@ -188,11 +190,12 @@ func (g *groupReader) tryBatch() error {
 	return nil
 }
 
-// readRuns makes a batch of a column that has reached row.
+// readRuns decodes the runs into one batch of column c, which is positioned at row.
 func (g *groupReader) readRuns(c *colread.Column, row int64, runs ...run) (err error) {
 	c.Begin()
 	for _, r := range runs {
-		if c.Skip(r.start - row); r.mask == nil {
+		c.Skip(r.start - row)
+		if r.mask == nil {
 			err = c.Read(r.numRows)
 		} else {
 			err = c.ReadSome(r.numRows, r.mask)
@@ -210,7 +213,7 @@ func (g *groupReader) readRuns(c *colread.Column, row int64, runs ...run) (err e
 	return c.Finish()
 }
 
-// computedBytesPerRow is what a row takes besides its stored columns.
+// computedBytesPerRow returns the bytes per row of the range indexes and row indexes.
 func (g *groupReader) computedBytesPerRow() int64 {
 	if g.opts.RowIndexes {
 		return int64Width * int64(len(g.computed)+1)
@@ -234,8 +237,8 @@ func numberRows(dst []int64, firstRow int64, runs []run) {
 	}
 }
 
-// placed adds the file and the row group to an error, and the place of a column's fault.
-func (g *groupReader) placed(err error) error {
+// errorInGroup adds the file and the row group to an error and, if it is a column's, the column and page.
+func (g *groupReader) errorInGroup(err error) error {
 	fault, ok := errors.AsType[*colread.Error](err)
 	if !ok {
 		return &Error{File: g.file.name, RowGroup: g.index, Err: err}

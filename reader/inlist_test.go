@@ -61,7 +61,8 @@ func benchmarkInList[T any](b *testing.B, name string, leaf testfile.Node, keyOf
 				list[i] = keyOf(rng.Int64())
 			}
 			for i := range keys {
-				if keys[i] = keyOf(rng.Int64()); i%128 == 0 {
+				keys[i] = keyOf(rng.Int64())
+				if i%128 == 0 {
 					keys[i] = list[rng.IntN(length)]
 				}
 			}

@@ -1,8 +1,8 @@
 package reader
 
-// Limits bound what a file can make the reader do. Past one, the error matches
-// [ErrLimit] and names the field. A field of 0 has its default, which is above
-// what real files need.
+// Limits bound the resources that a file can make the reader use. Exceeding one gives an
+// error that matches [ErrLimit] and names the field. A field of 0 has its default, which is
+// above what real files need.
 type Limits struct {
 	// FooterBytes bounds the footer. The default is 512 MiB.
 	FooterBytes int64
@@ -18,8 +18,8 @@ type Limits struct {
 	// PageBytes bounds a page that a scan decodes, compressed and not. The default is 1.5 GiB.
 	PageBytes int64
 
-	// ListLength bounds the elements that one row has in a list or a map. Those
-	// of lists within it count together. The default is 100,000,000.
+	// ListLength bounds the elements that one row has in a list or a map, including those of nested lists.
+	// The default is 100,000,000.
 	ListLength int64
 
 	// ScanBytes bounds the reads, pages, dictionaries and batches that one scan

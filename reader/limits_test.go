@@ -40,7 +40,8 @@ func wantPastLimit(t *testing.T, file []byte, limits reader.Limits, opts reader.
 	runtime.ReadMemStats(&before)
 	err := readWithin(t, file, limits, opts)
 	runtime.ReadMemStats(&after)
-	if wantMessage(t, err, "past the limit "+name+"="); !errors.Is(err, reader.ErrLimit) {
+	wantMessage(t, err, "past the limit "+name+"=")
+	if !errors.Is(err, reader.ErrLimit) {
 		t.Errorf("the error %v does not match ErrLimit", err)
 	}
 	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > maxAllocated {

@@ -11,7 +11,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// Columns hand their buffers on as they finish a row group, and no batch may still borrow one.
+// Columns release their page buffers as they finish a row group, and no batch may still point into one.
 func TestWideLocalFiles(t *testing.T) {
 	eachSeed(t, 6, func(t *testing.T, rng *rand.Rand) {
 		schema := new(vector.Schema)

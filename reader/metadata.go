@@ -12,7 +12,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// Metadata is what a footer says of the whole file.
+// Metadata is the file-level information in a footer.
 type Metadata struct {
 	Size, FooterSize int64 // in bytes
 	Version          int
@@ -21,7 +21,7 @@ type Metadata struct {
 	Encryption       *Encryption // nil unless the file is encrypted
 }
 
-// A KeyValue is an entry of the metadata that a writer adds for its own ends.
+// A KeyValue is an entry of the custom metadata that a writer adds.
 type KeyValue struct {
 	Key, Value string
 }
@@ -51,13 +51,13 @@ type ColumnChunk struct {
 	HasBloomFilter, HasPageIndex bool
 	Statistics                   Statistics
 
-	// An Encrypted chunk is Locked if the key with this KeyMetadata is not at hand. It then
-	// has no statistics and, under an encrypted footer, nothing but its path and types.
+	// An Encrypted chunk is Locked if the key with this KeyMetadata is not available. It then has no
+	// statistics and, under an encrypted footer, only its path and types.
 	Encrypted, Locked bool
 	KeyMetadata       []byte
 }
 
-// Statistics are a writer's claims about a column chunk.
+// Statistics describe a column chunk as its writer stated them. They are not checked.
 type Statistics struct {
 	// Min and Max bound the values other than NaN, in the form of
 	// [vector.Vector.Value]. They need not be values themselves, and are nil if unknown.

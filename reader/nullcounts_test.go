@@ -53,7 +53,7 @@ func TestOverstatedNullCounts(t *testing.T) {
 	}
 }
 
-func TestPolarsIsBelievedThatItHasNoNull(t *testing.T) {
+func TestZeroNullCountOfPolarsIsTrusted(t *testing.T) {
 	rows := makeRows(80, func(i int) []any { return []any{int64(i)} })
 	file := testfile.Write(schemaOf(field("c", int64Type)), rows, testfile.Options{CreatedBy: "Polars", Default: testfile.ColumnOptions{Statistics: true}})
 	if stats := wantRows(t, open(t, file), where(t, "c IS NULL"), nil); stats.RowGroupsSkippedByStatistics != 1 {

@@ -32,7 +32,7 @@ type Options struct {
 	// Filter keeps the rows for which it is true. Its columns need not be in the output. Nil keeps all.
 	Filter *filter.Predicate
 
-	// DisablePruning turns off steps of pruning. The rows stay the same, unless the file's metadata lies.
+	// DisablePruning turns off steps of pruning. The rows stay the same, unless the file's metadata is wrong.
 	DisablePruning Pruning
 
 	// Offset is the number of rows to leave out before the first one returned.
@@ -45,9 +45,9 @@ type Options struct {
 	// where its values would pass 16 MiB, or up to 80 MiB with many columns.
 	BatchSize int
 
-	// Threads is the most goroutines that decode. 0 means GOMAXPROCS, and 1 starts
-	// none. Nor does a small scan, or a filter with an offset or a limit. The reads
-	// of a [ParallelSource] have goroutines of their own.
+	// Threads is the most goroutines that decode. 0 means GOMAXPROCS. The scan starts none if Threads is
+	// 1, if it is small, or if it has a filter with an offset or a limit. The reads of a [ParallelSource]
+	// have goroutines of their own.
 	Threads int
 
 	// ReadAhead is about the most bytes of batches that workers decode ahead of
@@ -70,7 +70,7 @@ type RowRange struct {
 	Start, End int64
 }
 
-// checked returns a copy of the options that the caller can no longer change, if they make sense for f.
+// checked validates the options against f, and returns a copy that the caller can no longer change.
 func (o Options) checked(f *File) (Options, error) {
 	switch {
 	case o.Offset < 0:
@@ -78,7 +78,7 @@ func (o Options) checked(f *File) (Options, error) {
 	case o.Limit != nil && *o.Limit < 0:
 		return o, fmt.Errorf("the limit %d is negative", *o.Limit)
 	case o.Threads < 0 || o.ReadAhead < 0:
-		return o, fmt.Errorf("the %d threads or the read-prefetcher of %d bytes is negative", o.Threads, o.ReadAhead)
+		return o, fmt.Errorf("the %d threads or the read-ahead of %d bytes is negative", o.Threads, o.ReadAhead)
 	case o.BatchSize < 0:
 		return o, fmt.Errorf("the batch size %d is negative", o.BatchSize)
 	}

@@ -240,7 +240,7 @@ func (m conditionMaker) test(t target) condition {
 	return on(c.make(t.name, a), func(v any) truth { return compared(v, a, c.signs...) })
 }
 
-// pattern blurs a text into a LIKE pattern and the regular expression that means the same.
+// pattern turns a text into a LIKE pattern with random wildcards, and the equivalent regular expression.
 func (m conditionMaker) pattern(text string) (string, *regexp.Regexp) {
 	like, expression := "", "(?s)^"
 	for _, c := range []rune(text + "?")[:min(m.rng.IntN(8), len([]rune(text)))] {

@@ -9,11 +9,12 @@ import (
 	"github.com/parqvec/parqvec/internal/scan/parallel"
 )
 
-// In an ordered scan, the batches of every task but the first wait in memory, so short tasks stay in
-// cache and long ones do not. But a cut inside a page makes two workers decode that page. Most
-// writers end the pages of all columns at the same rows, and then short tasks cost nothing.
+// In an ordered scan, the batches of every task but the first wait in memory, so short tasks stay in cache
+// and long ones do not. But a task boundary inside a page makes two workers decode that page. Most writers
+// end the pages of all columns at the same rows, so short tasks that end there cost nothing extra.
 
-// startQueue starts the workers of an ordered scan. It returns nil if the scan is not worth any.
+// startQueue starts the workers of an ordered scan. It returns nil if the scan should run
+// on the caller's goroutine.
 func (s *Scanner) startQueue() *parallel.Queue {
 	readAhead := cmp.Or(s.opts.ReadAhead, s.budget.Allow(parallel.DefaultReadAhead))
 	job := s.job(readAhead)
@@ -24,7 +25,7 @@ func (s *Scanner) startQueue() *parallel.Queue {
 	if d.minRows == 0 { // row groups stay whole
 		return job.InOrder(s.ctx, readAhead)
 	}
-	// readAhead holds a task of maxRows for each worker, but the first task's batches do not wait.
+	// readAhead has space for one task of maxRows per worker, but the first task's batches are consumed at once.
 	needed := readAhead - readAhead/int64(job.Workers)
 	if pageRows := s.commonPageRows(); pageRows > 0 && pageRows <= min(d.maxRows, d.rowsLeft/int64(job.Workers)) {
 		taskRows := max(1, (d.minRows+pageRows/2)/pageRows) * pageRows
@@ -34,7 +35,7 @@ func (s *Scanner) startQueue() *parallel.Queue {
 	return job.InOrder(s.ctx, cmp.Or(s.opts.ReadAhead, needed))
 }
 
-// cutAtMultiples deals the tasks of next in parts that end at multiples of numRows.
+// cutAtMultiples splits the tasks from next into parts that end at multiples of numRows.
 func cutAtMultiples(next func() (task, bool), numRows int64) func() (task, bool) {
 	var rest task
 	return func() (_ task, ok bool) {
@@ -50,13 +51,13 @@ func cutAtMultiples(next func() (task, bool), numRows int64) func() (task, bool)
 	}
 }
 
-// commonPageRows returns the rows that the pages of the largest columns seem to have in common, judging
-// by the first row group. It returns 0 if they differ, or are not worth a look.
+// commonPageRows returns the rows per page of the largest columns, sampled from the first row group. It
+// returns 0 if they differ, or if sampling would not pay.
 func (s *Scanner) commonPageRows() (pageRows int64) {
 	const maxProbed = 4
 	g := s.workers.readers[0]
 	index, ok := s.schedule.group(0)
-	// A filter keeps few rows waiting.
+	// With a filter few rows wait in memory, and remote reads are too slow for sampling.
 	if !ok || g.filter != nil || !g.indexFetcher.IsLocal() {
 		return 0
 	}

@@ -15,7 +15,7 @@ func (g *groupReader) open(t task) error {
 	g.rows = rowCursor{ranges: g.opts.chosen(g.rows.ranges[:0], g.file, t.index, &t.quota)}
 	g.openPrefetched(t.sequence)
 	if err := g.plan(); err != nil {
-		return g.placed(err)
+		return g.errorInGroup(err)
 	}
 	return nil
 }
@@ -37,8 +37,9 @@ func (g *groupReader) plan() error {
 			return err
 		}
 	}
-	if g.guessBatchSize(); len(g.chunks) == 0 {
-		return g.recountUnread()
+	g.guessBatchSize()
+	if len(g.chunks) == 0 {
+		return g.recountOneColumn()
 	}
 	for _, r := range g.chunks {
 		if err := g.recount(r.Chunk()); err != nil {

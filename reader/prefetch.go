@@ -5,7 +5,7 @@ import (
 	"github.com/parqvec/parqvec/internal/scan/parallel"
 )
 
-// startPrefetching gives the scan a prefetcher, if its source gains from one.
+// startPrefetching gives the scan a prefetcher, if its source is a ParallelSource.
 func (s *Scanner) startPrefetching() error {
 	source, ok := s.file.source.(ParallelSource)
 	if !ok {

@@ -93,7 +93,7 @@ func rowsWhere(rows [][]any, keep func(n, k int64) bool) (kept [][]any) {
 	return kept
 }
 
-func TestASlowSourceIsWaitedForSeldom(t *testing.T) {
+func TestSlowSourceTakesFewRoundTrips(t *testing.T) {
 	rows := bulkyRows(20_000)
 	columns := testfile.ColumnOptions{PageValues: 100, Statistics: true}
 	many := bulkyFile(rows, testfile.Options{RowGroupRows: 1000, Default: columns})
@@ -134,7 +134,7 @@ func TestASlowSourceIsWaitedForSeldom(t *testing.T) {
 	}
 }
 
-func TestFetchingAheadKeepsToItsBounds(t *testing.T) {
+func TestPrefetchKeepsToItsBounds(t *testing.T) {
 	rows := bulkyRows(20_000)
 	for _, groupRows := range []int{500, 0} {
 		file := bulkyFile(rows, testfile.Options{RowGroupRows: groupRows, Default: testfile.ColumnOptions{PageValues: 100}})
@@ -143,7 +143,8 @@ func TestFetchingAheadKeepsToItsBounds(t *testing.T) {
 			source := &distantSource{file: file, parallel: 3}
 			f := openDistant(t, source, reader.Limits{ScanBytes: scanBytes})
 			for _, err := range f.Batches(t.Context(), reader.Options{Threads: 1, BatchSize: 10}) {
-				if time.Sleep(100 * roundTrip); err != nil {
+				time.Sleep(100 * roundTrip)
+				if err != nil {
 					t.Fatal(err)
 				}
 				break
@@ -160,7 +161,7 @@ func TestFetchingAheadKeepsToItsBounds(t *testing.T) {
 	}
 }
 
-func TestAFailedReadAheadWaitsForItsTurn(t *testing.T) {
+func TestFailedPrefetchIsReportedOnlyWhenNeeded(t *testing.T) {
 	rows := bulkyRows(4000)
 	file := bulkyFile(rows, testfile.Options{RowGroupRows: 1000})
 	synctest.Test(t, func(t *testing.T) {

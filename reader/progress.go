@@ -2,8 +2,8 @@ package reader
 
 import "github.com/parqvec/parqvec/internal/base/progress"
 
-// announce tells a watcher how many rows the scan will read or rule out.
-func (s *Scanner) announce(meter *progress.Meter) {
+// announceRows tells the progress meter how many rows the scan will read or prune.
+func (s *Scanner) announceRows(meter *progress.Meter) {
 	if meter == nil {
 		return
 	}

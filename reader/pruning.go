@@ -6,7 +6,7 @@ import (
 	"github.com/parqvec/parqvec/internal/file/format"
 )
 
-// Pruning is a set of the steps by which a filtered scan skips what cannot match.
+// Pruning is a set of the predicate pushdown steps, by which a filtered scan skips data that cannot match.
 type Pruning uint
 
 // The steps, in the order in which they are tried.
@@ -17,11 +17,12 @@ const (
 	// PrunePageIndex also lets any scan find the page of a row without reading those before it.
 	PrunePageIndex
 
-	// PruneAll takes in the steps of later releases too.
+	// PruneAll also includes any steps that later releases add.
 	PruneAll = ^Pruning(0)
 )
 
-// statisticsRuleOut starts the pruner on a row group, and takes the one step that needs no read.
+// statisticsRuleOut opens the pruner on a row group, and reports whether its statistics rule
+// it out. It reads nothing.
 func (f *rowFilter) statisticsRuleOut(index int) bool {
 	g := f.group
 	f.pruner.Open(g.file.footer.RowGroups[index].NumRows, func(dst *format.Chunk, column int) (*crypt.Cipher, error) {
@@ -30,14 +31,15 @@ func (f *rowFilter) statisticsRuleOut(index int) bool {
 	return g.opts.DisablePruning&PruneStatistics == 0 && (f.rangesRuleOut(index) || f.pruner.ByStatistics())
 }
 
-// prune cuts the chosen rows of the row group down to those that metadata does
-// not rule out. If any are left, the filter's columns are open.
+// prune removes the rows that metadata rules out from the row group's chosen rows. If any remain, the
+// filter's columns are left open.
 func (f *rowFilter) prune() (err error) {
 	g := f.group
 	uses := func(step Pruning) bool { return g.opts.DisablePruning&step == 0 }
 	ruledOut := false
 	drop := func(counter *int64) error {
-		if g.rows.ranges = g.rows.ranges[:0]; err == nil {
+		g.rows.ranges = g.rows.ranges[:0]
+		if err == nil {
 			*counter++
 		}
 		return err
@@ -64,7 +66,8 @@ func (f *rowFilter) prune() (err error) {
 	if uses(PrunePageIndex) {
 		var candidates []int64
 		candidates, err = f.pruner.ByPageIndex(g.chunks[:f.numChunks])
-		if g.rows.ranges = intersect(nil, g.rows.ranges, candidates...); g.done() || err != nil {
+		g.rows.ranges = intersect(nil, g.rows.ranges, candidates...)
+		if g.done() || err != nil {
 			return drop(&g.counts.RowGroupsSkippedByPageIndex)
 		}
 	}

@@ -87,7 +87,8 @@ func TestAbsentValuesReadNoDataPage(t *testing.T) {
 		if stats.ReadCalls != int64(len(source.reads)) || len(pages.touched(source)) > 0 {
 			t.Errorf("%s: %d calls counted, %d made, on the pages %v", text, stats.ReadCalls, len(source.reads), pages.touched(source))
 		}
-		if stats.ReadCalls, stats.BytesRead = 0, 0; stats != want {
+		stats.ReadCalls, stats.BytesRead = 0, 0
+		if stats != want {
 			t.Errorf("%s: got %+v", text, stats)
 		}
 		opts := where(t, text)
@@ -98,7 +99,7 @@ func TestAbsentValuesReadNoDataPage(t *testing.T) {
 	}
 }
 
-func TestOnlySurvivorsPagesAreRead(t *testing.T) {
+func TestOnlyPagesOfMatchingRowsAreRead(t *testing.T) {
 	file, rows, pages := lookupFile()
 	f, source := openSpy(t, file)
 	wantRows(t, f, where(t, "token = ?", rows[15_000][1]), rows[15_000:15_001])
@@ -129,8 +130,8 @@ func TestTwoNeighboursOfTwentyTakeFiveReads(t *testing.T) {
 
 func stored64(n int64) []byte { return binary.LittleEndian.AppendUint64(nil, uint64(n)) }
 
-// Every bend would lose the rows of n >= 50 if it were believed.
-func TestDoubtfulMetadataProvesNothing(t *testing.T) {
+// Each change to the metadata would lose the rows of n >= 50 if it were trusted.
+func TestImpossibleMetadataPrunesNothing(t *testing.T) {
 	statistics := func(s testfile.Struct) testfile.Options { return setInChunk(12, s) }
 	low := testfile.Struct{6: stored64(0), 5: stored64(9)}
 	alsoInFooter := func(bend func(footer testfile.Struct)) testfile.Options {
@@ -200,7 +201,8 @@ func TestWritersKnownToGetItWrong(t *testing.T) {
 	} {
 		t.Run(createdBy, func(t *testing.T) {
 			opts, rows := setInChunk(12, c.statistics), [][]any{{c.value}}
-			if opts.CreatedBy = createdBy; strings.HasPrefix(createdBy, "parquet-rs") {
+			opts.CreatedBy = createdBy
+			if strings.HasPrefix(createdBy, "parquet-rs") {
 				opts.Default.Decimal = testfile.DecimalByteArray
 			}
 			wantRows(t, open(t, testfile.Write(schemaOf(field("c", c.typ)), rows, opts)), where(t, c.text), rows)
@@ -227,7 +229,7 @@ func TestPageIndexStandsInForBadChunkBounds(t *testing.T) {
 	}
 }
 
-func TestPageIndexFoundToLieIsAnError(t *testing.T) {
+func TestPageThatContradictsItsIndexIsAnError(t *testing.T) {
 	file := countingFile(100, testfile.Options{
 		Default:   testfile.ColumnOptions{PageValues: 25, PageIndex: true},
 		BendIndex: func(_ string, _ int, _, offsets testfile.Struct) { offsets.At(1, 2)[3] = int64(49) },

@@ -44,7 +44,7 @@ func (c *rangeColumn) fill(firstRow int64, numRows int, runs ...run) {
 	}
 }
 
-// mayPass reports whether a test can pass in a row group. It leaves the bounds in place of a batch.
+// mayPass reports whether a test can pass in a row group. It overwrites c.data with the first and last values.
 func (c *rangeColumn) mayPass(t *eval.Test, firstRow, numRows int64) bool {
 	c.fill(firstRow, 2, run{start: 0, numRows: 1}, run{start: numRows - 1, numRows: 1})
 	least, most := c.data, c.data

@@ -8,12 +8,12 @@ import (
 	"github.com/parqvec/parqvec/internal/file/schema"
 )
 
-// A readPlan decides how the chunks of one row group are read. It is asked twice for a slow
-// source: from the footer, for the prefetcher, and again once the row group is open and pruned.
+// A readPlan decides how the chunks of one row group are read. For a slow source it is made twice: from
+// the footer, for the prefetcher, and again once the row group is open and pruned.
 type readPlan struct {
 	hasFewRows bool // at most half are chosen
 	isLookup   bool
-	// defersOutput says that the columns which the filter does not test are read only if it leaves a row.
+	// defersOutput says that the columns which the filter does not test are read only if some row matches.
 	defersOutput bool
 }
 
@@ -38,7 +38,7 @@ func (g *groupReader) newReadPlan(ranges []RowRange, rowGroup int) readPlan {
 func (p readPlan) readOf(c chunkUse) (fetch.Read, bool) {
 	read := fetch.Read{Range: c.Range}
 	if p.defersOutput && !c.isTested {
-		read.Speculation = fetch.MayLackSurvivors
+		read.Speculation = fetch.MayLackMatches
 	} else if p.isLookup && c.mayBePruned {
 		read.Speculation = fetch.MayBePruned
 	}
@@ -53,7 +53,7 @@ func (g *groupReader) planReads(numBeforePruning int64) error {
 		numTested = g.filter.numChunks
 	}
 	plan, wasPruned := g.newReadPlan(ranges, g.index), countRows(ranges) < numBeforePruning
-	// The output shares the filter's requests if that can waste little.
+	// If the other columns are small, read them along with the filter's: that saves requests and wastes little.
 	plan.defersOutput = plan.defersOutput && remainingBytes(g.chunks[numTested:]) > 2*remainingBytes(g.chunks[:numTested])
 	skipsRows := plan.isLookup || ranges[0].Start > 0 || len(ranges) > 1 || wasPruned
 	usesIndexes := skipsRows && g.opts.DisablePruning&PrunePageIndex == 0
@@ -82,10 +82,11 @@ func (g *groupReader) planReads(numBeforePruning int64) error {
 	return nil
 }
 
-// planFromFooter plans a row group that is not open, with the metadata that a filter will prune it by.
+// planFromFooter returns the likely reads of a row group that is not open yet, including the indexes and
+// Bloom filters that pruning will need.
 func (g *groupReader) planFromFooter(ranges []RowRange, rowGroup int) (reads []fetch.Read) {
 	plan := g.newReadPlan(ranges, rowGroup)
-	// Which pages hold a few rows is known only once the row group is open.
+	// If few rows are chosen, their pages are known only once the row group is open.
 	if plan.hasFewRows || g.filter != nil && g.filter.statisticsRuleOut(rowGroup) {
 		return nil
 	}

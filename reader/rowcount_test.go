@@ -56,7 +56,7 @@ func TestEveryScanNoticesAWrongRowCount(t *testing.T) {
 	}
 }
 
-func TestOneColumnAloneGivesAwayAWrongRowCount(t *testing.T) {
+func TestOneColumnRevealsAWrongRowCount(t *testing.T) {
 	schema, rows := countedRows(200)
 	file := miscounted(schema, rows, 90, func(footer testfile.Struct) { footer[3] = int64(190) })
 	for _, opts := range []reader.Options{{Columns: []string{}}, {Limit: new(int64(1))}, where(t, "n = 3"), where(t, "n = 95")} {
@@ -98,7 +98,7 @@ func TestPlausibleButWrongIndexOfAList(t *testing.T) {
 	}
 }
 
-// damagePage spoils a page before it is compressed, so that the codec cannot give it away.
+// damagePage corrupts a page before it is compressed, so that the codec cannot detect it.
 func damagePage(rng *rand.Rand, p *testfile.Page) {
 	part := []*[]byte{&p.Rep, &p.Def, &p.Values}[rng.IntN(3)]
 	switch b := *part; {
@@ -115,7 +115,8 @@ func damagePage(rng *rand.Rand, p *testfile.Page) {
 // damageBytes spoils the stored pages of a file, headers and all.
 func damageBytes(rng *rand.Rand, pages []byte) {
 	span := pages[rng.IntN(len(pages)):]
-	switch span = span[:min(len(span), 1+rng.IntN(16))]; rng.IntN(4) {
+	span = span[:min(len(span), 1+rng.IntN(16))]
+	switch rng.IntN(4) {
 	case 0:
 		clear(span)
 	case 1:
@@ -168,7 +169,8 @@ func TestDamagedPagesNeverShortenAScan(t *testing.T) {
 			if i < 6 {
 				pagesBefore := rng.IntN(numPages)
 				opts.BendPage = func(p *testfile.Page) {
-					if pagesBefore--; pagesBefore == -1 {
+					pagesBefore--
+					if pagesBefore == -1 {
 						damagePage(rng, p)
 					}
 				}
@@ -177,14 +179,18 @@ func TestDamagedPagesNeverShortenAScan(t *testing.T) {
 				damageBytes(rng, damaged[4:last.Offset+last.CompressedSize])
 			}
 			scan := randomBatching(rng)
-			if scan.Threads = 1 + rng.IntN(3); rng.IntN(4) == 0 {
+			scan.Threads = 1 + rng.IntN(3)
+			if rng.IntN(4) == 0 {
 				chooseRows(rng, &scan, len(rows))
 			}
 			got, err := readAll(damaged, scan)
 			if err != nil {
 				wantKnownKind(t, err)
 				numRefused++
-			} else if numRead++; len(got) != len(chosen(scan, len(rows), everyRow)) {
+				continue
+			}
+			numRead++
+			if len(got) != len(chosen(scan, len(rows), everyRow)) {
 				t.Fatalf("copy %d: got %d of %d rows and no error, with %+v", i, len(got), len(rows), scan)
 			}
 		}

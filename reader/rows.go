@@ -14,7 +14,8 @@ func (f *File) rowsOf(dst []RowRange, rowGroup int, ranges []RowRange) []RowRang
 		ranges = []RowRange{{first, end}}
 	}
 	for _, r := range overlapping(ranges, RowRange{first, end}) {
-		if r = (RowRange{max(r.Start, first) - first, min(r.End, end) - first}); r.Start < r.End {
+		r = RowRange{max(r.Start, first) - first, min(r.End, end) - first}
+		if r.Start < r.End {
 			dst = append(dst, r)
 		}
 	}
@@ -27,7 +28,7 @@ func overlapping(ranges []RowRange, r RowRange) []RowRange {
 	return ranges[:sort.Search(len(ranges), func(i int) bool { return ranges[i].Start >= r.End })]
 }
 
-// intersect appends the parts of the ranges that lie between a start and its end in bounds to common.
+// intersect appends to common the parts of ranges that lie within bounds, which holds pairs of start and end.
 func intersect(common, ranges []RowRange, bounds ...int64) []RowRange {
 	for i := 0; i < len(bounds); i += 2 {
 		for _, r := range overlapping(ranges, RowRange{bounds[i], bounds[i+1]}) {
@@ -67,7 +68,7 @@ func (q *quota) takeRanges(ranges []RowRange) []RowRange {
 	return kept
 }
 
-// takeBits leaves set only the bits of the rows to return, and counts them.
+// takeBits applies the offset and limit to a bitmap of rows, in place, and returns how many remain.
 func (q *quota) takeBits(rows []uint64) int {
 	count := int64(kernel.Count(rows))
 	skipped, taken := q.take(count)
@@ -88,15 +89,15 @@ func (q *quota) takeBits(rows []uint64) int {
 type run struct {
 	start   int64
 	numRows int
-	mask    []uint64 // the rows that it takes; nil for all
+	mask    []uint64 // the selected rows; nil for all
 }
 
 func (r run) end() int64 { return r.start + int64(r.numRows) }
 
-// A rowCursor deals out the chosen rows of a row group.
+// A rowCursor iterates over the chosen rows of a row group.
 type rowCursor struct {
 	ranges []RowRange
-	next   int // the first range with a row left; it is cut down as it is used
+	next   int // the first range with a row left; its Start advances as rows are taken
 }
 
 func (c *rowCursor) done() bool { return c.next == len(c.ranges) }
@@ -105,13 +106,15 @@ func (c *rowCursor) done() bool { return c.next == len(c.ranges) }
 func (c *rowCursor) run(maxRows int) run {
 	r := &c.ranges[c.next]
 	taken := run{start: r.Start, numRows: int(min(r.End-r.Start, int64(maxRows)))}
-	if r.Start = taken.end(); r.Start == r.End {
+	r.Start = taken.end()
+	if r.Start == r.End {
 		c.next++
 	}
 	return taken
 }
 
-// denseRanges in one window cost as much to read one by one as decoding the window and compacting it by a mask.
+// denseRanges is the number of ranges in one window from which it is cheaper to decode the whole window
+// and compact it by a mask than to read each range.
 const denseRanges = 16
 
 func (c *rowCursor) isDense() bool {
@@ -122,16 +125,16 @@ func (c *rowCursor) isDense() bool {
 // takeRows makes the runs of the next batch of a scan without a filter.
 func (g *groupReader) takeRows() {
 	for used := 0; !g.rows.done() && g.data.Rows < g.size.rows; {
-		room := g.size.rows - g.data.Rows
+		rowsLeft := g.size.rows - g.data.Rows
 		if !g.rows.isDense() {
-			r := g.rows.run(room)
+			r := g.rows.run(rowsLeft)
 			g.runs, g.data.Rows = append(g.runs, r), g.data.Rows+r.numRows
 			continue
 		}
 		if used == 0 {
 			mem.Reuse(&g.masks, maxWindows*kernel.Words(maxWindow))
 		}
-		span := min(room, maxWindow)
+		span := min(rowsLeft, maxWindow)
 		if used+kernel.Words(span) > len(g.masks) {
 			break
 		}

@@ -15,8 +15,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// Batches scans the file, and yields its rows in order. Each batch is lent
-// until the loop moves on or ends. An error ends the loop.
+// Batches scans the file, and yields its rows in order. Each batch is valid until the loop continues or
+// ends. An error ends the loop.
 func (f *File) Batches(ctx context.Context, opts Options) iter.Seq2[*vector.Batch, error] {
 	return func(yield func(*vector.Batch, error) bool) {
 		s, err := f.Scan(ctx, opts)
@@ -61,7 +61,7 @@ type Scanner struct {
 	lender  batchdata.Lender
 	started bool
 	queue   *parallel.Queue // nil while Next does the decoding itself
-	err     error           // once set, the answer to every Next
+	err     error           // once set, every call of Next returns it
 }
 
 // Scan starts a scan, which ctx can cancel. It checks the options, and reads
@@ -81,7 +81,7 @@ func (f *File) Scan(ctx context.Context, opts Options) (*Scanner, error) {
 		first.release()
 		return nil, err
 	}
-	s.announce(progress.From(ctx))
+	s.announceRows(progress.From(ctx))
 	s.schema, s.workers.readers = first.batch.Schema(), []*groupReader{first}
 	if err := s.startPrefetching(); err != nil {
 		s.Close()
@@ -93,8 +93,8 @@ func (f *File) Scan(ctx context.Context, opts Options) (*Scanner, error) {
 // Schema returns the columns of the scan's batches.
 func (s *Scanner) Schema() *vector.Schema { return s.schema }
 
-// Next lends the next batch, until Next or Close is called. A batch is never
-// empty, and never crosses a row group. After the last one the error is io.EOF.
+// Next returns the next batch, which is valid until Next or Close is called. A batch is never empty, and
+// never crosses a row group. After the last one the error is io.EOF.
 func (s *Scanner) Next() (batch *vector.Batch, err error) {
 	s.lender.End()
 	if s.err = cmp.Or(s.err, s.ctx.Err()); s.err != nil {
@@ -143,9 +143,9 @@ func (s *Scanner) Batches() iter.Seq2[*vector.Batch, error] {
 	}
 }
 
-// ForEach does the whole scan, in place of Next. It gives up order, and lends
-// each batch to use on the goroutine that decoded it, while it is in cache.
-// The first error stops the scan. A panic in use goes on in the caller.
+// ForEach runs the whole scan, in place of Next. It calls use for each batch in no particular order, on
+// the goroutine that decoded the batch, while it is in cache. The batch is valid until use returns. The
+// first error stops the scan. A panic in use is raised again in the caller.
 func (s *Scanner) ForEach(use func(*vector.Batch, Origin) error) error {
 	if s.started {
 		return errors.New("ForEach cannot follow Next, ForEach or Close")
@@ -156,7 +156,7 @@ func (s *Scanner) ForEach(use func(*vector.Batch, Origin) error) error {
 	})
 }
 
-// Stats returns the scan's counters so far, which take in what workers have read ahead. It also works after Close.
+// Stats returns the scan's counters so far, including what workers have read ahead. It also works after Close.
 func (s *Scanner) Stats() Stats {
 	stats := s.workers.stats()
 	stats.RowsSkippedByOffset = s.schedule.skippedByOffset()
@@ -169,8 +169,8 @@ func (s *Scanner) Stats() Stats {
 
 var errScanClosed = errors.New("the scan is closed")
 
-// Close ends the scan, waits for its workers to stop, and gives its buffers to
-// later scans. It may be called more than once.
+// Close ends the scan, waits for its workers to stop, and returns its buffers to the pool. It may
+// be called more than once.
 func (s *Scanner) Close() error {
 	s.started, s.err = true, errScanClosed
 	s.lender.End()

@@ -136,7 +136,8 @@ func TestKeepDictionariesUntilTheFallback(t *testing.T) {
 			t.Fatal(err)
 		}
 		v := batch.Column(0)
-		if kept = append(kept, v.IsDictionary()); !v.IsDictionary() {
+		kept = append(kept, v.IsDictionary())
+		if !v.IsDictionary() {
 			continue
 		}
 		_, err = v.Strings()

@@ -14,8 +14,8 @@ type Source interface {
 	ReadAt(ctx context.Context, p []byte, offset int64) (n int, err error)
 }
 
-// A ParallelSource is a Source whose reads take long, but can overlap, as those
-// of an object store do. A scan fetches from it in large reads, ahead of their use.
+// A ParallelSource is a Source whose reads have high latency but can overlap, as those of an object store
+// do. A scan prefetches from it in large reads.
 type ParallelSource interface {
 	Source
 

@@ -15,10 +15,10 @@ type Stats struct {
 	PagesRead int64
 	// PagesSkippedByPageIndex counts those that the page index ruled out, in the row groups that were read.
 	PagesSkippedByPageIndex int64
-	// PagesSkipped counts the others that were passed over, as no chosen row or no survivor lay in them.
+	// PagesSkipped counts the other skipped pages, which held no chosen row or no row that passed the filter.
 	PagesSkipped int64
 
-	// RowsDecoded counts the rows that reached the filter, or without one the batches.
+	// RowsDecoded counts the rows that were passed to the filter or, without a filter, decoded into batches.
 	RowsDecoded int64
 	// RowsSkippedByOffset counts the rows that passed, but were left out for Offset.
 	RowsSkippedByOffset int64

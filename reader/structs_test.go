@@ -47,7 +47,8 @@ func TestStructsOutliveTheirBufferAndScan(t *testing.T) {
 		want := make([]row, 1+rng.IntN(700))
 		rows := makeRows(len(want), func(i int) []any {
 			word, long := fmt.Sprint(rng.Int()), strings.Repeat(fmt.Sprint(rng.IntN(3)), 500*rng.IntN(3))
-			if want[i] = (row{fmt.Sprint(i / 100), []byte(word), []string{word, ""}, &long}); i%7 > 0 {
+			want[i] = row{fmt.Sprint(i / 100), []byte(word), []string{word, ""}, &long}
+			if i%7 > 0 {
 				return []any{want[i].Few, word, []any{word, ""}, long}
 			}
 			want[i] = row{Few: want[i].Few}

@@ -19,7 +19,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// inflated makes chunks claim so many bytes that a small file is worth many tasks.
+// inflated overstates the sizes of chunks, so that a small file is split into many tasks.
 func inflated(opts testfile.Options, bytesPerRow int64) testfile.Options {
 	opts.BendFooter = func(footer testfile.Struct) {
 		for i := range footer[4].(testfile.List) {
@@ -82,7 +82,7 @@ func TestThreadsGiveTheSameRows(t *testing.T) {
 	}
 }
 
-// largeFile has one row group of 10,000 numbers that passes for 1.3 GB.
+// largeFile has one row group of 10,000 numbers, whose footer states 1.3 GB.
 func largeFile(t *testing.T, opts testfile.Options) *reader.File {
 	opts.Default.PageValues = 100
 	return open(t, countingFile(10_000, inflated(opts, 1<<17)))

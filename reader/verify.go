@@ -30,7 +30,8 @@ func (f *File) Verify(ctx context.Context) iter.Seq[error] {
 			if work.Err() != nil {
 				return
 			}
-			if wanted = yield(fault); !wanted || errors.Is(fault, errs.ErrTransfer) {
+			wanted = yield(fault)
+			if !wanted || errors.Is(fault, errs.ErrTransfer) {
 				stop()
 			}
 		})
@@ -40,7 +41,7 @@ func (f *File) Verify(ctx context.Context) iter.Seq[error] {
 	}
 }
 
-// A verifier borrows the fetchers of a scan of no column.
+// A verifier checks a file. It embeds the reader of a scan of no columns, for its fetchers.
 type verifier struct {
 	*groupReader
 	chunks verify.File
@@ -65,7 +66,7 @@ func (f *File) verify(ctx context.Context, report func(fault error)) {
 	defer g.release()
 	g.pages.Fetcher.Context, g.indexFetcher.Context = ctx, ctx
 	v := verifier{g, verify.File{Footer: f.footer, Schema: f.schema, DataEnd: f.dataEnd, Pages: &g.pages, Indexes: g.indexFetcher}, report}
-	progress.From(ctx).Expect(2 * f.NumRows()) // each is read by chunk, and then by a scan
+	progress.From(ctx).Expect(2 * f.NumRows()) // each row is read twice: chunk by chunk, and then by a scan
 	for g.index = 0; g.index < f.NumRowGroups() && ctx.Err() == nil; g.index++ {
 		v.checkRowGroup()
 	}
@@ -100,7 +101,7 @@ func (v verifier) checkChunk(leaf *schema.Node) (readable bool) {
 		return false
 	}
 	if v.numRows() == 0 && meta.NumValues == 0 {
-		return true // it may have no page, and so no place
+		return true // it may have no page, and so no valid offset
 	}
 	place, err := v.file.locate(v.ctx, v.index, leaf)
 	if err != nil {

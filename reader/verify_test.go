@@ -30,11 +30,11 @@ func TestVerifyPassesRandomFiles(t *testing.T) {
 	}
 }
 
-func TestVerifyPassesHabitsUnlessTheyMiscount(t *testing.T) {
+func TestVerifyPassesQuirksUnlessTheyMiscount(t *testing.T) {
 	miscounts := []string{"chunks count no nulls", "wrong total of rows", "v2 pages count -1 nulls, and values for rows"}
-	for name, parts := range habits {
+	for name, parts := range quirks {
 		t.Run(name, func(t *testing.T) {
-			_, _, file := fileWithHabit(rand.New(rand.NewPCG(1, 6)), parts)
+			_, _, file := fileWithQuirk(rand.New(rand.NewPCG(1, 6)), parts)
 			if faults := faultsOf(t, file); len(faults) > 0 != slices.Contains(miscounts, name) {
 				t.Errorf("got the faults %q", faults)
 			}
@@ -196,7 +196,7 @@ func TestVerifyChecksHeadAndRowCounts(t *testing.T) {
 	wantFaults(t, countingFile(10, bendFooter(func(f testfile.Struct) { f[3] = int64(0) })))
 }
 
-// badChecksums has them on its dictionary and on two of its four data pages.
+// badChecksums returns a file with wrong checksums on its dictionary and on two of its four data pages.
 func badChecksums() []byte {
 	return countingFile(100, testfile.Options{
 		Default: testfile.ColumnOptions{PageValues: 25, CRC: true, Encoding: testfile.RLEDictionary, Statistics: true, PageIndex: true},

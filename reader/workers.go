@@ -10,7 +10,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// minLeafBytes are worth what a worker spends on each leaf before it decodes a value.
+// minLeafBytes is the least that a task should decode per leaf column, to repay a worker's
+// setup cost for that column.
 const minLeafBytes = 4 << 10
 
 // workers holds the group readers of a scan, one for each worker.
@@ -42,11 +43,11 @@ func (w *workers) stats() (total Stats) {
 	return total
 }
 
-// job divides the scan among as many workers as it is worth. If readAhead is
-// not 0, the batches of all tasks in progress should fit in that many bytes.
+// job divides the scan among as many workers as its size justifies. If readAhead is not 0, the batches of
+// all tasks in progress should fit in that many bytes.
 func (s *Scanner) job(readAhead int64) parallel.Job[task] {
 	job := parallel.Job[task]{Workers: 1, Next: s.schedule.next, Run: s.runTask}
-	// Only one reader can tell which survivor of a filter is the nth.
+	// With a filter, an offset or a limit counts matching rows in order, which takes a single reader.
 	if parallel.Threads(s.opts.Threads) == 1 || s.opts.Filter != nil && (s.opts.Offset > 0 || s.opts.Limit != nil) {
 		return job
 	}
@@ -56,8 +57,8 @@ func (s *Scanner) job(readAhead int64) parallel.Job[task] {
 		Threads: s.opts.Threads, Tasks: math.MaxInt32,
 		Bytes: float64(numRows) * bytesPerRow, TaskBytes: max(parallel.MinTaskBytes, minLeafBytes*float64(len(g.chunks))),
 	}
-	// A look-up needs few pages of a row group, and would find them once for each part.
-	// From a slow source, the pages before each part would be fetched again.
+	// Splitting a row group would make a look-up search for its few pages once per part, and would make a
+	// slow source fetch the pages before each part again.
 	keepsGroupsWhole := g.filter != nil && g.filter.isLookup || s.prefetcher != nil
 	if keepsGroupsWhole {
 		work.Tasks = numGroups
@@ -87,10 +88,12 @@ func (s *Scanner) estimate(g *groupReader) (numRows int64, numGroups int, bytesP
 		if !ok {
 			break
 		}
-		if ranges = s.opts.chosen(ranges[:0], s.file, index, &q); len(ranges) == 0 || g.filter != nil && g.filter.statisticsRuleOut(index) {
+		ranges = s.opts.chosen(ranges[:0], s.file, index, &q)
+		if len(ranges) == 0 || g.filter != nil && g.filter.statisticsRuleOut(index) {
 			continue
 		}
-		if numGroups++; numGroups == 1 {
+		numGroups++
+		if numGroups == 1 {
 			bytesPerRow = g.decodedBytesPerRow(index)
 		}
 		numRows += min(countRows(ranges), math.MaxInt64-numRows)
@@ -105,7 +108,7 @@ func (s *Scanner) runTask(ctx context.Context, worker int, t task, emit func(*ve
 			return err
 		}
 		g.prefetcher = s.prefetcher
-		// All batches of a scan have the very same schema.
+		// All batches of a scan share one *Schema.
 		g.batch, s.workers.readers[worker] = batchdata.View(s.schema, &g.data), g
 	}
 	defer s.workers.publish(worker)

@@ -45,8 +45,8 @@ const (
 	maxZoneLength       = 64
 )
 
-// Refine adds to the types of a file's columns what the encoded schema says of them.
-// It changes none if that is unreadable, and none that it contradicts.
+// Refine adds what the encoded Arrow schema says to the types of a file's columns. It changes nothing if
+// that schema is unreadable, and skips the columns whose types it contradicts.
 func Refine(columns []vector.Field, encoded string) {
 	w := walker{buffer: buffer{text: encoded}}
 	root := int64(4) // after the length, which follows a marker since Arrow 0.15
@@ -65,7 +65,7 @@ func Refine(columns []vector.Field, encoded string) {
 	}
 }
 
-// A walker holds its changes back until the walk has ended without damage.
+// A walker collects changes, which are applied only if the whole walk finds no damage.
 type walker struct {
 	buffer
 	changes []func()
@@ -102,7 +102,7 @@ var refinable = [256]bool{
 	vector.KindList: true, vector.KindMap: true, vector.KindStruct: true,
 }
 
-// field takes the position of the offset to the field's table.
+// field refines t by an Arrow field. at is the position of the offset to the field's table.
 func (w *walker) field(t *vector.Type, at int64) {
 	if !refinable[t.Kind] || t.Content == vector.ContentNull {
 		return
@@ -147,7 +147,8 @@ func isZoneName(name string) bool {
 	return name != "" && !strings.ContainsFunc(name, func(c rune) bool { return c <= ' ' || c > '~' })
 }
 
-// categories serves only byte arrays, as in pyarrow: writers keep the categories of no other type.
+// categories marks a dictionary-encoded field as categorical. As in pyarrow, this applies only to byte
+// arrays: writers keep the categories of no other type.
 func (w *walker) categories(t *vector.Type, field table) {
 	if dictionary, found := field.tableField(fieldDictionary); found && (t.Kind == vector.KindString || t.Kind == vector.KindBinary) {
 		ordered := dictionary.byteField(dictionaryIsOrdered) != 0

@@ -41,7 +41,7 @@ func Check(c format.Codec, compressedSize, uncompressedSize int) error {
 	if c < 0 || int(c) >= len(decompressors) || decompressors[c].decompress == nil {
 		return errs.Unsupported("unsupported compression codec %v", c)
 	}
-	// Dividing cannot overflow.
+	// This divides, because multiplying could overflow.
 	if compressedSize < 0 || uncompressedSize < 0 ||
 		uncompressedSize > 0 && int64(uncompressedSize-1)/decompressors[c].maxRatio >= int64(compressedSize) {
 		return errs.Corrupt("%v page of %d bytes cannot hold the %d that its header states",
@@ -69,7 +69,8 @@ func Decompress(c format.Codec, dst, src []byte) error {
 		err = fmt.Errorf("%d bytes where its header states %d", size, len(dst))
 	}
 	if err != nil {
-		// The cause is only quoted: io.EOF inside a page is not the end of a file.
+		// The cause is quoted and not wrapped, so that an io.EOF inside a page is not
+		// taken for the end of the file.
 		return errs.Corrupt("cannot decompress %v page: %s", c, err.Error())
 	}
 	return nil

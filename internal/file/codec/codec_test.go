@@ -99,8 +99,8 @@ func TestAnotherSizeIsCorrupt(t *testing.T) {
 	})
 }
 
-// A cut may take only an empty last piece, and damage may hit only literals, so
-// neither need fail. After each, the reused decoder must be as good as new.
+// Truncation may remove only an empty last piece, and damage may hit only literals, so neither need fail.
+// After each, the reused decoder must still work.
 func TestDamage(t *testing.T) {
 	forEachLayout(t, func(t *testing.T, l layout, rng *rand.Rand) {
 		data := pageData(rng, 600)

@@ -32,12 +32,12 @@ func decompressGzip(dst, src []byte) (int, error) {
 	return joinMembers(&gzipStreams, dst, src)
 }
 
-// isZlib knows the header of RFC 1950 by its method, DEFLATE, and its check of two bytes.
+// isZlib recognises the header of RFC 1950 by its method, DEFLATE, and its two-byte check.
 func isZlib(src []byte) bool {
 	return len(src) >= 2 && src[0]&0x0f == 8 && binary.BigEndian.Uint16(src)%31 == 0
 }
 
-// decompressZlib serves Arrow C++, which can be told to put that wrapper in place of gzip's.
+// decompressZlib reads zlib framing, which Arrow C++ can be configured to write in place of gzip's.
 func decompressZlib(dst, src []byte) (int, error) {
 	var s stream
 	s.src.Reset(src)

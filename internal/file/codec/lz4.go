@@ -28,7 +28,7 @@ func decompressOldLZ4(dst, src []byte) (int, error) {
 	switch {
 	case decompressHadoopLZ4(dst, src):
 		return len(dst), nil
-	case bytes.HasPrefix(src, lz4FrameMagic): // as a block, it would open with a match of nothing
+	case bytes.HasPrefix(src, lz4FrameMagic): // no valid block starts so: it would be a match with no earlier output
 		var s stream
 		s.src.Reset(src)
 		return s.drain(dst, lz4.NewReader(&s.src))
@@ -54,14 +54,16 @@ func decompressHadoopLZ4(dst, src []byte) bool {
 		// An empty block has a chunk from Arrow, and none from Hadoop.
 		for len(src) >= 4 {
 			chunkSize := binary.BigEndian.Uint32(src)
-			if src = src[4:]; uint64(chunkSize) > uint64(len(src)) {
+			src = src[4:]
+			if uint64(chunkSize) > uint64(len(src)) {
 				return false
 			}
 			n, err := decompressLZ4Block(block, src[:chunkSize])
 			if err != nil {
 				return false
 			}
-			if block, src = block[n:], src[chunkSize:]; len(block) == 0 {
+			block, src = block[n:], src[chunkSize:]
+			if len(block) == 0 {
 				break
 			}
 		}

@@ -31,9 +31,9 @@ func decompressSnappy(dst, src []byte) (int, error) {
 	return size, err
 }
 
-// Verbatim returns the size bytes that src expands to if they stand in it as they
-// are, and else nil. That is so for a Snappy block of one literal, which is what
-// becomes of a page of up to 64 KiB that does not compress, such as dictionary indices.
+// Verbatim returns the size bytes that src decompresses to if src contains them unchanged, and else nil.
+// That is so for a Snappy block of one literal, which encoders write for an incompressible page of up to
+// 64 KiB, such as one of dictionary indices.
 func Verbatim(c format.Codec, src []byte, size int) []byte {
 	if c != format.Snappy || size <= 0 || size >= len(src) {
 		return nil

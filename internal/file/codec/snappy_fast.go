@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	snappyOverrun = 128     // bytes that the assembly may touch past the end of a slice
-	snappyStint   = 1 << 20 // bytes of output in one call, since assembly is not preempted
+	snappyOverrun   = 128     // bytes that the assembly may touch past the end of a slice
+	snappyCallBytes = 1 << 20 // bytes of output in one call, since assembly is not preempted
 )
 
 var errSnappyCut = errors.New("the input ends inside an element")
@@ -28,7 +28,7 @@ func snappyFast(dst, src []byte) (done bool, err error) {
 	dstEnd, srcEnd := min(len(dst), cap(dst)-snappyOverrun), min(len(src), cap(src)-snappyOverrun)
 	for read < len(src) && written <= len(dst) && err == nil {
 		if written < dstEnd && read < srcEnd {
-			written, read = asm.Snappy(dst[:min(dstEnd, written+snappyStint)], src[:srcEnd], written, read)
+			written, read = asm.Snappy(dst[:min(dstEnd, written+snappyCallBytes)], src[:srcEnd], written, read)
 		}
 		if read < len(src) && written <= len(dst) {
 			written, read, err = snappyElement(dst, src, written, read)

@@ -25,7 +25,8 @@ func (s *stream) drain(dst []byte, r io.Reader) (size int, err error) {
 		}
 		var n int
 		n, err = r.Read(room)
-		if size += n; size > len(dst) {
+		size += n
+		if size > len(dst) {
 			return 0, errTooLong
 		}
 	}
@@ -40,7 +41,7 @@ type brotliStream struct {
 	reader brotli.Reader
 }
 
-// A Brotli reader holds a window of up to 16 MiB, which a sync.Pool gives back.
+// A Brotli reader holds a window of up to 16 MiB. Unlike a freeList, a sync.Pool lets the collector free it.
 var brotliStreams = sync.Pool{New: func() any { return new(brotliStream) }}
 
 func decompressBrotli(dst, src []byte) (int, error) {

@@ -33,8 +33,8 @@ func decompressZstd(dst, src []byte) (int, error) {
 	return size, err
 }
 
-// One shared portable.Decoder would cap the number of threads, and would hand its
-// states out in turn, each with its tables gone from the cache.
+// One shared portable.Decoder would cap the number of threads, and would rotate through its internal
+// states, whose tables would then be out of cache.
 var zstdDecoders freeList[portable.Decoder]
 
 func decompressZstdPortable(dst, src []byte) (int, error) {

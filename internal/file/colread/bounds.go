@@ -9,8 +9,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// DecodeBounds makes columns of the leaf's type from as many minima as maxima, which are
-// stored bare, as in statistics. One that is nil, or is no value of that type, is null.
+// DecodeBounds decodes equal numbers of minima and maxima, stored as in statistics, into two columns of
+// the leaf's type. A bound that is nil, or is not a valid value of that type, becomes null.
 func DecodeBounds(leaf *schema.Node, minima, maxima [][]byte) (least, most *column.Data) {
 	least, most = decodeBare(leaf, minima), decodeBare(leaf, maxima)
 	switch {
@@ -26,7 +26,7 @@ func DecodeBounds(leaf *schema.Node, minima, maxima [][]byte) (least, most *colu
 func decodeBare(leaf *schema.Node, stored [][]byte) *column.Data {
 	d := column.New(layoutOf(&leaf.Field.Type))
 	if leaf.Field.Type.Kind == vector.KindFixedBinary {
-		// As spans, missing bounds take no room, however long the footer says that they are.
+		// Spans keep missing bounds from taking memory, however large a fixed length the footer states.
 		d = column.New(column.Spans, column.SpanWidth)
 	}
 	storedWidth := schema.StoredWidth(leaf.Element)
@@ -45,7 +45,8 @@ func decodeBare(leaf *schema.Node, stored [][]byte) *column.Data {
 				continue
 			}
 		case len(bound) > 0:
-			if value = append(value[:0], make([]byte, d.Width)...); convert.apply(value, bound, 1) == nil && !narrowed(leaf, value, bound) {
+			value = append(value[:0], make([]byte, d.Width)...)
+			if convert.apply(value, bound, 1) == nil && !narrowed(leaf, value, bound) {
 				d.AppendFixed(value)
 				continue
 			}

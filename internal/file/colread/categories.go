@@ -7,8 +7,8 @@ import (
 	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
-// noteCategories copies the dictionary of a categorical column, whose order ranks its
-// values. Batches share the copy and may outlive the chunk, so it is never changed.
+// noteCategories copies the dictionary of a categorical column, since its order is the order of the
+// categories. Batches share the copy and may outlive the chunk, so it is never changed.
 func (v *values) noteCategories() error {
 	d, last := &v.dictionary, v.out.Categories
 	if !v.isCategorical {

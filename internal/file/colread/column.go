@@ -27,8 +27,8 @@ type Error struct {
 func (e *Error) Error() string { return e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
 
-// A Column reads one top-level column, on one goroutine at a time. After an
-// error, which is always an *Error, it is good only for Release, or for Rewind if that was a limit.
+// A Column reads one top-level column, on one goroutine at a time. Its errors are always *Error. After
+// one, only Release may be called, or Rewind if the error was for a limit.
 type Column struct {
 	Data *column.Data // the batch, from Finish until the next Begin
 
@@ -102,8 +102,8 @@ func (c *Column) AppendPages(dst []*page.Reader) []*page.Reader {
 	return dst
 }
 
-// Dictionary lends the dictionary of the first leaf until the next Open, or nil
-// if its chunk has none. It must come before the row group's first Read.
+// Dictionary returns the dictionary of the first leaf, valid until the next Open, or nil if its chunk has
+// none. Call it before the row group's first Read.
 func (c *Column) Dictionary() (*column.Data, error) {
 	l := c.leaves[0]
 	if !l.values.hasDictionary {
@@ -126,13 +126,13 @@ func (c *Column) Begin() {
 }
 
 // Read appends the next rows to the batch.
-func (c *Column) Read(numRows int) error { return c.read(numRows, pick{keep: true}) }
+func (c *Column) Read(numRows int) error { return c.read(numRows, selection{keep: true}) }
 
-// ReadSome moves over the next rows, and appends those whose bit is set in mask. One must be.
+// ReadSome moves over the next rows, and appends those whose bit is set in mask. At least one bit must be set.
 func (c *Column) ReadSome(numRows int, mask []uint64) error {
 	count := kernel.Count(mask)
 	first, end := kernel.Select(mask, 0), kernel.Select(mask, count-1)+1
-	rows := pick{keep: true}
+	rows := selection{keep: true}
 	if count < end-first {
 		rows.mask, rows.at = mask, first
 	}
@@ -142,7 +142,7 @@ func (c *Column) ReadSome(numRows int, mask []uint64) error {
 	return err
 }
 
-func (c *Column) read(numRows int, rows pick) error {
+func (c *Column) read(numRows int, rows selection) error {
 	for _, l := range c.leaves {
 		if rows.mask != nil && l.masks == nil {
 			l.masks = new(masks)
@@ -177,13 +177,13 @@ func (c *Column) Finish() error {
 }
 
 func (g group) finish() error {
-	guide := g.leaves[0]
-	guide.findSlots(g.data, g.node)
-	guide.findNulls(g.data, g.node)
+	firstLeaf := g.leaves[0]
+	firstLeaf.findSlots(g.data, g.node)
+	firstLeaf.findNulls(g.data, g.node)
 	numChildSlots := g.data.Len
 	if g.data.Layout == column.List {
-		if err := guide.findOffsets(g.data, g.node); err != nil {
-			return guide.fault(err)
+		if err := firstLeaf.findOffsets(g.data, g.node); err != nil {
+			return firstLeaf.fault(err)
 		}
 		numChildSlots = int(g.data.Offsets[g.data.Len])
 	}
@@ -195,14 +195,14 @@ func (g group) finish() error {
 	}
 	if g.variants != nil {
 		if err := g.variants.Assemble(); err != nil {
-			return &Error{Column: g.variants.Blamed, Err: err}
+			return &Error{Column: g.variants.ErrorColumn, Err: err}
 		}
 	}
 	return nil
 }
 
-// Size returns about the bytes of the finished batch. Strings count wherever they
-// lie, and long ones as often as they occur, since that is what a user may make of them.
+// Size estimates the bytes of the finished batch. It includes strings that point into pages, and counts
+// long dictionary entries once per occurrence, since a user who copies them needs that much.
 func (c *Column) Size() (size int64) {
 	for _, l := range c.leaves {
 		size += l.levelBytes() + int64(l.values.out.Len)*int64(l.values.out.Width) + l.values.stringBytes
@@ -215,7 +215,8 @@ func (c *Column) Size() (size int64) {
 	return size
 }
 
-// CheckEnd reports values beyond the row group's last row, which has just been read.
+// CheckEnd returns an error if the chunks have values beyond the row group's last row. Call
+// it after reading that row.
 func (c *Column) CheckEnd() error {
 	for _, l := range c.leaves {
 		if err := l.checkEnd(); err != nil {
@@ -225,11 +226,11 @@ func (c *Column) CheckEnd() error {
 	return nil
 }
 
-// Retire follows the Finish of a row group's last batch. It gives the buffers
-// of pages to the pool, where the next column finds them while they are in cache.
-func (c *Column) Retire() {
+// ReleasePages returns the page buffers to the pool, so that the next column reuses them while they are in
+// cache. Call it after the Finish of a row group's last batch.
+func (c *Column) ReleasePages() {
 	for _, l := range c.leaves {
-		l.retire()
+		l.releasePages()
 	}
 }
 

@@ -87,7 +87,7 @@ func widen32(dst, src []byte, _ int) error {
 	return nil
 }
 
-// widenAny serves decimals that state more digits than their integers can hold.
+// widenAny sign-extends decimals whose stated precision needs a wider type than their stored integers.
 func widenAny(dst, src []byte, n int) error {
 	from, to := len(src)/n, len(dst)/n
 	for i := range n {

@@ -10,12 +10,12 @@ import (
 	"github.com/parqvec/parqvec/internal/file/schema"
 )
 
-// CheckRows reports a chunk whose pages hold other rows than its row group. It decodes no value.
+// CheckRows returns an error if a chunk's pages hold more or fewer rows than its row group. It decodes no value.
 func CheckRows(node *schema.Node, scan *page.Scan, chunk page.Chunk) error {
 	l := newLeaf(node, scan, false)
 	defer l.release()
 	l.open(chunk)
-	err := l.walk(chunk.NumRows, pick{})
+	err := l.walk(chunk.NumRows, selection{})
 	if err == nil {
 		err = l.checkEnd()
 	}
@@ -25,12 +25,12 @@ func CheckRows(node *schema.Node, scan *page.Scan, chunk page.Chunk) error {
 	return nil
 }
 
-// checkEnd reports entries that follow the row group's last row.
+// checkEnd returns an error if entries follow the row group's last row.
 func (l *leaf) checkEnd() error {
 	if l.rowsToSkip > 0 || l.page.left == 0 && l.pages.Exhausted() {
 		return nil
 	}
-	// Some writers overstate a chunk's size, so what follows its last value need not be a page of its own.
+	// Some writers overstate a chunk's size, so the bytes after its last value need not be a valid page.
 	isComplete := l.page.left == 0 && l.pages.Complete()
 	if isComplete && l.pages.AtBarrier() {
 		return nil
@@ -45,7 +45,8 @@ func (l *leaf) checkEnd() error {
 	return err
 }
 
-// checkLevels compares the levels of a page that has just been opened with what else counts them.
+// checkLevels checks the levels of a page that has just been opened against the offset index and, for
+// BYTE_STREAM_SPLIT, the size of the values.
 func (l *leaf) checkLevels() error {
 	if l.lists != nil && l.pages.HasIndex() {
 		numRows, err := l.countLevels(&l.lists.ahead, l.page.rep, 0)
@@ -62,8 +63,8 @@ func (l *leaf) checkLevels() error {
 	return nil
 }
 
-// checkStreams refuses spare bytes in BYTE_STREAM_SPLIT. They may follow each stream or all of them,
-// and a wrong guess would spoil every value.
+// checkStreams refuses extra bytes in BYTE_STREAM_SPLIT. They could be padding after each stream or after
+// the last, and a wrong guess would corrupt every value.
 func (l *leaf) checkStreams() error {
 	header, size, width := &l.pages.Header, int64(len(l.page.rest)), int64(l.values.storedWidth)
 	if header.Type == format.DataPageV2 && l.pages.IsCompressed() {

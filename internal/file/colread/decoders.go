@@ -20,7 +20,7 @@ type decoders struct {
 	rare       *rareDecoders
 
 	chainsPrefixes bool // a DELTA_BYTE_ARRAY page goes on from the last value of the one before
-	countsBooleans bool // see writer.Habits
+	countsBooleans bool // see quirks.Quirks
 }
 
 // rareDecoders are large, so only the columns that need one have them.
@@ -155,7 +155,7 @@ func (v *values) readStored(dst []byte) error {
 	}
 }
 
-// readFixedFromSpans serves decimals in byte arrays, and fixed-length values in the delta encodings.
+// readFixedFromSpans decodes decimals in byte arrays, and fixed-length values in the delta encodings.
 func (v *values) readFixedFromSpans(dst []byte, n int) (err error) {
 	spans, bytes := scratchOf[decode.Span](v, n), v.encoded
 	if v.encoding == format.DeltaByteArray {
@@ -179,7 +179,7 @@ func (v *values) readFixedFromSpans(dst []byte, n int) (err error) {
 	return nil
 }
 
-// readSpans decodes byte arrays that lie whole in the page.
+// readSpans decodes byte arrays that are contiguous in the page.
 func (v *values) readSpans(dst []decode.Span) error {
 	if v.encoding == format.Plain {
 		return v.plainBytes.Read(dst)

@@ -11,8 +11,8 @@ import (
 	"github.com/parqvec/parqvec/internal/file/format"
 )
 
-// parseDictionary decodes the n PLAIN values in dictionaryPage. They are
-// converted here, once, so that a look-up is all that a row costs.
+// parseDictionary decodes the n PLAIN values in dictionaryPage. They are converted here, once, so that
+// each row costs only a look-up.
 func (v *values) parseDictionary(n int) error {
 	d := &v.dictionary
 	d.Bytes, d.BytesOwner = v.dictionaryPage.Bytes, &v.dictionaryPage
@@ -31,7 +31,7 @@ func (v *values) parseDictionary(n int) error {
 		return nil
 	}
 	if d.Layout == column.Fixed && v.convert == nil {
-		d.Values, d.ValuesOwner = d.Bytes[:n*d.Width], &v.dictionaryPage // the page serves as it is
+		d.Values, d.ValuesOwner = d.Bytes[:n*d.Width], &v.dictionaryPage // no copy is needed
 		return nil
 	}
 	if err := v.reset(format.Plain, d.Bytes); err != nil {
@@ -54,7 +54,7 @@ func (v *values) parseDictionary(n int) error {
 	return v.readFixed(d.Values, n)
 }
 
-// isLong tells the dictionary entries that are worth counting in the size of a batch.
+// isLong reports whether a dictionary entry is long enough to count in the size of a batch.
 func isLong(entry decode.Span) bool { return entry.Length > 256 }
 
 // readDictionary appends n values of a dictionary-encoded page, or their indices.
@@ -137,7 +137,8 @@ func (v *values) checkIndices(indices []uint32) error {
 	return nil
 }
 
-// resolveIndices turns the batch's indices into values, for a writer that has fallen back from its dictionary.
+// resolveIndices turns the batch's indices into values, when a chunk falls back from dictionary encoding
+// in the middle of a batch.
 func (v *values) resolveIndices() error {
 	if !v.out.Indexed {
 		return nil

@@ -5,11 +5,11 @@ import (
 	"github.com/parqvec/parqvec/internal/file/format"
 )
 
-// A batch that is one stretch of a PLAIN page, and has no null, needs no copy.
-// Whether it stays so shows only at its end, so a batch starts by borrowing its
-// first values, and copies them once anything else has to be written.
+// Zero-copy reads: a batch that is one contiguous part of a PLAIN page, with no nulls, can point into the
+// page. That is known only when the batch ends. So a batch starts by borrowing its first values from the
+// page, and copies them as soon as anything else has to be written.
 
-// canBorrow reports whether the next values may serve as they lie in the page.
+// canBorrow reports whether the next values can be used in place in the page.
 func (v *values) canBorrow() bool {
 	// Users get the values as a slice, which must be aligned like any other.
 	return v.count == 0 && v.encoding == format.Plain && v.convert == nil &&
@@ -18,7 +18,7 @@ func (v *values) canBorrow() bool {
 
 func (v *values) borrowValues(n int) error {
 	stored, err := v.plain.Next(n)
-	if err == nil { // for the copy that may follow
+	if err == nil { // reserve the budget for the copy that may follow
 		err = v.claims.slots.Raise(v.claims.budget, int64(len(stored)))
 	}
 	if err == nil {

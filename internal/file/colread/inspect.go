@@ -9,7 +9,7 @@ import (
 	"github.com/parqvec/parqvec/internal/file/schema"
 )
 
-// An Inspector decodes a chunk by pages and not by rows, so it can go on after a bad one.
+// An Inspector decodes a chunk page by page, for verification, and can continue after a bad page.
 type Inspector struct {
 	// Pages is for the caller to move from page to page.
 	Pages *page.Reader
@@ -20,9 +20,9 @@ type Inspector struct {
 
 // Contents are what a data page was found to hold.
 type Contents struct {
-	NumValues   int64 // that are present
-	NumNulls    int64 // the other entries
-	NumRows     int64 // that start in the page
+	NumValues   int64 // non-null values
+	NumNulls    int64 // nulls and empty lists
+	NumRows     int64 // rows that start in the page
 	StartsInRow bool
 }
 
@@ -49,7 +49,8 @@ func (x *Inspector) LoadDictionary() error {
 // CanDecode is false for a data page that needs a dictionary which has failed to load.
 func (x *Inspector) CanDecode() bool { return !x.badDictionary || !x.UsesDictionary() }
 
-// Decode lends visit the values of the current data page, without the nulls, a part at a time.
+// Decode passes the non-null values of the current data page to visit, a part at a time. Each part is
+// valid only during the call.
 func (x *Inspector) Decode(visit func(values *column.Data) error) (found Contents, err error) {
 	l := x.leaf
 	l.page = dataPage{left: int(x.Pages.Header.NumValues)}
@@ -84,7 +85,8 @@ func (x *Inspector) decodePart(found *Contents, n int) error {
 			return err
 		}
 		s.rep.atMost(&s.rowStarts, 0)
-		if numRows = kernel.Count(s.rowStarts); found.NumValues+found.NumNulls == 0 {
+		numRows = kernel.Count(s.rowStarts)
+		if found.NumValues+found.NumNulls == 0 {
 			found.StartsInRow = !column.Bit(s.rowStarts, 0)
 		}
 	}

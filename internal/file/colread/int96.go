@@ -6,9 +6,9 @@ import (
 	"github.com/parqvec/parqvec/internal/columnar/kernel"
 )
 
-// An INT96 value goes into a slot as microseconds, and its further nanoseconds into
-// out.Nanos. Most files have none, so that stays empty until a value needs it, and
-// lacks the zeros at its end until the batch is finished.
+// An INT96 value is stored as microseconds in its slot, and the remaining nanoseconds in out.Nanos. Most
+// files have none, so out.Nanos stays empty until a value needs it, and its trailing zeros are added only
+// when the batch is finished.
 
 const nanosWidth = 2
 
@@ -24,14 +24,15 @@ func (v *values) fromInt96(dst, src []byte, n int) error {
 	return nil
 }
 
-// resizeNanos makes *nanos n long, with zeros for what it lacks.
+// resizeNanos sets the length of *nanos to n, padding with zeros.
 func resizeNanos(nanos *[]int16, n int) []int16 {
 	clear(mem.Extend(nanos, max(0, n-len(*nanos))))
 	*nanos = (*nanos)[:n]
 	return *nanos
 }
 
-// readDictionaryNanos gives the last n slots of the batch their nanoseconds. It leaves their indices to be read again.
+// readDictionaryNanos looks up the nanoseconds of the last n slots of the batch. It does not
+// advance the decoder of indices.
 func (v *values) readDictionaryNanos(n int) error {
 	if len(v.dictionary.Nanos) == 0 {
 		return nil
@@ -66,7 +67,8 @@ func spreadNanos(out *column.Data, numValues int) {
 	if len(out.Nanos) == 0 {
 		return
 	}
-	if resizeNanos(&out.Nanos, out.Len); out.Nulls > 0 {
+	resizeNanos(&out.Nanos, out.Len)
+	if out.Nulls > 0 {
 		kernel.Spread(mem.Bytes(out.Nanos), nanosWidth, out.Valid, numValues)
 	}
 }

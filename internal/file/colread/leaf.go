@@ -9,12 +9,12 @@ import (
 	"github.com/parqvec/parqvec/internal/file/schema"
 )
 
-// A leaf reads the chunks of one stored column. Their unit is the entry: a
-// value, or a null or empty ancestor. Outside lists an entry is a row.
+// A leaf reads the chunks of one stored column. It counts in entries: an entry is a value, or a null or
+// empty ancestor. Outside lists an entry is a row.
 //
-// Skipping is lazy twice over, so that nothing is decoded for rows which no
-// read follows: rows are owed until a read comes, and then entries are owed
-// until a read comes in the same page.
+// Skipping is lazy at two levels, so that nothing is decoded unless a read follows. Skipped rows add up in
+// rowsToSkip until the next read. Skipped entries then add up in page.toSkip, and are decoded only if that
+// read is in the same page.
 type leaf struct {
 	node  *schema.Node
 	scan  *page.Scan
@@ -32,7 +32,7 @@ type leaf struct {
 	values     values
 
 	scratch levels
-	masks   *masks // nil until rows are first picked by a mask
+	masks   *masks // nil until the first read with a mask
 }
 
 // leaves are pooled since a wide file needs thousands, and each is large.
@@ -73,14 +73,14 @@ func (l *leaf) begin() {
 	}
 }
 
-// A pick says which of the next rows go into the batch.
-type pick struct {
-	keep bool     // any at all
+// A selection says which of the next rows go into the batch.
+type selection struct {
+	keep bool     // false to skip them all
 	mask []uint64 // nil for all
 	at   int      // the bit of the next row
 }
 
-func (l *leaf) read(numRows int, rows pick) error {
+func (l *leaf) read(numRows int, rows selection) error {
 	if l.rowsToSkip > 0 {
 		if firstRow, moved := l.pages.SeekRow(l.row + l.rowsToSkip); moved {
 			l.page, l.row, l.rowsToSkip = dataPage{}, firstRow, l.row+l.rowsToSkip-firstRow
@@ -88,7 +88,7 @@ func (l *leaf) read(numRows int, rows pick) error {
 				l.lists.open()
 			}
 		}
-		if err := l.walk(l.rowsToSkip, pick{}); err != nil {
+		if err := l.walk(l.rowsToSkip, selection{}); err != nil {
 			return err
 		}
 		l.rowsToSkip = 0
@@ -96,8 +96,8 @@ func (l *leaf) read(numRows int, rows pick) error {
 	return l.walk(int64(numRows), rows)
 }
 
-// walk moves over rows, and appends those that are picked to the batch.
-func (l *leaf) walk(numRows int64, rows pick) (err error) {
+// walk moves over rows, and appends the selected ones to the batch.
+func (l *leaf) walk(numRows int64, rows selection) (err error) {
 	l.row += numRows
 	if l.lists != nil && numRows > 0 {
 		return l.walkLists(numRows, rows)
@@ -133,7 +133,7 @@ func (l *leaf) take(n int, keep bool) error {
 		l.page.toSkip += n
 		return nil
 	}
-	if err := l.catchUp(); err != nil {
+	if err := l.applySkips(); err != nil {
 		return err
 	}
 	if err := l.addEntries(n); err != nil {
@@ -157,11 +157,11 @@ func (l *leaf) addEntries(n int) error {
 	return l.claimLevels()
 }
 
-// tileSize is the most levels that are decoded only to be looked at.
+// tileSize is the most levels that are decoded at a time into scratch space.
 const tileSize = 4096
 
-// catchUp opens the page, and moves its decoders past the entries that were skipped.
-func (l *leaf) catchUp() error {
+// applySkips opens the page, and moves its decoders past the entries that were skipped.
+func (l *leaf) applySkips() error {
 	if err := l.openLevels(); err != nil {
 		return err
 	}
@@ -199,7 +199,7 @@ func (l *leaf) finish() error {
 	return nil
 }
 
-// setOwners names the buffers in which the finished batch lies.
+// setOwners records which buffers hold the finished batch, so that it can be retained without a copy.
 func (l *leaf) setOwners() {
 	v := &l.values
 	v.out.ValuesOwner = &v.slots
@@ -216,8 +216,8 @@ func (l *leaf) setOwners() {
 	}
 }
 
-// retire gives up what the finished batch does not borrow.
-func (l *leaf) retire() {
+// releasePages frees the page and dictionary buffers that the finished batch does not point into.
+func (l *leaf) releasePages() {
 	v := &l.values
 	if v.borrowed != pageLender && !v.inPlace {
 		l.pages.Release()

@@ -15,7 +15,7 @@ import (
 // A levelDecoder reads the repetition or definition levels of one page.
 type levelDecoder struct {
 	rle    decode.RLE
-	packed *decode.BitPacked // in place of rle; allocated, as only the first writers used it
+	packed *decode.BitPacked // replaces rle if set; a pointer, as only very old files need it
 }
 
 func (d *levelDecoder) reset(src []byte, maxLevel uint16) error {
@@ -126,7 +126,8 @@ func (l *levels) decodeNumbers(d *levelDecoder, n int) (atMax int, err error) {
 	}
 	mem.Reuse(&l.bitmap, kernel.Words(n))
 	if fillsWidth := l.max&(l.max+1) == 0; !fillsWidth {
-		if kernel.AtLeast(l.bitmap, added, l.max+1); kernel.Count(l.bitmap) > 0 {
+		kernel.AtLeast(l.bitmap, added, l.max+1)
+		if kernel.Count(l.bitmap) > 0 {
 			return 0, errs.Corrupt("level %d is above the column's maximum of %d", added[kernel.Select(l.bitmap, 0)], l.max)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/parqvec/parqvec/internal/columnar/kernel"
 )
 
-// claims are a leaf's parts of the scan's budget, but for those of its pages.
+// claims are a leaf's reservations in the scan's memory budget. The page reader has its own.
 type claims struct {
 	budget                 *limit.Budget // of the batch
 	levels, slots, strings limit.Claim
@@ -26,7 +26,8 @@ func (l *leaf) claimLevels() error {
 	return c.levels.Raise(c.budget, l.levelBytes())
 }
 
-// levelBytes covers the levels of the batch so far, and the bitmaps and offsets that will be derived from them.
+// levelBytes estimates the memory of the batch's levels so far, and of the bitmaps and offsets that
+// will be derived from them.
 func (l *leaf) levelBytes() int64 {
 	bitsPerEntry := 3*int64(l.node.Def) + 1
 	if l.node.Def > 1 {
@@ -38,7 +39,7 @@ func (l *leaf) levelBytes() int64 {
 	return int64(l.numEntries) * bitsPerEntry / 8
 }
 
-// claimStrings covers the byte arrays that the batch has to copy or to build.
+// claimStrings reserves memory for the byte arrays that the batch has to copy or build.
 func (c *claims) claimStrings(size int) error { return c.strings.Raise(c.budget, int64(size)) }
 
 // checkListLengths measures the rows of the batch, once it has enough entries for one to be too long.
@@ -65,25 +66,26 @@ func (l *levels) isZero(i int) bool {
 	return l.numbers[i] == 0
 }
 
-// foreseeListLength follows a tile in which no row starts. A few bytes of runs can make a row
-// endless, so it looks for proof that this one is too long before memory is spent on it.
-func (l *leaf) foreseeListLength() error {
+// precheckListLength is called after a tile in which no row starts. A few bytes of RLE can encode a huge
+// row, so it scans ahead in the repetition levels to refuse such a row before memory is spent on it.
+func (l *leaf) precheckListLength() error {
 	s, limits, chunk := l.lists, &l.scan.Limits, l.pages.Chunk()
 	if err := limits.Check(limit.ListLength, chunk.NumValues/max(1, chunk.NumRows)); err != nil {
 		return err
 	}
 	if s.longRow == 0 {
-		for s.longRow = 1; s.longRow < s.rep.len && !s.rep.isZero(s.rep.len-s.longRow); {
+		s.longRow = 1
+		for s.longRow < s.rep.len && !s.rep.isZero(s.rep.len-s.longRow) {
 			s.longRow++
 		}
 	}
-	most := limits.Of(limit.ListLength) - int64(s.longRow) // that this page may add
+	most := limits.Of(limit.ListLength) - int64(s.longRow) // the entries that this page may still add
 	before := s.longRow
 	s.longRow += s.ahead.len
-	if s.foreseen || int64(l.page.left) <= most || l.page.rep.packed != nil {
+	if s.prechecked || int64(l.page.left) <= most || l.page.rep.packed != nil {
 		return nil
 	}
-	s.foreseen = true
+	s.prechecked = true
 	decoder, tile, length := l.page.rep, levels{max: s.rep.max}, s.ahead.len
 	defer tile.release()
 	for length < l.page.left && int64(length) <= most {
@@ -91,7 +93,8 @@ func (l *leaf) foreseeListLength() error {
 		if _, err := tile.decode(&decoder, min(l.page.left-length, tileSize)); err != nil {
 			return err
 		}
-		if tile.atMost(&s.scratch, 0); kernel.Count(s.scratch) > 0 {
+		tile.atMost(&s.scratch, 0)
+		if kernel.Count(s.scratch) > 0 {
 			length += kernel.Select(s.scratch, 0)
 			break
 		}

@@ -15,7 +15,7 @@ type lists struct {
 
 	measured, rowStart int  // how far checkListLengths has come in rep, and where its row starts
 	longRow            int  // entries of the current row, counted once a tile has passed without a new one
-	foreseen           bool // foreseeListLength has found the end of the current row
+	prechecked         bool // precheckListLength has already scanned ahead in the current row
 
 	ahead     levels
 	rowStarts []uint64 // a bit for each level of ahead
@@ -38,7 +38,7 @@ func (s *lists) begin() {
 
 func (s *lists) open() {
 	s.ahead.clear()
-	s.at, s.inRow, s.longRow, s.foreseen = 0, false, 0, false
+	s.at, s.inRow, s.longRow, s.prechecked = 0, false, 0, false
 }
 
 func (s *lists) release() {
@@ -55,7 +55,7 @@ func (s *lists) releaseBatch() {
 
 // walkLists takes entries until numRows rows have started and the last has
 // ended. A row may go on in the next page, whatever the version of the pages.
-func (l *leaf) walkLists(numRows int64, rows pick) error {
+func (l *leaf) walkLists(numRows int64, rows selection) error {
 	s := l.lists
 	for {
 		if s.at == s.ahead.len {
@@ -64,9 +64,9 @@ func (l *leaf) walkLists(numRows int64, rows pick) error {
 			}
 		}
 		if s.numStarts > 0 {
-			s.longRow, s.foreseen = 0, false
-		} else if rows.keep && (rows.mask == nil || l.masks.rowIsPicked == 1) {
-			if err := l.foreseeListLength(); err != nil {
+			s.longRow, s.prechecked = 0, false
+		} else if rows.keep && (rows.mask == nil || l.masks.rowIsSelected == 1) {
+			if err := l.precheckListLength(); err != nil {
 				return err
 			}
 		}
@@ -82,14 +82,15 @@ func (l *leaf) walkLists(numRows int64, rows pick) error {
 			return err
 		}
 		s.at, s.startsAt, numRows = end, s.startsAt+started, numRows-int64(started)
-		if l.page.rowsStarted += started; end < s.ahead.len {
+		l.page.rowsStarted += started
+		if end < s.ahead.len {
 			return nil
 		}
 	}
 }
 
 // takeAhead takes the next n entries of the tile, in which that many rows start.
-func (l *leaf) takeAhead(n, numStarts int, rows *pick) error {
+func (l *leaf) takeAhead(n, numStarts int, rows *selection) error {
 	s := l.lists
 	if rows.mask == nil || n == 0 {
 		if rows.keep {

@@ -9,11 +9,11 @@ import (
 	"github.com/parqvec/parqvec/internal/file/format"
 )
 
-// masks is a leaf's scratch space for reading the rows that a filter has picked.
-// A mask over rows becomes one over entries, and then one over non-null values.
+// masks is a leaf's scratch space for reading the rows that a filter has selected. A mask over rows is
+// converted to one over entries, and then to one over non-null values.
 type masks struct {
 	entries, values, scratch []uint64
-	rowIsPicked              uint64 // 1 if the last row that started is
+	rowIsSelected            uint64 // 1 if the last row that started is selected
 }
 
 func (m *masks) release() {
@@ -30,22 +30,23 @@ func cutBits(dst *[]uint64, src []uint64, from, n int) []uint64 {
 }
 
 // ofRows returns the bits of the next n rows.
-func (m *masks) ofRows(rows *pick, n int) []uint64 {
+func (m *masks) ofRows(rows *selection, n int) []uint64 {
 	rows.at += n
 	return cutBits(&m.entries, rows.mask, rows.at-n, n)
 }
 
 // ofEntries gives each of n entries the bit of its row. They start at bit from of rowStarts.
-func (m *masks) ofEntries(rows *pick, numStarts int, rowStarts []uint64, from, n int) []uint64 {
+func (m *masks) ofEntries(rows *selection, numStarts int, rowStarts []uint64, from, n int) []uint64 {
 	m.ofRows(rows, numStarts)
 	growBitmap(&m.entries, n)
 	starts := cutBits(&m.scratch, rowStarts, from, n)
 	kernel.SpreadBits(m.entries, starts, numStarts)
-	for i, picked := range m.entries {
-		// A carry that enters after a picked start ripples up to the next start.
+	for i, selected := range m.entries {
+		// The addition copies the bit of each selected row start to the entries up to the next
+		// start, by carry propagation.
 		rest := ^starts[i]
-		m.entries[i] = picked | rest&^(rest+(picked<<1|m.rowIsPicked))
-		m.rowIsPicked = m.entries[i] >> 63
+		m.entries[i] = selected | rest&^(rest+(selected<<1|m.rowIsSelected))
+		m.rowIsSelected = m.entries[i] >> 63
 	}
 	if n&63 != 0 {
 		m.entries[n>>6] &= 1<<(n&63) - 1
@@ -64,7 +65,7 @@ func (l *leaf) takeSome(n int, mask []uint64) error {
 		return l.takeRuns(n, mask)
 	}
 	l.page.left -= n
-	if err := l.catchUp(); err != nil {
+	if err := l.applySkips(); err != nil {
 		return err
 	}
 	if err := l.addEntries(count); err != nil {
@@ -92,7 +93,7 @@ func (l *leaf) takeSome(n int, mask []uint64) error {
 	return l.values.readSome(numValues, mask, &m.scratch)
 }
 
-// takeRuns skips and reads in turn.
+// takeRuns is takeSome by alternating skips and reads, one for each run of equal bits.
 func (l *leaf) takeRuns(n int, mask []uint64) error {
 	for at := 0; at < n; {
 		keep := column.Bit(mask, at)

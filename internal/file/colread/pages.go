@@ -9,9 +9,9 @@ import (
 // in two steps, each as late as possible: its levels, and then its values. So a
 // page of nulls needs no value bytes, and in version 2 is never decompressed.
 type dataPage struct {
-	isFirst bool // the chunk has shown no page yet
+	isFirst bool // no page of the chunk has been read yet
 	left    int  // entries not yet taken
-	toSkip  int  // entries taken that def and the values have yet to pass
+	toSkip  int  // skipped entries that the def and value decoders have yet to pass
 
 	rowsStarted int // among the entries taken, inside lists
 
@@ -25,7 +25,7 @@ type dataPage struct {
 func (l *leaf) hasEntries(reading bool) (bool, error) {
 	for l.page.left == 0 {
 		if l.page.toSkip > 0 && l.pages.Header.Encoding == format.DeltaByteArray && l.pages.Chunk().Writer.ChainsPrefixes {
-			if err := l.catchUp(); err != nil { // the next page needs this one's last value
+			if err := l.applySkips(); err != nil { // the next page needs this one's last value
 				return false, err
 			}
 		}

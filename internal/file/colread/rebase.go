@@ -7,7 +7,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// rebasing returns a converter that goes on to move a leaf's values out of the old calendar.
+// rebasing wraps c so that it also rebases a leaf's values from the legacy calendar, if they need it.
 func (c converter) rebasing(leaf *schema.Node) converter {
 	if leaf.Calendar == nil {
 		return c

@@ -5,18 +5,18 @@ import (
 	"github.com/parqvec/parqvec/internal/file/page"
 )
 
-// The size of a row shows only as it is decoded, so a batch can turn out too large.
-// The scan then goes back, and reads fewer rows. To keep marks cheap, they hold no
-// decoder: a leaf returns to the start of a page, and skips from there.
+// The size of a row is known only once it is decoded, so a batch can turn out too large. The scan then
+// rewinds, and reads fewer rows. To keep marks cheap, they save no decoder state: a leaf returns to the
+// start of a page, and skips from there.
 
 // A mark is where a leaf stood before a batch.
 type mark struct {
 	row, rowsToSkip int64
 
 	place      page.Place
-	placeRow   int64 // the first that starts after place
+	placeRow   int64 // the first row that starts after place
 	isFirst    bool  // place is before the chunk's dictionary, if it has one
-	hadReached bool  // the page after place, which the scan's statistics then count
+	hadReached bool  // the page after place had been reached, and so counted in the scan's Stats
 	hadOpened  bool
 }
 
@@ -75,15 +75,16 @@ func (l *leaf) rewind() error {
 	if l.lists == nil {
 		return nil
 	}
-	if l.lists.open(); l.row == 0 {
+	l.lists.open()
+	if l.row == 0 {
 		return nil
 	}
 	l.lists.inRow = true // the page may start with the rest of an earlier row
-	return l.walkLists(0, pick{})
+	return l.walkLists(0, selection{})
 }
 
-// ReleaseBatch gives the buffers of batches to the pool, and their claims to the budget.
-// They stay at their peak otherwise. The column can go on with its next batch.
+// ReleaseBatch returns the batch buffers to the pool, and their reservations to the budget. Otherwise they
+// stay at their peak size. The column can still read its next batch.
 func (c *Column) ReleaseBatch() {
 	for _, l := range c.leaves {
 		l.releaseBatch()

@@ -8,8 +8,8 @@ import (
 	"github.com/parqvec/parqvec/internal/file/schema"
 )
 
-// The methods here give a node, the leaf itself or one above it, the shape that
-// the batch's levels describe. For the lists [a null] null [] [b]:
+// The methods here derive the slots, null bitmap and list offsets of a node (the leaf or an ancestor) from
+// the batch's levels. For the lists [a null] null [] [b]:
 //
 //	repetition  0 1 0 0 0
 //	definition  3 2 0 1 3
@@ -28,7 +28,8 @@ func (l *leaf) findSlots(d *column.Data, node *schema.Node) {
 	d.Len = kernel.Count(l.lists.slots)
 }
 
-// markSlots leaves the entries that lie inside a slot of the node in lists.scratch.
+// markSlots makes *dst the bitmap of the entries that start a slot of the node. It also leaves the bitmap
+// of all entries inside such slots in lists.scratch.
 func (l *leaf) markSlots(dst *[]uint64, node *schema.Node) {
 	s := l.lists
 	s.rep.atMost(dst, node.Rep)

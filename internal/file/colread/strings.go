@@ -7,19 +7,18 @@ import (
 	"github.com/parqvec/parqvec/internal/file/format"
 )
 
-// A spanOwner sees to it that all spans of a batch point into one buffer.
+// A spanOwner ensures that all spans of a batch point into one buffer, so that a span needs no buffer number.
 //
-// Most batches lie within one page or one dictionary, and borrow it: no string
-// is copied. A batch that takes in a second buffer copies the bytes that it uses
-// to one of its own. So reading a string needs no buffer number.
+// Most batches lie within one page or one dictionary, and borrow that buffer: no string is copied. A batch
+// that needs a second buffer copies the bytes that it uses into its own.
 type spanOwner struct {
-	own     mem.Buffer
-	payer   *claims // for own
-	numKept int     // spans that point into own; the others point into lent
-	lender  lender
-	lent    []byte
+	own       mem.Buffer
+	ownClaims *claims // is charged for own
+	numKept   int     // spans that point into own; the others point into lent
+	lender    lender
+	lent      []byte
 
-	borrowed lender // of the finished batch
+	borrowed lender // the buffer that the finished batch points into, unless that is own
 }
 
 type lender uint8
@@ -32,10 +31,11 @@ const (
 
 func (o *spanOwner) begin() {
 	o.own.Reset()
-	*o = spanOwner{own: o.own, payer: o.payer}
+	*o = spanOwner{own: o.own, ownClaims: o.ownClaims}
 }
 
-// borrow says where the spans that will follow these point.
+// borrow switches to the buffer that the next spans will point into. spans are those so far, whose bytes
+// it copies if they are in another buffer.
 func (o *spanOwner) borrow(spans []decode.Span, from lender, lent []byte) error {
 	if o.lender == from {
 		return nil
@@ -52,7 +52,7 @@ func (o *spanOwner) keep(spans []decode.Span) error {
 		if move.Size > column.MaxBytes-at {
 			return errTooManyBytes
 		}
-		if err := o.payer.claimStrings(at + move.Size); err != nil {
+		if err := o.ownClaims.claimStrings(at + move.Size); err != nil {
 			return err
 		}
 		mem.Extend(&o.own.Bytes, move.Size)
@@ -76,7 +76,7 @@ func (o *spanOwner) finish(spans []decode.Span) (bytes []byte, err error) {
 
 // readStrings appends n byte arrays that are not dictionary-encoded.
 func (v *values) readStrings(n int) error {
-	// DELTA_BYTE_ARRAY values lie nowhere whole, so they are built in the batch's own buffer.
+	// DELTA_BYTE_ARRAY values are not contiguous in the page, so they are built in the batch's own buffer.
 	from := pageLender
 	if v.encoding == format.DeltaByteArray {
 		from = noLender
@@ -99,7 +99,7 @@ func (v *values) readStrings(n int) error {
 	return err
 }
 
-// growPooled is slices.Grow for a buffer that goes back to the pool, and so has to come from it.
+// growPooled is slices.Grow for a pooled buffer.
 func growPooled(buf []byte, n int) []byte {
 	mem.Extend(&buf, n)
 	return buf[:len(buf)-n]

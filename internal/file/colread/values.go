@@ -16,7 +16,7 @@ type values struct {
 	count       int   // of values in out
 	stringBytes int64 // see Column.Size
 
-	slots   mem.Buffer // behind out.Values, unless that is in place
+	slots   mem.Buffer // storage for out.Values, unless inPlace
 	inPlace bool       // out.Values is a part of the page
 
 	physical    format.Type
@@ -27,13 +27,13 @@ type values struct {
 	spanOwner
 
 	isCategorical  bool
-	inDictionary   bool // its entries are being converted
+	inDictionary   bool // the values being converted are the dictionary's
 	keepDictionary bool
 	hasDictionary  bool
 	hasLongEntries bool
 	dictionary     column.Data // in the vector's type; its Bytes are the whole page
 
-	dictionaryPage, dictionaryEntries mem.Buffer // behind dictionary
+	dictionaryPage, dictionaryEntries mem.Buffer // storage for dictionary
 
 	scratch, scratchBytes []byte
 	claims                claims
@@ -42,8 +42,10 @@ type values struct {
 func (v *values) init(node *schema.Node, keepDictionaries bool) {
 	t := &node.Field.Type
 	v.physical, v.storedWidth = node.Element.Type, schema.StoredWidth(node.Element)
-	if v.out.Layout, v.out.Width = layoutOf(t); v.out.Layout == column.Fixed {
-		if v.convert = converterOf(node); t.HasNanos {
+	v.out.Layout, v.out.Width = layoutOf(t)
+	if v.out.Layout == column.Fixed {
+		v.convert = converterOf(node)
+		if t.HasNanos {
 			v.convert = v.fromInt96
 		}
 		v.convert = v.convert.rebasing(node)
@@ -51,7 +53,7 @@ func (v *values) init(node *schema.Node, keepDictionaries bool) {
 	v.isCategorical = t.Categorical
 	v.keepDictionary = keepDictionaries && t.Kind != vector.KindBool
 	v.dictionary.Layout, v.dictionary.Width = v.out.Layout, v.out.Width
-	v.out.Dictionary, v.payer = &v.dictionary, &v.claims
+	v.out.Dictionary, v.ownClaims = &v.dictionary, &v.claims
 }
 
 func layoutOf(t *vector.Type) (layout column.Layout, width int) {
@@ -60,9 +62,15 @@ func layoutOf(t *vector.Type) (layout column.Layout, width int) {
 		return column.Bits, 0
 	case vector.KindString, vector.KindBinary:
 		return column.Spans, column.SpanWidth
-	default:
+	case vector.KindInt8, vector.KindInt16, vector.KindInt32, vector.KindInt64,
+		vector.KindUint8, vector.KindUint16, vector.KindUint32, vector.KindUint64,
+		vector.KindFloat16, vector.KindFloat32, vector.KindFloat64, vector.KindDecimal,
+		vector.KindFixedBinary, vector.KindUUID,
+		vector.KindDate, vector.KindTime, vector.KindTimestamp, vector.KindDuration, vector.KindInterval:
 		return column.Fixed, t.Width()
+	case vector.KindList, vector.KindMap, vector.KindStruct, vector.KindVariant: // never the kind of a leaf
 	}
+	panic("colread: no layout for a leaf of kind " + t.Kind.String())
 }
 
 func (v *values) begin() {

@@ -26,7 +26,7 @@ type Options struct {
 type File struct {
 	*format.Encryption
 	FooterEncrypted bool
-	FooterAuthentic bool // false for a plaintext footer whose key is not at hand
+	FooterAuthentic bool // false for a plaintext footer whose key is not available
 
 	aad         []byte // what the AAD of every module starts with
 	lacksPrefix bool
@@ -77,7 +77,7 @@ func OpenFooter(ctx context.Context, stored []byte, opts Options) ([]byte, *File
 }
 
 func newFile(e *format.Encryption, opts Options) (*File, error) {
-	f := &File{Encryption: e, keys: keyring{ask: opts.Key, answers: map[keyID]*answer{}}}
+	f := &File{Encryption: e, keys: keyring{ask: opts.Key, results: map[keyID]*keyResult{}}}
 	prefix := e.AADPrefix
 	switch given := opts.AADPrefix; {
 	case opts.RequireAuthentication && f.hasCTRPages():
@@ -98,7 +98,7 @@ func (f *File) footerCipher(ctx context.Context) (*Cipher, error) {
 	return f.newCipher(ctx, "file", k, err)
 }
 
-// newCipher takes the keyring's answer.
+// newCipher makes a cipher from the result of keyring.get, or explains why it cannot.
 func (f *File) newCipher(ctx context.Context, owner string, k *key, keyErr error) (*Cipher, error) {
 	switch {
 	case keyErr != nil && ctx.Err() != nil:
@@ -113,7 +113,8 @@ func (f *File) newCipher(ctx context.Context, owner string, k *key, keyErr error
 	return &Cipher{file: f, key: k}, nil
 }
 
-// checkSignature encrypts the footer again, as only the nonce and the tag of that were kept.
+// checkSignature verifies a plaintext footer by encrypting it again: the signature is the nonce
+// and tag of that encryption.
 func (f *File) checkSignature(ctx context.Context, stored []byte, spareBytes int, required bool) error {
 	c, err := f.footerCipher(ctx)
 	switch {
@@ -141,7 +142,7 @@ func (f *File) CheckAuthentic() error {
 	return errs.Key("the file is encrypted, and the signature of its footer cannot be checked without %s", nameOf(f.KeyMetadata))
 }
 
-// A Place is a column chunk that is encrypted.
+// A Place identifies an encrypted column chunk.
 type Place struct {
 	Group            *format.RowGroup
 	RowGroup, Column int
@@ -156,7 +157,7 @@ func (f *File) KeyMetadataOf(crypto format.ChunkCrypto) []byte {
 	return f.KeyMetadata
 }
 
-// OpenChunk completes a chunk's metadata with what is encrypted of it, and returns the cipher for its other modules.
+// OpenChunk decrypts a chunk's encrypted metadata into meta, and returns the cipher for its other modules.
 func (f *File) OpenChunk(ctx context.Context, meta *format.Chunk, p Place) (*Cipher, error) {
 	if f == nil {
 		return nil, errs.Corrupt("the column is encrypted, but the footer names no algorithm")

@@ -17,7 +17,7 @@ import (
 // A keyFunc returns the key that has this metadata, or nil if there is none. column is nil for the footer's key.
 type keyFunc = func(ctx context.Context, metadata []byte, column []string) ([]byte, error)
 
-// errNoKey is the cause when a key is not at hand, as opposed to wrong, or failing to arrive.
+// errNoKey is the cause when a key was not supplied, as opposed to being wrong or failing to load.
 var errNoKey = errors.New("which was not given")
 
 type key struct {
@@ -30,7 +30,7 @@ type key struct {
 type keyring struct {
 	ask     keyFunc
 	mu      sync.Mutex
-	answers map[keyID]*answer
+	results map[keyID]*keyResult
 }
 
 type keyID struct {
@@ -38,35 +38,35 @@ type keyID struct {
 	column   int // tells keys without metadata apart
 }
 
-// footerColumn stands for the footer where a column's number is wanted.
+// footerColumn is the column number that stands for the footer.
 const footerColumn = -1
 
-type answer struct {
-	turn chan struct{} // a lock that can be waited for with a context
+type keyResult struct {
+	lock chan struct{} // a lock that can be waited for with a context
 	key  *key
 	err  error
 }
 
-func (r *keyring) answerFor(metadata []byte, column int) *answer {
+func (r *keyring) resultFor(metadata []byte, column int) *keyResult {
 	if len(metadata) > 0 {
 		column = 0
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	a := r.answers[keyID{string(metadata), column}]
+	a := r.results[keyID{string(metadata), column}]
 	if a == nil {
-		a = &answer{turn: make(chan struct{}, 1)}
-		r.answers[keyID{string(metadata), column}] = a
+		a = &keyResult{lock: make(chan struct{}, 1)}
+		r.results[keyID{string(metadata), column}] = a
 	}
 	return a
 }
 
 // get calls pathOf only if it has to ask for a column's key.
 func (r *keyring) get(ctx context.Context, metadata []byte, column int, pathOf func(column int) []string) (*key, error) {
-	a := r.answerFor(metadata, column)
+	a := r.resultFor(metadata, column)
 	select {
-	case a.turn <- struct{}{}:
-		defer func() { <-a.turn }()
+	case a.lock <- struct{}{}:
+		defer func() { <-a.lock }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -76,7 +76,7 @@ func (r *keyring) get(ctx context.Context, metadata []byte, column int, pathOf f
 			path = pathOf(column)
 		}
 		found, err := r.fetch(ctx, metadata, path)
-		if err != nil && ctx.Err() != nil { // no answer for other scans
+		if err != nil && ctx.Err() != nil { // do not cache one scan's cancellation for other scans
 			return nil, ctx.Err()
 		}
 		a.key, a.err = found, err
@@ -106,7 +106,7 @@ func (r *keyring) fetch(ctx context.Context, metadata []byte, path []string) (*k
 	return k, nil
 }
 
-// A MissingKeyError says that a key could not be had, so nothing was tried with it.
+// A MissingKeyError says that a key could not be obtained, so no decryption was tried.
 type MissingKeyError struct{ error }
 
 func (e MissingKeyError) Unwrap() error { return e.error }
@@ -127,6 +127,6 @@ func nameOf(metadata []byte) string {
 	if len(metadata) == 0 {
 		return `the key with the empty metadata ""`
 	}
-	// The JSON that Arrow and Spark write for a KMS fits.
+	// The limit is long enough for the JSON that Arrow and Spark write for a KMS.
 	return fmt.Sprintf("the key %.500q", MetadataText(metadata))
 }

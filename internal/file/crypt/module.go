@@ -65,7 +65,7 @@ type Cipher struct {
 	rowGroup, column int
 }
 
-// Authenticates reports whether a change to such a module is found out.
+// Authenticates reports whether tampering with such a module is detected.
 func (c *Cipher) Authenticates(m Module) bool {
 	return !c.file.hasCTRPages() || m != DataPage && m != DictionaryPage
 }
@@ -78,12 +78,12 @@ func (c *Cipher) Overhead(m Module) int {
 	return LengthSize + nonceSize
 }
 
-// Open returns the plaintext of a module that is no page or page header. Without a cipher, that is stored itself.
+// Open decrypts a module other than a page or page header. If c is nil, it returns stored.
 func (c *Cipher) Open(m Module, stored []byte) ([]byte, error) {
 	if c == nil {
 		return stored, nil
 	}
-	return c.open(make([]byte, c.room(stored)), m, 0, stored)
+	return c.open(make([]byte, c.bufferSize(stored)), m, 0, stored)
 }
 
 // A Buffer holds one plaintext at a time, in pooled memory.
@@ -100,28 +100,28 @@ func (b *Buffer) Release() {
 	}
 }
 
-// OpenPage lends the plaintext of a page or its header, until dst is used again.
-// Data pages count from 0. The first numPlain bytes are no part of the module, and are only copied.
+// OpenPage decrypts a page or its header. The result is valid until dst is used again. Data pages count
+// from 0. The first numPlain bytes are not encrypted, and are only copied.
 func (c *Cipher) OpenPage(dst *Buffer, budget *limit.Budget, m Module, page int, stored []byte, numPlain int) ([]byte, error) {
-	if err := dst.claim.Raise(budget, int64(c.room(stored))); err != nil {
+	if err := dst.claim.Raise(budget, int64(c.bufferSize(stored))); err != nil {
 		return nil, err
 	}
-	mem.Reuse(&dst.bytes, c.room(stored))
+	mem.Reuse(&dst.bytes, c.bufferSize(stored))
 	copy(dst.bytes, stored[:numPlain])
 	plain, err := c.open(dst.bytes[numPlain:], m, page, stored[numPlain:])
 	return dst.bytes[:numPlain+len(plain)], err
 }
 
-// room is for the plaintext and, behind it, the AAD, which would otherwise cost an allocation.
-func (c *Cipher) room(stored []byte) int { return len(stored) + len(c.file.aad) + maxSuffixSize }
+// bufferSize covers the plaintext and, behind it, the AAD, which would otherwise cost an allocation.
+func (c *Cipher) bufferSize(stored []byte) int { return len(stored) + len(c.file.aad) + maxSuffixSize }
 
-func (c *Cipher) open(room []byte, m Module, page int, stored []byte) ([]byte, error) {
+func (c *Cipher) open(buffer []byte, m Module, page int, stored []byte) ([]byte, error) {
 	size := len(stored) - c.Overhead(m)
 	if size < 0 || Size(stored) != int64(len(stored)) {
 		return nil, WrongSize(m)
 	}
 	nonce, ciphertext := stored[LengthSize:][:nonceSize], stored[LengthSize+nonceSize:]
-	plain, spare := room[:size], room[size:size]
+	plain, spare := buffer[:size], buffer[size:size]
 	if !c.Authenticates(m) {
 		counter := binary.BigEndian.AppendUint32(append(spare, nonce...), 1)
 		cipher.NewCTR(c.key.block, counter).XORKeyStream(plain, ciphertext)
@@ -146,7 +146,8 @@ func (c *Cipher) appendAAD(dst []byte, m Module, page int) []byte {
 	return dst
 }
 
-// failure cannot tell a wrong key from damage in the first module that a key meets. In later ones, the key has proved right.
+// failure returns the error for a failed authentication. In the first module that a key decrypts, a wrong
+// key looks the same as damage. In later ones, the key is known to be right.
 func (c *Cipher) failure(m Module) error {
 	if m != footer && m != columnMetadata {
 		return errs.Corrupt("the encrypted %v fails authentication: it has been changed or moved", m)
@@ -158,7 +159,7 @@ func (c *Cipher) failure(m Module) error {
 	return errs.Key("the %v of the encrypted file fails authentication: %s is wrong, or the file has been changed", m, suspects)
 }
 
-// WrongSize returns the error for a module whose length is not that of its place.
+// WrongSize returns the error for a module whose stated length does not match the bytes that it occupies.
 func WrongSize(m Module) error {
 	return errs.Corrupt("the encrypted %v fails authentication: it is truncated, or its length has been changed", m)
 }

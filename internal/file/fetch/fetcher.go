@@ -35,7 +35,7 @@ func ReadFull(ctx context.Context, source Source, p []byte, offset int64) error 
 // A Fetcher serves the streams of one scan, a row group at a time, on one goroutine.
 type Fetcher struct {
 	Context      context.Context // must be set before the first read
-	Budget       *limit.Budget   // that pays for the buffers
+	Budget       *limit.Budget   // is charged for the buffers
 	Calls, Bytes int64           // read so far, but not through Prefetched
 	Prefetched   *Group          // if not nil, serves all reads
 
@@ -43,15 +43,15 @@ type Fetcher struct {
 	Known      []byte
 	KnownStart int64
 
-	source  Source
-	watched *watchedFile // if its checks are put off
-	unsure  bool         // there has been a read since the last check
-	local   bool
-	window  int
-	blocks  []block
-	planned bool
-	epoch   int    // counts the plans, so that a stream can tell that its block is gone
-	spare   Stream // serves Get
+	source    Source
+	watched   *watchedFile // set if version checks are deferred
+	unchecked bool         // there has been a read since the last version check
+	local     bool
+	window    int
+	blocks    []block
+	planned   bool
+	epoch     int    // counts the plans, so that a stream can tell that its block is gone
+	spare     Stream // used by Get
 }
 
 // New returns a fetcher. It reads a LocalFile a page at a time, which keeps each page in cache.
@@ -60,21 +60,22 @@ func New(source Source) *Fetcher {
 	return &Fetcher{source: source, local: local, window: maxBlock}
 }
 
-// PutOffChecks lets the reads of a local file skip their checks of its version, which cost
-// as much as copying a small page. Nothing that comes of them may then be used before [Fetcher.Confirm].
-func (f *Fetcher) PutOffChecks() {
+// DeferVersionChecks makes the reads of a local file skip the check that it is unchanged, which costs as
+// much as copying a small page. Their results must then not be used before [Fetcher.Confirm].
+func (f *Fetcher) DeferVersionChecks() {
 	if local, ok := f.source.(LocalFile); ok {
 		f.watched, _ = local.R.(*watchedFile)
 	}
 }
 
-// Confirm returns an error if the file has changed under the reads so far, and else err, the outcome of decoding them.
+// Confirm runs the deferred version check. It returns an error if the file has changed, and else err, the
+// result of decoding what was read.
 func (f *Fetcher) Confirm(err error) error {
-	if !f.unsure {
+	if !f.unchecked {
 		return err
 	}
 	changed := f.watched.check()
-	f.unsure = changed != nil
+	f.unchecked = changed != nil
 	return cmp.Or(changed, err)
 }
 
@@ -94,7 +95,7 @@ func (f *Fetcher) Reset() {
 // Want adds a read to the plan.
 func (f *Fetcher) Want(r Read) { f.blocks = append(f.blocks, block{Read: r, users: 1}) }
 
-// Plan merges the wanted reads, which that many streams will make. It reads nothing.
+// Plan merges the wanted reads into blocks, for numStreams concurrent streams. It reads nothing.
 func (f *Fetcher) Plan(numStreams int) {
 	largest := maxBlock
 	if f.local {
@@ -104,8 +105,8 @@ func (f *Fetcher) Plan(numStreams int) {
 	f.blocks, f.planned = merge(f.blocks, min(f.window, largest), largest), true
 }
 
-// Prefetch starts on the wanted reads, if the source is slow. It comes before Plan.
-// The chosen rows end at the fraction upTo of the row group.
+// Prefetch starts the wanted reads, if the source is slow. Call it before Plan. The chosen rows end at the
+// fraction upTo of the row group.
 func (f *Fetcher) Prefetch(upTo float64) {
 	if f.Prefetched == nil {
 		return
@@ -117,7 +118,7 @@ func (f *Fetcher) Prefetch(upTo float64) {
 	f.Prefetched.Plan(reads, upTo)
 }
 
-// Get lends exactly the bytes of r, until its next call.
+// Get returns exactly the bytes of r, valid until its next call.
 func (f *Fetcher) Get(r Range) ([]byte, error) {
 	f.spare.Reset(f, r)
 	b, err := f.spare.Bytes(r.Start, int(r.Len()))
@@ -134,9 +135,9 @@ func (f *Fetcher) read(p []byte, offset int64) error {
 	f.Calls++
 	f.Bytes += int64(len(p))
 	if f.watched != nil && f.Context.Err() == nil {
-		// A failure is left to the checked read, which knows its cause.
+		// On failure, fall back to the checked read, which reports the cause.
 		if n, _ := f.watched.file.ReadAt(p, offset); n == len(p) {
-			f.unsure = true
+			f.unchecked = true
 			return nil
 		}
 	}
@@ -151,7 +152,7 @@ func (f *Fetcher) known(offset int64, n int) []byte {
 	return nil
 }
 
-// hold returns the block with the n bytes at offset, or nil if none has them. It reads it if need be.
+// hold returns the block that contains the n bytes at offset, reading it if necessary, or nil if there is none.
 func (f *Fetcher) hold(offset int64, n int) (*block, error) {
 	i := sort.Search(len(f.blocks), func(i int) bool { return f.blocks[i].Start > offset }) - 1
 	if !f.planned || i < 0 || !f.blocks[i].covers(offset, n) {

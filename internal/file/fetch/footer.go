@@ -22,7 +22,8 @@ const (
 
 	// firstRead is enough for most footers, and costs little more than TailSize would.
 	firstRead = 64 << 10
-	// firstListedRead is for a local file of a dataset. A second call costs less than keeping more in the cache of footers.
+	// firstListedRead replaces firstRead for a local file of a dataset, where a second read costs less
+	// than the extra bytes would in the footer cache.
 	firstListedRead = 4 << 10
 )
 
@@ -43,10 +44,10 @@ type TailSource interface {
 // A Tail is the end of a file.
 type Tail struct {
 	Footer   []byte
-	Before   []byte // what the read took in before the footer: often the page index
+	Before   []byte // the bytes before the footer that were read with it: often the page index
 	FileSize int64
 
-	Encrypted bool // Footer is, behind its FileCryptoMetaData
+	Encrypted bool // Footer is encrypted, and starts with a FileCryptoMetaData
 }
 
 // ReadFooter takes one read or two. size is 0 unless it is known.
@@ -79,7 +80,7 @@ func ReadFooter(ctx context.Context, source TailSource, size int64, limits limit
 	return Tail{Footer: footer, FileSize: size, Encrypted: encrypted}, ReadFull(ctx, source, footer[:missing], size-TailSize-length)
 }
 
-// maxFooterSize is the format's own: the length is a signed number.
+// maxFooterSize is the format's limit: the length is a signed number.
 const maxFooterSize = 1<<31 - 1
 
 func readTail(ctx context.Context, source TailSource, size int64) ([]byte, int64, error) {

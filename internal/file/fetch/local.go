@@ -10,7 +10,7 @@ import (
 type LocalFile struct {
 	ReaderAt
 	io.Closer
-	isListed bool // so that its version was asked for
+	isListed bool // it was opened at a version from a listing
 }
 
 // OpenLocal opens a regular file as it is now. See [Watch].

@@ -42,8 +42,8 @@ type Read struct {
 	Speculation Speculation
 }
 
-// A Speculation says why a planned read may not be needed after all. A speculative
-// read is prefetched only if the previous row group needed those of its kind.
+// A Speculation says why a planned read may not be needed after all. A speculative read is prefetched only
+// if the previous row group needed reads of the same kind.
 type Speculation uint8
 
 // The kinds of read, from the most likely to be needed.
@@ -51,8 +51,8 @@ const (
 	Certain Speculation = iota
 	// MayBePruned is for a filter's column that has a Bloom filter or a page index.
 	MayBePruned
-	// MayLackSurvivors is for the other columns of a scan with a filter.
-	MayLackSurvivors
+	// MayLackMatches is for the columns that the filter does not test, which are not needed if no row matches.
+	MayLackMatches
 )
 
 // windowFor returns the read-ahead of each of that many streams.

@@ -34,7 +34,7 @@ type Prefetcher struct {
 	groups       []*Group // by sequence number
 	lastPlanned  int      // a sequence number
 	inFlight     int
-	needed       Speculation // the greatest that paid off in the last row group
+	needed       Speculation // the most speculative kind of read that the last row group needed
 	calls, bytes int64
 }
 
@@ -47,7 +47,7 @@ type PrefetchOptions struct {
 	Budget        *limit.Budget
 	PlanNext      Planner
 
-	// Known is in memory already, and reaches from KnownStart to the end of all that is read.
+	// Known holds bytes that are in memory already, from KnownStart to the end of the file's data.
 	Known      []byte
 	KnownStart int64
 }
@@ -62,10 +62,10 @@ type Group struct {
 	prefetcher *Prefetcher
 	sequence   int
 	segments   []*segment // by position
-	held       int64      // by the started ones
+	held       int64      // bytes of the started segments
 
 	isOpen, isPlanned bool
-	needed            Speculation // the greatest that has paid off
+	needed            Speculation // the most speculative kind of read that was needed so far
 }
 
 // Open starts on the row group with that sequence number. It is called once for each.
@@ -88,7 +88,8 @@ func (a *Prefetcher) Open(sequence int) *Group {
 // planNext adds the next row group, and reports false if there is none.
 func (a *Prefetcher) planNext() bool {
 	sequence, reads, ok := a.PlanNext()
-	if a.lastPlanned = max(a.lastPlanned, sequence); len(reads) > 0 {
+	a.lastPlanned = max(a.lastPlanned, sequence)
+	if len(reads) > 0 {
 		g := &Group{prefetcher: a, sequence: sequence}
 		g.expect(reads, 1)
 		a.groups = append(a.groups, g)
@@ -115,7 +116,7 @@ func (a *Prefetcher) advance() {
 	}
 }
 
-// heldAfter returns the bytes of the row groups to come that follow group i.
+// heldAfter returns the bytes held by the unopened row groups after group i.
 func (a *Prefetcher) heldAfter(i int) (n int64) {
 	for _, g := range a.groups[i+1:] {
 		if !g.isOpen {
@@ -143,7 +144,8 @@ func (a *Prefetcher) Close() {
 	a.working.Wait()
 }
 
-// Plan replaces the reads that were planned from the footer. Its chosen rows end at the fraction upTo of it.
+// Plan replaces the reads that were planned from the footer. The chosen rows end at the
+// fraction upTo of the row group.
 func (g *Group) Plan(reads []Read, upTo float64) {
 	g.prefetcher.mu.Lock()
 	defer g.prefetcher.mu.Unlock()
@@ -162,7 +164,7 @@ func (g *Group) expect(reads []Read, upTo float64) {
 	for i := range reads {
 		reads[i].End = max(reads[i].Start, min(reads[i].End, g.prefetcher.KnownStart))
 	}
-	g.segments = append(g.segments, cut(reads, upTo, g.segments, g.prefetcher.byteBudget)...)
+	g.segments = append(g.segments, splitReads(reads, upTo, g.segments, g.prefetcher.byteBudget)...)
 	slices.SortStableFunc(g.segments, func(a, b *segment) int { return cmp.Compare(a.position, b.position) })
 }
 
@@ -201,7 +203,8 @@ func (a *Prefetcher) start(s *segment) {
 
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		if s.bytes, s.err, s.arrived = bytes, err, true; s.dropped {
+		s.bytes, s.err, s.arrived = bytes, err, true
+		if s.dropped {
 			s.release()
 		}
 		close(s.done)
@@ -212,9 +215,11 @@ func (a *Prefetcher) start(s *segment) {
 
 func (g *Group) dropWhere(unwanted func(*segment) bool) {
 	g.segments = slices.DeleteFunc(g.segments, func(s *segment) bool {
-		if s.dropped = unwanted(s); s.dropped && s.started() {
+		s.dropped = unwanted(s)
+		if s.dropped && s.started() {
 			g.held -= s.Len()
-			if s.cancel(); s.arrived {
+			s.cancel()
+			if s.arrived {
 				s.release()
 			}
 		}
@@ -233,7 +238,7 @@ func (g *Group) read(ctx context.Context, p []byte, offset int64) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for {
-		g.reach(whole, offset)
+		g.noteProgress(whole, offset)
 		if len(p) == 0 {
 			return nil
 		}
@@ -245,8 +250,8 @@ func (g *Group) read(ctx context.Context, p []byte, offset int64) error {
 	}
 }
 
-// reach notes that a read has got as far as offset, which may free memory for more.
-func (g *Group) reach(read Range, offset int64) {
+// noteProgress records that a read has got as far as offset, which may free memory for more prefetching.
+func (g *Group) noteProgress(read Range, offset int64) {
 	for _, s := range g.segments {
 		s.pass(read, offset)
 	}
@@ -256,7 +261,7 @@ func (g *Group) reach(read Range, offset int64) {
 	g.prefetcher.advance()
 }
 
-// confirm notes that a worker needs r, so that speculation of its kind has paid off.
+// confirm records that a worker needs r, so that speculative reads of the same kind are prefetched from now on.
 func (g *Group) confirm(r Range) {
 	for _, s := range g.segments {
 		if s.speculation > g.needed && s.overlaps(r) {

@@ -11,10 +11,12 @@ import (
 )
 
 const (
-	// maxSegment is worth a request, and leaves a large chunk enough of them to run side by side.
+	// maxSegment is large enough to repay a request, and small enough that a large chunk is
+	// fetched by several in parallel.
 	maxSegment = 2 << 20
 	minSegment = 256 << 10
-	// maxSlowGap is transferred in far less time than a request takes.
+	// maxSlowGap is the most unwanted bytes that are read to save a request. They take far
+	// less time than its latency.
 	maxSlowGap = 64 << 10
 )
 
@@ -39,7 +41,7 @@ type segment struct {
 
 func (s *segment) started() bool { return s.done != nil }
 
-// pass notes that the planned read which overlaps read has been consumed up to offset.
+// pass records that the planned read which overlaps read has been consumed up to offset.
 func (s *segment) pass(read Range, offset int64) {
 	s.unread = slices.DeleteFunc(s.unread, func(planned Range) bool { return planned.overlaps(read) && offset >= min(planned.End, s.End) })
 }
@@ -59,9 +61,10 @@ func (s *segment) absorb(next *segment, maxSize int64, started []*segment) bool 
 	return true
 }
 
-// cut turns reads into segments, up to the position upTo and around those that have started.
-// A segment of each read fits in byteBudget at once, unless they would be too small for a request.
-func cut(reads []Read, upTo float64, started []*segment, byteBudget int64) (segments []*segment) {
+// splitReads turns reads into segments, up to the position upTo and skipping the segments that have
+// started. It sizes them so that one segment of every read fits in byteBudget, unless that would make
+// them too small for a request.
+func splitReads(reads []Read, upTo float64, started []*segment, byteBudget int64) (segments []*segment) {
 	slices.SortFunc(reads, func(a, b Read) int { return cmp.Compare(a.Start, b.Start) })
 	var total, end int64
 	for _, planned := range reads {

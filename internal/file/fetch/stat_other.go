@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// clockTick is the most by which the time that a write leaves on a file lags behind the clock: a tick of Windows' timer.
+// clockTick is the most by which a file's modification time lags behind the write: a tick of Windows' timer.
 const clockTick = 16 * time.Millisecond
 
 func stamper(file StatReaderAt) func() (stamp, error) {

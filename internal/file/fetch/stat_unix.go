@@ -8,10 +8,11 @@ import (
 	"time"
 )
 
-// clockTick is the most by which the time that a write leaves on a file lags behind the clock: a jiffy at 100 Hz.
+// clockTick is the most by which a file's modification time lags behind the write: a jiffy at 100 Hz.
 const clockTick = 10 * time.Millisecond
 
-// stamper asks the kernel itself where it can, as Stat allocates and a warm scan must not.
+// stamper returns a function that reads a file's stamp. It calls fstat directly where it can, as Stat
+// allocates and a warm scan must not.
 func stamper(file StatReaderAt) func() (stamp, error) {
 	onDisk, ok := file.(osFile)
 	if !ok {
@@ -21,7 +22,7 @@ func stamper(file StatReaderAt) func() (stamp, error) {
 	return func() (stamp, error) {
 		var stat syscall.Stat_t
 		if syscall.Fstat(fd, &stat) != nil {
-			return stampOf(file) // which tries again after a signal, and words any other error
+			return stampOf(file) // Stat retries after a signal, and formats any other error
 		}
 		modified, statusChanged := timesOf(&stat)
 		return stamp{stat.Size, modified.Nano(), statusChanged.Nano()}, nil

@@ -6,23 +6,23 @@ import (
 )
 
 const (
-	// headerRoom is read beyond a page, or after a jump, to take in the next page header.
-	headerRoom = 1 << 10
+	// headerReadAhead is how much is read beyond a page, or after a jump, to include the next page header.
+	headerReadAhead = 1 << 10
 	// localWindow is the least that a local source is read ahead, for tiny pages.
 	localWindow = 32 << 10
 )
 
 // A Stream reads forwards through one column chunk.
 type Stream struct {
-	fetcher *Fetcher
-	end     int64 // reading ahead stops here
-	sure    bool  // all bytes up to end are likely to be needed
+	fetcher    *Fetcher
+	end        int64 // reading ahead stops here
+	isExpected bool  // all bytes up to end are likely to be needed
 
 	offset int64  // of window in the file
 	window []byte // a part of buffer, or of one of the fetcher's blocks
 	buffer mem.Buffer
 	claim  limit.Claim // for buffer
-	block  *block      // that window is a part of
+	block  *block      // the block that window lies in, if any
 	epoch  int         // of that block
 }
 
@@ -30,19 +30,20 @@ type Stream struct {
 func (s *Stream) Reset(f *Fetcher, r Range) {
 	s.leaveBlock(false)
 	s.fetcher, s.offset, s.end, s.window = f, r.Start, r.End, nil
-	s.sure = false
+	s.isExpected = false
 }
 
 // Expect says that the bytes up to end are needed next, and that those after may not be.
-func (s *Stream) Expect(end int64) { s.end, s.sure = end, true }
+func (s *Stream) Expect(end int64) { s.end, s.isExpected = end, true }
 
-// Bytes lends at least n bytes from offset, until the next call.
+// Bytes returns at least n bytes from offset, valid until the next call.
 func (s *Stream) Bytes(offset int64, n int) ([]byte, error) {
 	var held []byte
 	skipped := offset - s.offset
 	jumped := skipped < 0 || skipped > int64(len(s.window))
 	if !jumped {
-		if held = s.window[skipped:]; len(held) >= n {
+		held = s.window[skipped:]
+		if len(held) >= n {
 			return held, nil
 		}
 	}
@@ -61,13 +62,15 @@ func (s *Stream) Bytes(offset int64, n int) ([]byte, error) {
 	return window, err
 }
 
-// leaveBlock gives a block to the pool once its last user has finished, so that the next block finds it in cache.
+// leaveBlock returns a block to the pool once its last user has finished, so that the next block reuses
+// the memory while it is in cache.
 func (s *Stream) leaveBlock(finished bool) {
 	if b := s.block; b != nil && s.epoch == s.fetcher.epoch {
 		if finished {
 			b.users--
 		}
-		if b.holders--; b.holders == 0 && b.users <= 0 {
+		b.holders--
+		if b.holders == 0 && b.users <= 0 {
 			b.release()
 		}
 	}
@@ -75,9 +78,9 @@ func (s *Stream) leaveBlock(finished bool) {
 }
 
 func (s *Stream) readSize(offset int64, n int, jumped bool) int {
-	ahead := int64(n) + headerRoom
+	ahead := int64(n) + headerReadAhead
 	switch {
-	case jumped && !s.sure: // pages are being skipped, so the next one may be too
+	case jumped && !s.isExpected: // pages are being skipped, so the next one may be too
 	case s.fetcher.local:
 		ahead = max(ahead, localWindow)
 	default:
@@ -108,7 +111,7 @@ func (s *Stream) Owner() *mem.Buffer {
 
 // Release gives the stream's memory to the pool.
 func (s *Stream) Release() {
-	s.leaveBlock(!s.sure) // a stream that expected only a part does not stand for the whole range
+	s.leaveBlock(!s.isExpected) // a stream that expected only a part of its range does not count as that range's user
 	s.buffer.Release()
 	s.claim.Drop()
 	s.window = nil

@@ -42,7 +42,8 @@ func isVersion(info fs.FileInfo, now stamp, version string) bool {
 	}
 	_, here, _ := strings.Cut(LocalVersion(info), "@")
 	mount, _, _ := strings.Cut(place, ":")
-	// Mounts of object stores may renumber a file at any time. They have no time of a change
-	// of status apart from that of the contents, whereas a rename elsewhere moves it on.
+	// The inode is compared only on the same mount. Mounts of object stores may also renumber a file at
+	// any time. They are recognised by a ctime that equals the mtime, whereas on other file systems a
+	// rename advances the ctime.
 	return place == here || !strings.HasPrefix(here, mount+":") || now.statusChanged == now.modified
 }

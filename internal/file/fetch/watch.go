@@ -14,16 +14,17 @@ import (
 	"github.com/parqvec/parqvec/internal/base/errs"
 )
 
-// A StatReaderAt is an open file that can say how it is now.
+// A StatReaderAt is an open file that can report its current size and modification time.
 type StatReaderAt interface {
 	io.ReaderAt
 	Stat() (fs.FileInfo, error)
 }
 
-// A stamp is what a write to a file moves. Times are in nanoseconds.
+// A stamp is the file metadata that a write changes. Times are in nanoseconds.
 type stamp struct {
 	size, modified int64
-	// statusChanged is the inode's ctime, or 0 if unknown. It cannot be set back as modified can, but a chmod moves it too.
+	// statusChanged is the inode's ctime, or 0 if unknown. Unlike modified it cannot be set back,
+	// but a chmod changes it too.
 	statusChanged int64
 }
 
@@ -37,8 +38,8 @@ func stampOf(file StatReaderAt) (stamp, error) {
 
 // A watchedFile gives the bytes of one version of a file, or fails with errs.ErrChanged.
 //
-// It looks at the file after each read. A write moves the stamp before it moves
-// any byte, so bytes that were read before an unmoved stamp was seen are old ones.
+// It checks the stamp after each read. A write changes the stamp before it changes any byte, so if the
+// stamp is unchanged after a read, the bytes read are of the original version.
 type watchedFile struct {
 	file  StatReaderAt
 	stamp func() (stamp, error)
@@ -54,8 +55,8 @@ type checksum struct {
 	crc    uint32
 }
 
-// Watch returns a source of the file as it is now, whose reads fail with
-// errs.ErrChanged once it is written to. If version is not "" and the file is another one, all of them do.
+// Watch returns a source of the file's current contents, whose reads fail with errs.ErrChanged once the
+// file is written to. If version is not "" and the file has a different one, every read fails.
 func Watch(file StatReaderAt, version string) (ReaderAt, error) {
 	info, err := file.Stat()
 	if err != nil {
@@ -68,7 +69,8 @@ func Watch(file StatReaderAt, version string) (ReaderAt, error) {
 	}
 	w.statusChanged.Store(now.statusChanged)
 	w.changed.Store(version != "" && !isVersion(info, now, version))
-	// Opening a small Parquet file reads all of it, so only its version can be relied on later.
+	// A small file is read whole when it is opened, so it needs the wait only if its
+	// version will be compared later.
 	if _, isOnDisk := file.(osFile); isOnDisk && (w.size > firstRead || version != "") {
 		awaitTick(info.ModTime())
 	}
@@ -94,7 +96,8 @@ func WatchIfFile(r io.ReaderAt, size int64) ReaderAt {
 	return ReaderAt{R: r, Size: size}
 }
 
-// awaitTick waits until a write would get another modification time than a file has. Only one that was written a moment ago waits.
+// awaitTick waits until a new write would give the file a different modification time. It sleeps only for
+// a file that was written a moment ago.
 func awaitTick(modified time.Time) {
 	if age := time.Since(modified); age >= 0 && age < clockTick {
 		time.Sleep(clockTick - age)
@@ -129,7 +132,7 @@ func (w *watchedFile) check() error {
 	case now.size != w.size || now.modified != w.modified:
 		w.changed.Store(true)
 	case now.statusChanged != w.statusChanged.Load():
-		// Either only its status changed, or its writer has set the time back.
+		// Either only its status changed, as by chmod, or a writer has restored the modification time.
 		if w.hasSameTail() {
 			w.statusChanged.Store(now.statusChanged)
 		} else {

@@ -231,7 +231,8 @@ func mutate(rng *rand.Rand, b []byte) []byte {
 // with returns a copy of o with a field set, or removed if value is nil.
 func (o object) with(id int16, value any) object {
 	o = maps.Clone(o)
-	if o[id] = value; value == nil {
+	o[id] = value
+	if value == nil {
 		delete(o, id)
 	}
 	return o

@@ -150,22 +150,22 @@ func (d *decoder) columnMetaData(c *Chunk) {
 	d.nonNegative("data_page_offset", c.DataPageOffset)
 }
 
-// dataPageEncodings reads a list of PageEncodingStats. Its use is to prove that
-// no page has some encoding, so one doubtful entry voids it all.
+// dataPageEncodings reads a list of PageEncodingStats. The result is used to prove that no page has some
+// encoding, so one invalid entry makes it empty.
 func (d *decoder) dataPageEncodings() (set EncodingSet) {
 	const pageType, encoding, numPages = 1, 2, 3
 	const whole fieldSet = 1<<pageType | 1<<encoding | 1<<numPages
-	doubtful := false
+	invalid := false
 	for count, _ := d.list(wireStruct); count > 0; count-- {
 		s := d.scalars()
 		switch page := PageType(s.i32[pageType]); {
 		case s.seen&whole != whole, s.i32[numPages] < 0, page < DataPage, page > DataPageV2:
-			doubtful = true
+			invalid = true
 		case s.i32[numPages] > 0 && (page == DataPage || page == DataPageV2):
 			set |= Encoding(s.i32[encoding]).bit()
 		}
 	}
-	if doubtful {
+	if invalid {
 		return 0
 	}
 	return set

@@ -83,7 +83,8 @@ func randomChunk(rng *rand.Rand) (object, Chunk) {
 		o[1] = oneOf(rng, "", "other.parquet")
 		c.ExternalFile = o[1] != ""
 	}
-	if c.Encrypted = coin(rng); c.Encrypted {
+	c.Encrypted = coin(rng)
+	if c.Encrypted {
 		o[8] = object{1: object{}}
 	}
 	return o, c

@@ -17,8 +17,7 @@
 //	  00        end
 //	00        end
 //
-// Like Thrift's generated readers, this one skips a field whose id or wire type
-// it does not expect. Unlike them, it misses a required field only if reading
-// depends on it. Enum values that it does not know are handed on, never as a
-// known value, since they matter only to a scan that meets them.
+// Like Thrift's generated readers, this one skips a field whose id or wire type it does not expect. Unlike
+// them, it reports a missing required field only if reading depends on it. Unknown enum values are passed
+// on, and never mapped to a known value, since they matter only to a scan that meets them.
 package format

@@ -17,7 +17,7 @@ const (
 
 func (a Algorithm) String() string { return [...]string{"unknown", "AES_GCM_V1", "AES_GCM_CTR_V1"}[a] }
 
-// Encryption is what an encrypted file says of itself in the clear. Its bytes are views of the footer.
+// Encryption holds the unencrypted parameters of an encrypted file. Its bytes are views of the footer.
 type Encryption struct {
 	Algorithm       Algorithm
 	AADPrefix       []byte // nil unless it is stored
@@ -42,7 +42,8 @@ func ParseFileCrypto(b []byte) (e *Encryption, rest []byte, err error) {
 			d.skip(f)
 		}
 	}
-	if d.require(seen, "FileCryptoMetaData", []requirement{{1, "encryption_algorithm"}}); d.err != nil {
+	d.require(seen, "FileCryptoMetaData", []requirement{{1, "encryption_algorithm"}})
+	if d.err != nil {
 		return nil, nil, fmt.Errorf("encrypted footer: %w", d.err)
 	}
 	e.KeyMetadata = keyMetadata
@@ -80,7 +81,7 @@ type ChunkCrypto struct {
 	Metadata    []byte // the encrypted ColumnMetaData, or nil
 }
 
-// ChunkCrypto serves a column whose [Chunk] has been found to be Encrypted.
+// ChunkCrypto decodes the encryption fields of a column whose [Chunk] is Encrypted.
 func (g *RowGroup) ChunkCrypto(column int) (c ChunkCrypto, err error) {
 	d := decoder{b: g.footer, pos: int(g.chunkStarts[column])}
 	known := false
@@ -119,12 +120,13 @@ func (d *decoder) columnCrypto(c *ChunkCrypto) (known bool) {
 	return known
 }
 
-// SetMetadata replaces what a ColumnMetaData says of the chunk with the one in b, which the chunk keeps.
+// SetMetadata replaces the chunk's ColumnMetaData fields with those encoded in b. The
+// chunk keeps a reference to b.
 func (c *Chunk) SetMetadata(b []byte) error {
 	was := *c
 	*c = blankChunk
 	c.ExternalFile, c.Encrypted, c.ColumnIndex, c.OffsetIndex = was.ExternalFile, was.Encrypted, was.ColumnIndex, was.OffsetIndex
-	c.BloomFilter = was.BloomFilter // arrow-go states it only in the clear
+	c.BloomFilter = was.BloomFilter // arrow-go writes it only in the unencrypted metadata
 	d := decoder{b: b}
 	d.columnMetaData(c)
 	c.BloomFilter.clearIfImpossible()

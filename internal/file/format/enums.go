@@ -31,7 +31,7 @@ const (
 	FixedLenByteArray
 )
 
-// typeOf narrows a file's number; those that do not fit share an unknown one.
+// typeOf narrows a stored type number. Numbers that do not fit all become one unknown type.
 func typeOf(number int32) Type { return Type(min(uint32(number), math.MaxInt8)) }
 
 func (t Type) String() string {

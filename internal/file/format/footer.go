@@ -18,7 +18,7 @@ type Footer struct {
 	CreatedBy    string
 	ColumnOrders []ColumnOrder // meant to be one for each leaf; often absent
 	Encryption   *Encryption   // of a plaintext footer; nil if it names no algorithm
-	SpareBytes   int           // that follow its end, as a signature does
+	SpareBytes   int           // bytes after the end of the struct, such as a signature
 }
 
 // SchemaElement is a node of the schema: a group or a leaf.
@@ -58,8 +58,8 @@ const (
 	minRowGroupSize      = 5
 )
 
-// ParseFooter decodes the FileMetaData at the start of b, but for its column
-// chunks. The footer keeps b, which must not change afterwards.
+// ParseFooter decodes the FileMetaData at the start of b, except for its column chunks. The footer keeps
+// b, which must not change afterwards.
 func ParseFooter(b []byte, limits limit.Limits) (*Footer, error) {
 	if uint64(len(b)) > math.MaxUint32 {
 		return nil, errs.Corrupt("footer of %d bytes is longer than a file can state", len(b))
@@ -73,7 +73,7 @@ func ParseFooter(b []byte, limits limit.Limits) (*Footer, error) {
 	return footer, nil
 }
 
-// A footerDecoder cuts the footer's many small pieces from a few allocations.
+// A footerDecoder slices the footer's many small strings and arrays from a few allocations.
 type footerDecoder struct {
 	decoder
 	limits      limit.Limits
@@ -125,7 +125,8 @@ func (d *footerDecoder) footer() *Footer {
 // copies the whole list to text.
 func (d *footerDecoder) textList() (count int) {
 	start := d.pos
-	if d.skip(wireList); d.err != nil {
+	d.skip(wireList)
+	if d.err != nil {
 		return 0
 	}
 	d.text, d.textStart = string(d.b[start:d.pos]), start
@@ -161,7 +162,8 @@ func (d *footerDecoder) schema() []SchemaElement {
 	}
 	schema := make([]SchemaElement, count)
 	for i := range schema {
-		if d.schemaElement(&schema[i]); d.err != nil {
+		d.schemaElement(&schema[i])
+		if d.err != nil {
 			d.err = fmt.Errorf("schema element %d: %w", i, d.err)
 			break
 		}
@@ -215,7 +217,8 @@ func (d *footerDecoder) rowGroups() []RowGroup {
 	}
 	groups := make([]RowGroup, d.fitStructs(count, minRowGroupSize, "row groups"))
 	for i := range groups {
-		if d.rowGroup(&groups[i], len(groups)-i); d.err != nil {
+		d.rowGroup(&groups[i], len(groups)-i)
+		if d.err != nil {
 			d.err = fmt.Errorf("row group %d: %w", i, d.err)
 			break
 		}

@@ -38,7 +38,7 @@ func TestAnnotations(t *testing.T) {
 		{converted(256), Logical{}},
 		{converted(-2), Logical{}},
 
-		// The logical type wins, unless it only holds a place.
+		// The logical type wins, unless it is a placeholder.
 		{logical(8, object{1: false, 2: object{2: empty}}).with(6, int32(10)), Logical{Kind: LogicalTimestamp, Unit: Micros}},
 		{logical(11, empty).with(6, int32(0)), Logical{Kind: LogicalNull}},
 		{logical(11, empty).with(6, int32(2)), Logical{Kind: LogicalMapKeyValue}},

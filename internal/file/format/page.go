@@ -90,7 +90,7 @@ func ParsePageHeader(dst *PageHeader, b []byte) (size int, err error) {
 	return d.pos, nil
 }
 
-// foldValues takes the fields that open both a data and a dictionary page header.
+// foldValues copies the two fields that data and dictionary page headers have in common.
 func (d *decoder) foldValues(h *PageHeader, s *scalars, owner string) {
 	d.require(s.seen, owner, valuesNeeds)
 	h.NumValues, h.Encoding = s.i32[1], Encoding(s.i32[2])

@@ -97,7 +97,8 @@ func TestPageHeaderErrors(t *testing.T) {
 		{v2.with(3, int32(9)), "levels do not fit"},
 	} {
 		_, err := ParsePageHeader(new(PageHeader), encode(c.header))
-		if wantCorrupt(t, err, c.cause); errors.Is(err, ErrTruncated) {
+		wantCorrupt(t, err, c.cause)
+		if errors.Is(err, ErrTruncated) {
 			t.Errorf("%s: more bytes would not help", c.cause)
 		}
 	}

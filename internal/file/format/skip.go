@@ -80,7 +80,8 @@ func skipStruct(b []byte, pos, depth int) int {
 			return pos
 		}
 		if header == wire { // the id follows in full
-			if pos = skipVarint(b, pos); pos < 0 {
+			pos = skipVarint(b, pos)
+			if pos < 0 {
 				break
 			}
 		}
@@ -134,8 +135,10 @@ func skipMap(b []byte, pos, depth int) int {
 		return pos // an empty map states no types
 	}
 	keyWire, valueWire := b[pos]>>4, b[pos]&15
-	for pos++; count > 0 && pos >= 0; count-- {
-		if pos = skipValue(b, pos, keyWire, depth-1); pos >= 0 {
+	pos++
+	for ; count > 0 && pos >= 0; count-- {
+		pos = skipValue(b, pos, keyWire, depth-1)
+		if pos >= 0 {
 			pos = skipValue(b, pos, valueWire, depth-1)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/parqvec/parqvec/internal/base/errs"
 )
 
-// ErrTruncated says that the bytes end inside a Thrift struct. It matches
-// errs.ErrCorrupt, which is what it comes to when there are no more to fetch.
+// ErrTruncated says that the bytes end inside a Thrift struct. It matches errs.ErrCorrupt, since the file
+// is corrupt if the caller has no more bytes to fetch.
 var ErrTruncated = errs.Corrupt("metadata is cut short")
 
 var errLongVarint = errs.Corrupt("metadata has a varint of more than 64 bits")

@@ -6,16 +6,18 @@ import (
 	"github.com/parqvec/parqvec/internal/file/format"
 )
 
-// readEncryptedHeader leaves the header as a plain page would have it: its size is that of the plaintext.
+// readEncryptedHeader decrypts and parses the next header, and changes its CompressedSize
+// to that of the plaintext.
 func (r *Reader) readEncryptedHeader() error {
-	if !r.reaches(r.Offset + crypt.LengthSize) {
+	if !r.mayExtendTo(r.Offset + crypt.LengthSize) {
 		return crypt.WrongSize(crypt.DataPageHeader)
 	}
 	length, err := r.stream.Bytes(r.Offset, crypt.LengthSize)
 	if err != nil {
 		return err
 	}
-	if r.body = r.Offset + crypt.Size(length); !r.reaches(r.body) || r.body-r.Offset > maxHeaderSize {
+	r.body = r.Offset + crypt.Size(length)
+	if !r.mayExtendTo(r.body) || r.body-r.Offset > maxHeaderSize {
 		return crypt.WrongSize(crypt.DataPageHeader)
 	}
 	plain, isDictionary, err := r.decryptHeader(r.nextPage)
@@ -34,7 +36,8 @@ func (r *Reader) readEncryptedHeader() error {
 	}
 	cipher, module := r.chunk.Cipher, r.pageModule()
 	h.CompressedSize -= int32(cipher.Overhead(module))
-	// Nothing vouches for the algorithm before an encrypted footer. A codec would refuse a GCM page that was taken for CTR.
+	// The algorithm stated before an encrypted footer is not authenticated, so a GCM page could be
+	// decrypted as CTR. A codec would refuse the result; an uncompressed page shows it by its size.
 	isMistaken := !cipher.Authenticates(module) && r.chunk.Codec == format.Uncompressed && h.CompressedSize != h.UncompressedSize
 	if isMistaken || h.CompressedSize < h.RepetitionBytes+h.DefinitionBytes {
 		return crypt.WrongSize(module)
@@ -49,7 +52,8 @@ func (r *Reader) decryptHeader(page int) (plain []byte, isDictionary bool, err e
 		return nil, false, err
 	}
 	if r.Offset == r.chunk.Start {
-		if plain, err = r.decrypt(crypt.DictionaryPageHeader, 0, stored, 0); err == nil || r.chunk.DataStart != 0 {
+		plain, err = r.decrypt(crypt.DictionaryPageHeader, 0, stored, 0)
+		if err == nil || r.chunk.DataStart != 0 {
 			return plain, true, err
 		}
 	}

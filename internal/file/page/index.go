@@ -10,8 +10,8 @@ import (
 // ErrWrongIndex is for a page that contradicts the index which led to it.
 var ErrWrongIndex = errs.Corrupt("the page is not what the page index says; disable pruning by the page index to read on")
 
-// Describes reports whether an offset index can be that of the chunk: its pages
-// follow one another to the chunk's end, and each starts a later row.
+// Describes reports whether an offset index is consistent with the chunk: its pages are contiguous up to
+// the chunk's end, and their first rows increase.
 func Describes(index []format.PageLocation, c *Chunk) bool {
 	if len(index) == 0 || index[0].FirstRow != 0 || index[0].Offset < c.Start || c.DataStart != 0 && index[0].Offset != c.DataStart {
 		return false
@@ -63,8 +63,8 @@ func (r *Reader) SeekRow(row int64) (firstRow int64, moved bool) {
 	return r.index[i].FirstRow, true
 }
 
-// expect reads ahead by as many pages as have just been needed in a row, less
-// one. So a look-up reads only its own, and a scan soon makes large reads.
+// expect sets the stream's read-ahead to the number of pages just read consecutively, less one. So a
+// look-up reads only its own pages, and a scan soon makes large reads.
 func (r *Reader) expect() {
 	switch {
 	case r.index == nil || r.nextPage < r.expectedPage:
@@ -77,9 +77,10 @@ func (r *Reader) expect() {
 	}
 }
 
-// arrive counts a data page, and checks it against the index that rows were skipped by.
-func (r *Reader) arrive() error {
-	if r.nextPage++; r.index == nil {
+// enterDataPage counts a data page, and checks it against the offset index if one is in use.
+func (r *Reader) enterDataPage() error {
+	r.nextPage++
+	if r.index == nil {
 		r.scan.PagesSkipped++
 		return nil
 	}

@@ -23,7 +23,7 @@ type Scan struct {
 	Fetcher       *fetch.Fetcher
 	SkipChecksums bool
 	Limits        limit.Limits
-	BatchBudget   *limit.Budget // pays for what is decoded, as the fetcher's does for pages
+	BatchBudget   *limit.Budget // is charged for decoded data; Fetcher.Budget is charged for pages
 
 	// Barrier returns the offset of whatever follows a chunk of the current row group.
 	// Some writers understate a chunk's size, so pages may run on as far as that.
@@ -72,8 +72,8 @@ type position struct {
 	nextPage int // the data page that Next will find
 
 	// With an offset index:
-	expectedPage int // the pages before it are expected from the stream
-	streak       int // pages in a row, with none passed over
+	expectedPage int // the stream's read-ahead covers the pages before this one
+	streak       int // consecutive pages read without a skip
 }
 
 // Reset starts before the first page of a chunk.
@@ -99,12 +99,13 @@ func (r *Reader) Remaining() fetch.Range {
 func (r *Reader) VisitDictionary(visit func() error) error {
 	was, stream, plain := r.position, r.stream, r.plain
 	r.rewind()
-	// Other buffers keep the current page in memory.
+	// A separate stream and buffer leave the current page in memory.
 	r.stream, r.plain = fetch.Stream{}, nil
 	r.stream.Reset(r.scan.Fetcher, r.chunk.Range)
 	r.stream.Expect(cmp.Or(r.chunk.DataStart, min(r.chunk.Start+likelyHeaderSize, r.chunk.End)))
 	found, err := r.Next()
-	if found = found && r.Header.Type == format.DictionaryPage; found {
+	found = found && r.Header.Type == format.DictionaryPage
+	if found {
 		err = visit()
 	}
 	r.stream.Release()
@@ -145,7 +146,7 @@ func (r *Reader) Next() (bool, error) {
 		if r.Exhausted() && r.seen >= r.chunk.NumValues || r.index != nil && r.Complete() {
 			return false, nil
 		}
-		if !r.reaches(r.next + 1) {
+		if !r.mayExtendTo(r.next + 1) {
 			return false, errs.Corrupt("the column chunk ends after %d of its %d values", r.seen, r.chunk.NumValues)
 		}
 		if err := r.readHeader(); err != nil {
@@ -154,7 +155,7 @@ func (r *Reader) Next() (bool, error) {
 		switch r.Header.Type {
 		case format.DataPage, format.DataPageV2:
 			r.seen += int64(r.Header.NumValues)
-			err := r.arrive()
+			err := r.enterDataPage()
 			return err == nil, err
 		case format.DictionaryPage:
 			return true, nil
@@ -162,14 +163,15 @@ func (r *Reader) Next() (bool, error) {
 	}
 }
 
-// reaches reports whether the chunk may extend to end.
-func (r *Reader) reaches(end int64) bool {
+// mayExtendTo reports whether the chunk's pages may extend to end.
+func (r *Reader) mayExtendTo(end int64) bool {
 	return end <= r.chunk.End || end <= r.scan.Barrier(r.chunk.Column, r.chunk.Range)
 }
 
 func (r *Reader) readHeader() error {
 	r.Offset = r.next
-	if r.expect(); r.chunk.Cipher != nil {
+	r.expect()
+	if r.chunk.Cipher != nil {
 		return r.readEncryptedHeader()
 	}
 	for need := 1; ; {
@@ -180,11 +182,12 @@ func (r *Reader) readHeader() error {
 		size, err := format.ParsePageHeader(&r.Header, b)
 		if errors.Is(err, format.ErrTruncated) {
 			// Statistics can make a header any size.
-			room := r.chunk.End - r.Offset
-			if room <= int64(len(b)) {
-				room = r.scan.Barrier(r.chunk.Column, r.chunk.Range) - r.Offset
+			available := r.chunk.End - r.Offset
+			if available <= int64(len(b)) {
+				available = r.scan.Barrier(r.chunk.Column, r.chunk.Range) - r.Offset
 			}
-			if need = int(min(room, 2*int64(len(b))+64, maxHeaderSize)); need > len(b) {
+			need = int(min(available, 2*int64(len(b))+64, maxHeaderSize))
+			if need > len(b) {
 				continue
 			}
 		}
@@ -197,7 +200,8 @@ func (r *Reader) readHeader() error {
 }
 
 func (r *Reader) findNext() error {
-	if r.next = r.body + int64(r.Header.CompressedSize); !r.reaches(r.next) {
+	r.next = r.body + int64(r.Header.CompressedSize)
+	if !r.mayExtendTo(r.next) {
 		return errs.Corrupt("a page of %d bytes runs past the end of its column chunk", r.Header.CompressedSize)
 	}
 	return nil
@@ -208,7 +212,8 @@ const (
 	maxHeaderSize    = 1 << 30
 )
 
-// Stored lends the current page's bytes, decrypted but not decompressed, until the next call of Next.
+// Stored returns the current page's bytes, decrypted but not decompressed. They are valid
+// until the next call of Next.
 func (r *Reader) Stored() ([]byte, error) {
 	size := int(r.next - r.body)
 	if err := r.scan.Limits.Check(limit.PageBytes, int64(size)); err != nil {
@@ -233,14 +238,14 @@ func (r *Reader) Stored() ([]byte, error) {
 	return plain, nil
 }
 
-// IsCompressed reports whether the current page went through a codec. A version 2 page
-// that says otherwise is not believed if its two sizes differ, or its writer always said so.
+// IsCompressed reports whether the current page went through a codec. The is_compressed flag of a version
+// 2 page is ignored if the page's two sizes differ, or if its writer is known to set the flag wrongly.
 func (r *Reader) IsCompressed() bool {
 	h := &r.Header
 	return r.chunk.Codec != format.Uncompressed && (h.Compressed || h.CompressedSize != h.UncompressedSize || r.chunk.Writer.AlwaysCompresses)
 }
 
-// Decompress lends the size bytes that stored expands to, until the next call of Next.
+// Decompress returns the size bytes that stored expands to. They are valid until the next call of Next.
 func (r *Reader) Decompress(stored []byte, size int) ([]byte, error) {
 	if !r.IsCompressed() {
 		return stored, nil
@@ -248,7 +253,7 @@ func (r *Reader) Decompress(stored []byte, size int) ([]byte, error) {
 	if data := codec.Verbatim(r.chunk.Codec, stored, size); data != nil {
 		return data, nil
 	}
-	if r.buffered != r.Offset { // else Return has led back to this page
+	if r.buffered != r.Offset { // the page is still in the buffer after a Return to it
 		r.buffered = 0
 		if err := r.DecompressTo(&r.buffer, &r.claim, stored, size); err != nil {
 			return nil, err

@@ -7,7 +7,7 @@ import (
 	"unicode/utf16"
 )
 
-// These cut JSON into its parts without decoding or checking them. Package encoding/json
+// The functions here split JSON into its parts without decoding or checking them. Package encoding/json
 // would parse the description of every column, and add half a megabyte to each program that reads a file.
 
 func trimSpace(text string) string { return strings.Trim(text, " \t\r\n") }
@@ -25,7 +25,8 @@ func parts(container, opening string) iter.Seq[string] {
 				depth++
 				continue
 			case ']', '}':
-				if depth--; depth >= 0 {
+				depth--
+				if depth >= 0 {
 					continue
 				}
 			case ',', ':':

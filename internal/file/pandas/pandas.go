@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Key is that of the description among a footer's key-value metadata.
+// Key is the key of pandas' description in a footer's key-value metadata.
 const Key = "pandas"
 
 // A RangeIndex has the value Start + i×Step in row i. All its values fit in an int64.
@@ -21,8 +21,9 @@ type RangeIndex struct {
 // At returns the value in a row. The product may wrap around, and the sum then wraps back.
 func (r *RangeIndex) At(row int64) int64 { return r.Start + row*r.Step }
 
-// RangeIndexes returns those that have a name and numRows values. Metadata is often
-// copied to a part of its table, where it is wrong. What cannot be read is left out.
+// RangeIndexes returns the range indexes that have a name and exactly numRows values. The
+// length is checked because metadata is often copied unchanged to a subset of the rows.
+// Unreadable entries are left out.
 func RangeIndexes(description string, numRows int64) (indexes []RangeIndex) {
 	if !strings.HasSuffix(trimSpace(description), "}") {
 		return nil

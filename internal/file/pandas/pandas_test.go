@@ -74,7 +74,8 @@ func FuzzRangeIndexes(f *testing.F) {
 		}
 		for _, index := range pandas.RangeIndexes(description, numRows) {
 			last := new(big.Int).Mul(big.NewInt(numRows-1), big.NewInt(index.Step))
-			if last.Add(last, big.NewInt(index.Start)); index.Name == "" || last.Cmp(big.NewInt(index.At(numRows-1))) != 0 {
+			last.Add(last, big.NewInt(index.Start))
+			if index.Name == "" || last.Cmp(big.NewInt(index.At(numRows-1))) != 0 {
 				t.Errorf("%+v ends with %d, want a name and %v", index, index.At(numRows-1), last)
 			}
 		}

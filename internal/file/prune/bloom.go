@@ -22,21 +22,21 @@ const bloomBlockSize = 32
 var bloomSalts = [8]uint32{0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31}
 
 const (
-	// bloomHeaderRoom holds any header that the format defines.
-	bloomHeaderRoom = 64
+	// maxBloomHeaderSize is enough for any header that the format defines.
+	maxBloomHeaderSize = 64
 	// A filter is read whole unless that takes more than these bytes for each probe.
 	bytesPerLocalProbe  = 16 << 10
 	bytesPerRemoteProbe = 1 << 20
 )
 
-// maxProbes is the longest list that is tried on a chunk of fewer values. A longer one costs
-// more than decoding the chunk, and is all but sure to pass by chance.
+// maxProbes is the most values that are looked up in a Bloom filter, unless the chunk has more values than
+// that. A longer list costs more than decoding the chunk, and almost surely gives a false positive.
 const maxProbes = 1024
 
 // ByBloomFilters reports whether the Bloom filters rule the row group out.
 func (p *Pruner) ByBloomFilters() (bool, error) {
 	return p.rulesOut(func(t *eval.Test, in *input) {
-		if p.byNull[t.ID] || t.Points() == nil || in.chunk.BloomFilter.Offset == 0 || p.habits.BadBloomFilters {
+		if p.byNull[t.ID] || t.Points() == nil || in.chunk.BloomFilter.Offset == 0 || p.writer.BadBloomFilters {
 			return
 		}
 		if int64(len(t.Points())) > max(maxProbes, in.chunk.NumValues) {
@@ -44,7 +44,7 @@ func (p *Pruner) ByBloomFilters() (bool, error) {
 		}
 		hashes, known := p.hashes[t.ID]
 		if !known {
-			hashes = hashesOf(t.Points(), in.leaf, p.habits)
+			hashes = hashesOf(t.Points(), in.leaf, p.writer)
 			p.hashes[t.ID] = hashes
 		}
 		switch {
@@ -57,12 +57,12 @@ func (p *Pruner) ByBloomFilters() (bool, error) {
 	})
 }
 
-// hashesOf hashes values as the leaf stores them. It returns nil if a value has no one stored form.
-func hashesOf(values [][]byte, leaf *schema.Node, habits quirks.Quirks) (hashes []uint64) {
+// hashesOf hashes values as the leaf stores them. It returns nil if a value has no unique stored form.
+func hashesOf(values [][]byte, leaf *schema.Node, writer quirks.Quirks) (hashes []uint64) {
 	physical, width := leaf.Element.Type, schema.StoredWidth(leaf.Element)
 	isDecimal := leaf.Field.Type.Kind == vector.KindDecimal
 	isNarrow := physical == format.Int32 && len(values[0]) < width
-	if physical == format.Int96 || isDecimal && physical == format.ByteArray || isNarrow && habits.BadNarrowBloom || schema.IsTooWide(leaf) {
+	if physical == format.Int96 || isDecimal && physical == format.ByteArray || isNarrow && writer.BadNarrowBloom || schema.IsTooWide(leaf) {
 		return nil
 	}
 	for _, value := range values {
@@ -73,7 +73,8 @@ func hashesOf(values [][]byte, leaf *schema.Node, habits quirks.Quirks) (hashes 
 			if isNarrow { // writers extend an unsigned value with zeros, or with its sign
 				hashes = append(hashes, xxhash.Sum64(resize(value, width, 0)))
 			}
-			if value = resize(value, width, signOf(value)); physical == format.FixedLenByteArray {
+			value = resize(value, width, signOf(value))
+			if physical == format.FixedLenByteArray {
 				slices.Reverse(value)
 			}
 		}
@@ -95,7 +96,7 @@ func asInt64(value []byte) int64 {
 	return int64(binary.LittleEndian.Uint64(resize(value, 8, signOf(value))))
 }
 
-// mayHold reports whether the filter lets through one of the hashes, or cannot be used.
+// mayHold reports whether the Bloom filter may contain one of the hashes. It is true if the filter is unusable.
 func (p *Pruner) mayHold(place format.Extent, hashes []uint64) (bool, error) {
 	fetcher, dataEnd := p.indexes.fetcher, p.indexes.dataEnd
 	worthReading := int64(len(hashes)) * bytesPerRemoteProbe
@@ -104,7 +105,7 @@ func (p *Pruner) mayHold(place format.Extent, hashes []uint64) (bool, error) {
 	}
 	first := place
 	if first.Length == 0 || int64(first.Length) > worthReading {
-		first.Length = int32(max(0, min(bloomHeaderRoom, dataEnd-first.Offset)))
+		first.Length = int32(max(0, min(maxBloomHeaderSize, dataEnd-first.Offset)))
 	}
 	have, ok := Within(first, dataEnd)
 	if !ok {
@@ -134,7 +135,8 @@ func (p *Pruner) mayHold(place format.Extent, hashes []uint64) (bool, error) {
 			return false, nil
 		}
 	}
-	if bytes = bytes[headerSize:]; have.End < bitset.End {
+	bytes = bytes[headerSize:]
+	if have.End < bitset.End {
 		if bytes, err = fetcher.Get(bitset); err != nil {
 			return true, err
 		}
@@ -143,7 +145,8 @@ func (p *Pruner) mayHold(place format.Extent, hashes []uint64) (bool, error) {
 }
 
 func parseBloomHeader(b []byte) (headerSize, size int, err error) {
-	if headerSize, size, err = format.ParseBloomHeader(b); err == nil && (size <= 0 || size%bloomBlockSize != 0) {
+	headerSize, size, err = format.ParseBloomHeader(b)
+	if err == nil && (size <= 0 || size%bloomBlockSize != 0) {
 		err = errs.Corrupt("%d bytes are no whole number of blocks", size)
 	}
 	return headerSize, size, err
@@ -153,7 +156,7 @@ func (f BloomFilter) holdsAny(hashes []uint64) bool {
 	return slices.ContainsFunc(hashes, func(hash uint64) bool { return blockHolds(f[bloomBlock(hash, len(f)):], hash) })
 }
 
-// isBlank finds a filter that was never filled in, or whose chunk is all null.
+// isBlank reports whether all bits are zero, as in a filter that was never filled in, or whose chunk is all null.
 func isBlank(bits []byte) bool {
 	return !slices.ContainsFunc(bits, func(b byte) bool { return b != 0 })
 }

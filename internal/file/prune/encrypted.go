@@ -21,7 +21,7 @@ func (p *Pruner) mayHoldEncrypted(in *input, hashes []uint64) (bool, error) {
 // readEncryptedBloomFilter reads two modules: the header and the bitset.
 func readEncryptedBloomFilter(fetcher *fetch.Fetcher, place format.Extent, dataEnd int64, cipher *crypt.Cipher) (BloomFilter, error) {
 	if place.Length == 0 {
-		place.Length = int32(max(1, min(int64(bloomHeaderRoom+cipher.Overhead(crypt.BloomHeader)), dataEnd-place.Offset)))
+		place.Length = int32(max(1, min(int64(maxBloomHeaderSize+cipher.Overhead(crypt.BloomHeader)), dataEnd-place.Offset)))
 	}
 	stored, err := ReadExtent(fetcher, place, dataEnd)
 	if err != nil {
@@ -37,7 +37,8 @@ func readEncryptedBloomFilter(fetcher *fetch.Fetcher, place format.Extent, dataE
 		return nil, err
 	}
 	bitset := format.Extent{Offset: place.Offset + headerSize, Length: int32(size) + int32(cipher.Overhead(crypt.BloomBitset))}
-	if stored = stored[headerSize:]; len(stored) != int(bitset.Length) {
+	stored = stored[headerSize:]
+	if len(stored) != int(bitset.Length) {
 		if stored, err = ReadExtent(fetcher, bitset, dataEnd); err != nil {
 			return nil, err
 		}

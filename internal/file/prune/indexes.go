@@ -12,15 +12,15 @@ import (
 type Indexes struct {
 	fetcher *fetch.Fetcher
 	dataEnd int64
-	habits  quirks.Quirks
+	writer  quirks.Quirks
 
-	offsets   map[int][]format.PageLocation // by column; nil for one that is of no use
-	locations []format.PageLocation         // behind offsets
+	offsets   map[int][]format.PageLocation // by column; nil for an invalid index
+	locations []format.PageLocation         // storage for offsets
 }
 
-// NewIndexes returns a reader for a file whose footer starts at dataEnd. The fetcher is for it alone.
+// NewIndexes returns a reader for a file whose footer starts at dataEnd. It must be the fetcher's only user.
 func NewIndexes(fetcher *fetch.Fetcher, footer *format.Footer, dataEnd int64) *Indexes {
-	return &Indexes{fetcher: fetcher, dataEnd: dataEnd, habits: quirks.Of(footer.CreatedBy), offsets: map[int][]format.PageLocation{}}
+	return &Indexes{fetcher: fetcher, dataEnd: dataEnd, writer: quirks.Of(footer.CreatedBy), offsets: map[int][]format.PageLocation{}}
 }
 
 // Reset forgets the current row group.
@@ -35,7 +35,7 @@ func (x *Indexes) Offsets(column int) []format.PageLocation { return x.offsets[c
 
 // Load reads the offset indexes of the chunks that it has not seen yet, in as few calls as it can.
 func (x *Indexes) Load(chunks []*page.Reader) error {
-	if x.habits.BadPageIndex {
+	if x.writer.BadPageIndex {
 		return nil
 	}
 	missing := func(c *page.Chunk) (fetch.Range, bool) {

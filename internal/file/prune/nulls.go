@@ -5,12 +5,13 @@ import (
 	"github.com/parqvec/parqvec/internal/file/page"
 )
 
-// A claim that all rows are null comes without bounds, and rules out every
-// value. So it is held against whatever else the metadata says of the rows.
+// Statistics that say all rows are null have no bounds, and rule out every value. A wrong null count would
+// lose rows, so it is cross-checked against the other metadata first.
 
-// nullCount returns a stated count, or -1 if it may be too high. A count of 0 cannot be.
+// nullCount returns a stated null count, or -1 if the writer is known to overstate it. A
+// count of 0 is always kept.
 func (p *Pruner) nullCount(stated int64) int64 {
-	if stated > 0 && p.habits.HighNullCounts {
+	if stated > 0 && p.writer.HighNullCounts {
 		return -1
 	}
 	return stated
@@ -20,7 +21,7 @@ func (p *Pruner) nullCount(stated int64) int64 {
 // A larger empty one is found by the step that reads dictionaries.
 const maxEmptyDictionary = 32
 
-// showsValues reports whether a chunk has bounds, or room for entries in its dictionary.
+// showsValues reports whether a chunk has bounds, or a dictionary page too large to be empty.
 func showsValues(c *format.Chunk) bool {
 	return hasBounds(&c.Statistics) || c.DictionaryPageOffset > 0 && c.DataPageOffset-c.DictionaryPageOffset > maxEmptyDictionary
 }

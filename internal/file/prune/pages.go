@@ -9,8 +9,8 @@ import (
 	"github.com/parqvec/parqvec/internal/file/page"
 )
 
-// ByPageIndex returns the rows of the pages in which one can pass, as the starts
-// and ends of ranges in turn. chunks are those of the predicate's inputs.
+// ByPageIndex returns the row ranges of the pages in which a row may match, as pairs of start and end.
+// chunks are those of the predicate's inputs.
 func (p *Pruner) ByPageIndex(chunks []*page.Reader) ([]int64, error) {
 	if err := p.indexes.Load(chunks); err != nil {
 		return nil, err
@@ -32,14 +32,15 @@ func (p *Pruner) ByPageIndex(chunks []*page.Reader) ([]int64, error) {
 	return rows, p.err
 }
 
-// pagesFor reports false if the input has no sound index. One impossible entry discredits all.
+// pagesFor returns the row ranges in which a test may pass. It reports false if the input has no valid
+// page index: one impossible entry invalidates the whole index.
 func (p *Pruner) pagesFor(t *eval.Test, in *input) (rows []int64, ok bool) {
 	locations := p.indexes.Offsets(in.leaf.Column)
 	addsNothing := len(locations) == 0 || len(locations) == 1 && !in.order.pagesOnly
 	if addsNothing || !p.loadColumnIndex(in) || len(in.pages.NullPages) != len(locations) {
 		return nil, false
 	}
-	if !p.habits.HighNullCounts && !p.nullCountsAgree(in, locations) {
+	if !p.writer.HighNullCounts && !p.nullCountsAgree(in, locations) {
 		return nil, false
 	}
 	for i, location := range locations {
@@ -52,8 +53,8 @@ func (p *Pruner) pagesFor(t *eval.Test, in *input) (rows []int64, ok bool) {
 			claims.numNulls = p.nullCount(in.pages.NullCounts[i])
 		}
 		byValue, byNull, sound := true, true, true // a page that may be wrongly marked as null has no bounds to go by
-		if !claims.allNull || !p.habits.HighNullCounts {
-			byValue, byNull, sound = p.judge(t, in, claims, in.pageBounds, i)
+		if !claims.allNull || !p.writer.HighNullCounts {
+			byValue, byNull, sound = p.evaluate(t, in, claims, in.pageBounds, i)
 		}
 		switch {
 		case !sound:
@@ -74,16 +75,19 @@ func (p *Pruner) loadColumnIndex(in *input) bool {
 		return in.hasPages
 	}
 	var encoded []byte
-	if encoded, p.err = p.indexes.read(place, in.cipher, crypt.ColumnIndex); p.err != nil || format.ParseColumnIndex(&in.pages, encoded) != nil {
+	encoded, p.err = p.indexes.read(place, in.cipher, crypt.ColumnIndex)
+	if p.err != nil || format.ParseColumnIndex(&in.pages, encoded) != nil {
 		return false
 	}
-	if in.hasPages, in.pageBounds = true, (eval.Bounds{}); in.order.current && !areBlank(&in.pages) {
+	in.hasPages, in.pageBounds = true, eval.Bounds{}
+	if in.order.current && !areBlank(&in.pages) {
 		in.pageBounds = p.boundsOf(in, in.pages.Min, in.pages.Max)
 	}
 	return true
 }
 
-// areBlank finds bounds that were never filled in. If they are true, the chunk's say as much.
+// areBlank reports whether all bounds are zero, as when a writer never filled them in. If they really are
+// zero, the chunk's statistics prune just as well.
 func areBlank(pages *format.ColumnIndex) bool {
 	isFilled := func(bound []byte) bool { return !isBlank(bound) }
 	return !slices.ContainsFunc(pages.Min, isFilled) && !slices.ContainsFunc(pages.Max, isFilled)

@@ -1,8 +1,9 @@
-// Package prune finds the row groups and pages in which no row can pass a predicate.
+// Package prune implements predicate pushdown: it uses statistics, Bloom filters, dictionaries and page
+// indexes to find the row groups and pages in which no row can match.
 //
-// Metadata is only a claim. Whatever is absent, deprecated for the type,
-// contradictory, impossible or from a writer known to get it wrong proves
-// nothing, and is never an error. Only a failed read or authentication is.
+// Metadata is not trusted blindly. Whatever is absent, deprecated for the type, contradictory, impossible
+// or from a writer known to get it wrong is ignored, and is never an error. Only a failed read or
+// authentication is an error.
 package prune
 
 import (
@@ -15,18 +16,18 @@ import (
 	"github.com/parqvec/parqvec/internal/file/schema"
 )
 
-// A Pruner judges one row group at a time, in steps of rising cost. What a step
-// learns about a test stays, so two steps can rule out the two sides of an OR.
+// A Pruner examines one row group at a time, in steps of rising cost. Each step's result for a test is
+// kept, so two steps can rule out the two sides of an OR.
 type Pruner struct {
 	predicate *eval.Evaluator
 	indexes   *Indexes
-	habits    quirks.Quirks
+	writer    quirks.Quirks
 	inputs    []input
 	numRows   int64
 
 	// For each test: whether it may still pass on a value, and on a null.
 	byValue, byNull []bool
-	hashes          map[int][]uint64 // of the points of the tests that have met a Bloom filter
+	hashes          map[int][]uint64 // by test ID: the hashes of its values, once a Bloom filter has needed them
 	err             error
 }
 
@@ -44,7 +45,7 @@ type input struct {
 // New returns a pruner for a file. It reads through indexes.
 func New(p *eval.Evaluator, footer *format.Footer, s *schema.Schema, indexes *Indexes) *Pruner {
 	pruner := &Pruner{
-		predicate: p, indexes: indexes, habits: indexes.habits, inputs: make([]input, len(p.Inputs)),
+		predicate: p, indexes: indexes, writer: indexes.writer, inputs: make([]input, len(p.Inputs)),
 		byValue: make([]bool, len(p.Tests)), byNull: make([]bool, len(p.Tests)), hashes: map[int][]uint64{},
 	}
 	for i, in := range p.Inputs {
@@ -53,7 +54,7 @@ func New(p *eval.Evaluator, footer *format.Footer, s *schema.Schema, indexes *In
 			node = &node.Children[position]
 		}
 		if node.IsLeaf() {
-			pruner.inputs[i] = input{leaf: node, order: orderOf(node, footer, len(s.Leaves), pruner.habits)}
+			pruner.inputs[i] = input{leaf: node, order: orderOf(node, footer, len(s.Leaves), pruner.writer)}
 		}
 	}
 	return pruner
@@ -69,7 +70,8 @@ func (p *Pruner) Open(numRows int64, decode func(dst *format.Chunk, column int) 
 		}
 		// A chunk that cannot be read is an error for the scan to report.
 		var err error
-		if in.cipher, err = decode(&in.chunk, in.leaf.Column); err != nil || in.chunk.Type != in.leaf.Element.Type || in.chunk.ExternalFile {
+		in.cipher, err = decode(&in.chunk, in.leaf.Column)
+		if err != nil || in.chunk.Type != in.leaf.Element.Type || in.chunk.ExternalFile {
 			in.chunk = format.Chunk{Statistics: noStatistics}
 		}
 	}
@@ -78,8 +80,8 @@ func (p *Pruner) Open(numRows int64, decode func(dst *format.Chunk, column int) 
 	}
 }
 
-// rulesOut applies a step to the tests on leaves that it could help, until the
-// answer is known, and reports whether no row can pass.
+// rulesOut applies a step to each test that may still pass, until the result is known, and
+// reports whether no row can pass.
 func (p *Pruner) rulesOut(step func(t *eval.Test, in *input)) (bool, error) {
 	possible := p.predicate.Possible(func(t *eval.Test) bool {
 		if in := &p.inputs[t.Input]; in.leaf != nil && t.CanPrune() && p.byValue[t.ID] && p.err == nil {
@@ -97,7 +99,8 @@ func (p *Pruner) ByDictionaries(load func(input int) (*column.Data, error)) (boo
 			return
 		}
 		var dictionary *column.Data
-		if dictionary, p.err = load(t.Input); dictionary != nil {
+		dictionary, p.err = load(t.Input)
+		if dictionary != nil {
 			p.byValue[t.ID] = p.predicate.MatchesAny(t, dictionary)
 		}
 	})

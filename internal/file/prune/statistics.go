@@ -14,26 +14,26 @@ type order struct {
 	current bool // min_value and max_value, and those in the page index
 	legacy  bool // the deprecated min and max
 
-	pagesOnly bool // the writer errs when it merges its pages' bounds into the chunk's
+	pagesOnly bool // the writer's page bounds are right, but its chunk bounds are not
 }
 
-func orderOf(leaf *schema.Node, footer *format.Footer, numLeaves int, habits quirks.Quirks) order {
+func orderOf(leaf *schema.Node, footer *format.Footer, numLeaves int, writer quirks.Quirks) order {
 	e, kind := leaf.Element, leaf.Field.Type.Kind
 	isBytes := e.Type == format.ByteArray || e.Type == format.FixedLenByteArray
 	isFloat := kind == vector.KindFloat16 || kind == vector.KindFloat32 || kind == vector.KindFloat64
 	if e.Type == format.Int96 || !schema.HasDefinedOrder(leaf) ||
-		kind == vector.KindDecimal && (habits.BadDecimals || isBytes && habits.BadByteDecimals || e.Type == format.ByteArray && habits.BadVariableDecimals) {
+		kind == vector.KindDecimal && (writer.BadDecimals || isBytes && writer.BadByteDecimals || e.Type == format.ByteArray && writer.BadVariableDecimals) {
 		return order{}
 	}
-	// Before column orders, all was compared as signed, which is right only for signed numbers.
+	// Before column orders existed, writers compared everything as signed, which is right only for signed numbers.
 	isSigned := !isBytes && (e.Logical.Kind != format.LogicalInteger || e.Logical.Signed)
-	pagesOnly := isFloat && habits.BadFloatChunks || e.Type == format.ByteArray && habits.BadByteArrayChunks
+	pagesOnly := isFloat && writer.BadFloatChunks || e.Type == format.ByteArray && writer.BadByteArrayChunks
 	if len(footer.ColumnOrders) != numLeaves {
 		return order{isSigned, isSigned, pagesOnly}
 	}
 	stated := footer.ColumnOrders[leaf.Column]
 	known := stated == format.OrderTypeDefined || stated == format.OrderIEEE754Total && isFloat
-	return order{known && (isSigned || !habits.SignedOrderOnly), known && isSigned, pagesOnly}
+	return order{known && (isSigned || !writer.SignedOrderOnly), known && isSigned, pagesOnly}
 }
 
 var noStatistics = format.Statistics{NullCount: -1, NaNCount: -1}
@@ -44,7 +44,8 @@ func (p *Pruner) ByStatistics() bool {
 		s := &in.chunk.Statistics
 		least, most := s.Min, s.Max
 		if !in.order.current || least == nil || most == nil {
-			if least, most = nil, nil; in.order.legacy {
+			least, most = nil, nil
+			if in.order.legacy {
 				least, most = s.LegacyMin, s.LegacyMax
 			}
 		}
@@ -54,7 +55,7 @@ func (p *Pruner) ByStatistics() bool {
 		}
 		claims := summary{numRows: p.numRows, numNulls: p.nullCount(s.NullCount), numNaNs: s.NaNCount}
 		claims.allNull = claims.numNulls == p.numRows && !showsValues(&in.chunk)
-		byValue, byNull, sound := p.judge(t, in, claims, p.boundsOf(in, [][]byte{least}, [][]byte{most}), 0)
+		byValue, byNull, sound := p.evaluate(t, in, claims, p.boundsOf(in, [][]byte{least}, [][]byte{most}), 0)
 		if sound && in.chunk.NumValues == p.numRows {
 			p.byValue[t.ID], p.byNull[t.ID] = byValue, byNull
 		}
@@ -64,11 +65,11 @@ func (p *Pruner) ByStatistics() bool {
 
 func (p *Pruner) boundsOf(in *input, least, most [][]byte) eval.Bounds {
 	for i := range most {
-		if len(most[i]) == 0 { // writers put that for a bound which they find too long
+		if len(most[i]) == 0 { // some writers store an empty value for a bound that is too long
 			most[i] = nil
 		}
 	}
-	bounds := eval.Bounds{MaxIsPrefix: p.habits.UnroundedMaxima}
+	bounds := eval.Bounds{MaxIsPrefix: p.writer.UnroundedMaxima}
 	bounds.Min, bounds.Max = colread.DecodeBounds(in.leaf, least, most)
 	return bounds
 }
@@ -80,9 +81,10 @@ type summary struct {
 	allNull           bool
 }
 
-// judge says whether a test can pass on a value, and on a null, of the rows that
-// s and bounds number i describe. Neither counts unless the claims are sound.
-func (p *Pruner) judge(t *eval.Test, in *input, s summary, bounds eval.Bounds, i int) (byValue, byNull, sound bool) {
+// evaluate reports whether a test can pass on a value, and on a null, in the rows that s and
+// entry i of bounds describe. sound is false if those statistics are impossible; the other
+// results must then be ignored.
+func (p *Pruner) evaluate(t *eval.Test, in *input, s summary, bounds eval.Bounds, i int) (byValue, byNull, sound bool) {
 	nullable := in.leaf.Def > 0
 	if s.numNulls > s.numRows || s.numNaNs > s.numRows || !nullable && (s.numNulls > 0 || s.allNull) {
 		return true, true, false
@@ -93,6 +95,6 @@ func (p *Pruner) judge(t *eval.Test, in *input, s summary, bounds eval.Bounds, i
 	overlaps, sound := t.Overlaps(bounds, i)
 	// Writers miss nulls that come from a struct above the leaf, as Arrow does for dictionaries.
 	inheritsNulls := in.leaf.Def > 1 || !in.leaf.Field.Nullable
-	byNull = t.MatchesNull && nullable && (s.numNulls != 0 || inheritsNulls || p.habits.LowNullCounts)
+	byNull = t.MatchesNull && nullable && (s.numNulls != 0 || inheritsNulls || p.writer.LowNullCounts)
 	return overlaps || t.MatchesNaN() && s.numNaNs != 0, byNull, sound
 }

@@ -1,4 +1,5 @@
-// Package quirks knows which writers get what wrong, where a file itself would not show it.
+// Package quirks lists the known bugs of Parquet writers that cannot be detected from a file's contents.
+// It identifies the writer by the footer's created_by.
 package quirks
 
 import (
@@ -10,15 +11,15 @@ import (
 
 // Quirks are the ways in which a writer's files are known to be wrong.
 type Quirks struct {
-	ShufflesChunks bool // a row group lists them in any order
+	ShufflesChunks bool // a row group lists its chunks in any order
 
 	// In pages.
-	AlwaysCompresses bool // also the version 2 pages that it marks as not compressed
+	AlwaysCompresses bool // it compresses even the version 2 pages that it marks as not compressed
 	ChainsPrefixes   bool // a DELTA_BYTE_ARRAY page starts with a prefix from the page before
-	CountsBooleans   bool // RLE booleans have their number before them, in place of their length
+	CountsBooleans   bool // RLE booleans are prefixed by their count instead of their length in bytes
 	PlainLevels      bool // it encrypts only the values of a version 2 page
 
-	// In what filters prune by.
+	// In the statistics, indexes and Bloom filters that pruning uses.
 	SignedOrderOnly     bool // it compares unsigned integers and bytes as signed
 	BadDecimals         bool
 	BadByteDecimals     bool // it compares decimals in byte arrays as unsigned
@@ -52,7 +53,8 @@ func cutVersion(createdBy string) (name string, major, minor int) {
 	return createdBy, 0, 0
 }
 
-// Of reads a footer's created_by. A writer without a version counts as its oldest.
+// Of returns the quirks of the writer that a footer's created_by names. A writer without a version is
+// taken for its oldest one.
 func Of(createdBy string) Quirks {
 	name, major, minor := cutVersion(createdBy)
 	before := func(x, y int) bool { return major < x || major == x && minor < y }
@@ -60,7 +62,7 @@ func Of(createdBy string) Quirks {
 	case is("parquet-mr"):
 		return Quirks{
 			ShufflesChunks: before(1, 7), SignedOrderOnly: before(1, 10), LowNullCounts: before(1, 10),
-			// The first page indexes came later than chained prefixes, and could not lead into a chain.
+			// Page indexes came after these versions, and seeking by one would break the chain of prefixes.
 			ChainsPrefixes: before(1, 8), BadPageIndex: before(1, 8),
 			PlainLevels: true,
 		}

@@ -15,18 +15,18 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/base/scalar"
 )
 
 const (
-	secondsPerDay = 24 * 60 * 60
-
 	firstGregorianDay = -141427 // 1582-10-15
-	firstZonedDay     = -25567  // 1900-01-01, before which the old calendar knows no history of time zones
+	firstZonedDay     = -25567  // 1900-01-01, before which the old calendar ignores the history of time zones
 	julianMarchOfZero = -719470 // 0000-03-01
 	julianCenturyDays = 36525
 )
 
-// A Rule says what becomes of the old values of a column. Goroutines may share it.
+// A Rule says how to treat a column's values from before the calendar change: rebase or refuse
+// them. Goroutines may share it.
 type Rule struct {
 	refuses bool
 	unit    time.Duration // of a timestamp; 0 for a date
@@ -50,7 +50,7 @@ func (r *Rule) Dates(days []int32) error {
 // Timestamps rebases instants in place.
 func (r *Rule) Timestamps(ticks []int64) error {
 	perSecond := int64(time.Second / r.unit)
-	firstZoned := firstZonedDay * secondsPerDay * perSecond
+	firstZoned := firstZonedDay * scalar.SecondsPerDay * perSecond
 	for i, tick := range ticks {
 		if tick >= firstZoned {
 			continue
@@ -86,13 +86,14 @@ func (r *Rule) Touches(value int64) bool {
 
 // Bounds turns bounds of stored values into bounds of the rebased ones, in any zone.
 func (r *Rule) Bounds(least, most int64) (int64, int64) {
-	if least > most { // they must stay impossible
+	if least > most { // invalid bounds must stay invalid
 		return least, most
 	}
 	return r.bound(least, -1, -1), r.bound(most, 1, 2)
 }
 
-// bound allows a timestamp some days on either side of the day rule: for the way to local time, and the way back.
+// bound rebases one bound. A timestamp is widened by daysBefore before its day is rebased and by daysAfter
+// afterwards, to cover the conversions to local time and back.
 func (r *Rule) bound(value, daysBefore, daysAfter int64) int64 {
 	switch {
 	case !r.Touches(value):
@@ -104,7 +105,7 @@ func (r *Rule) bound(value, daysBefore, daysAfter int64) int64 {
 	}
 }
 
-func (r *Rule) perDay() int64 { return int64(24 * time.Hour / r.unit) }
+func (r *Rule) perDay() int64 { return int64(scalar.Day / r.unit) }
 
 // gregorian rebases a day. The calendars agree from 0200-03-01 to 0300-02-28,
 // and drift by a day at the end of February in three centuries out of four.

@@ -13,6 +13,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
+const secondsPerDay = 24 * 60 * 60
+
 func legacyRule(zoneName string, unit time.Duration) *Rule {
 	footer := []format.KeyValue{{Key: "org.apache.spark.timeZone", Value: zoneName}}
 	return Choose(footer, Legacy, Legacy).RuleFor(format.Int64, &vector.Type{Kind: vector.KindTimestamp, Unit: unit, UTC: true})
@@ -26,13 +28,16 @@ func TestEveryDayKeepsItsDate(t *testing.T) {
 		if got, want := gregorian(stored), time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix()/secondsPerDay; got != want {
 			t.Fatalf("day %d, which is %d-%d-%d, became %d, want %d", stored, year, month, day, got, want)
 		}
-		if day--; day > 0 {
+		day--
+		if day > 0 {
 			continue
 		}
-		if month--; month == 0 {
+		month--
+		if month == 0 {
 			year, month = year-1, time.December
 		}
-		if day = lengths[month]; month == time.February && year%4 == 0 {
+		day = lengths[month]
+		if month == time.February && year%4 == 0 {
 			day++
 		}
 	}

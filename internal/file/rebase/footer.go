@@ -25,7 +25,8 @@ type Choice struct {
 	zone                   func() (*zone, error)
 }
 
-// Choose reads the keys that Spark and Hive leave in a footer. The modes serve a file without them.
+// Choose finds a file's calendar from the keys that Spark and Hive leave in its footer. The modes
+// apply to a file without them.
 func Choose(keyValues []format.KeyValue, dateTime, int96 Mode) Choice {
 	var version, zoneName, hiveProleptic string
 	var legacyDateTime, legacyInt96 bool

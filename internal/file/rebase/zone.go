@@ -4,17 +4,18 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/base/scalar"
 )
 
-// A zone is where a writer read its clock. Before 1900 the old calendar gives it
-// today's standard offset, and the new one its true offset, mostly local mean time.
+// A zone is the writer's time zone. Before 1900 the old calendar uses the zone's present standard offset,
+// and the new one its historical offset, mostly local mean time.
 type zone struct {
 	location           *time.Location
 	standard, meanTime int64
 }
 
 // No zone changed its offset before 1800, and package time is slowest for such instants.
-const firstChange = -62091 * secondsPerDay
+const firstChange = -62091 * scalar.SecondsPerDay
 
 func loadZone(name string) (*zone, error) {
 	location, err := time.LoadLocation(name)
@@ -38,12 +39,12 @@ func (z *zone) offsetAt(second int64) int64 {
 // repeats or skips is read with the offset before the change.
 func (z *zone) rebase(second int64) int64 {
 	local := second + z.standard
-	day := floorDiv(local, secondsPerDay)
-	local += (gregorian(day) - day) * secondsPerDay
+	day := floorDiv(local, scalar.SecondsPerDay)
+	local += (gregorian(day) - day) * scalar.SecondsPerDay
 	if local < firstChange {
 		return local - z.meanTime
 	}
-	before := z.offsetAt(local - secondsPerDay)
+	before := z.offsetAt(local - scalar.SecondsPerDay)
 	if after := z.offsetAt(local - before); after != before && z.offsetAt(local-after) == after {
 		return local - after
 	}

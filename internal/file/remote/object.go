@@ -1,5 +1,5 @@
-// Package remote reads a file by HTTP range requests, whoever sends them. It
-// holds what S3 and plain HTTP share: the checks of an answer, and the retries.
+// Package remote reads a file by HTTP range requests. It holds what the S3 and plain HTTP sources share:
+// the validation of responses, and retries.
 package remote
 
 import (
@@ -25,7 +25,7 @@ type Request struct {
 	Range, IfMatch, IfUnmodifiedSince string
 }
 
-// A Getter sends one request. A status that is no success is a *Refusal.
+// A Getter sends one request. It returns a *Refusal for an unsuccessful status.
 type Getter func(context.Context, Request) (*http.Response, error)
 
 // An Object is a reader.ParallelSource. All its reads give one version of the file, or fail.
@@ -35,11 +35,11 @@ type Object struct {
 
 	mu      sync.Mutex
 	version version
-	ending  []byte // stands in for a version that the server does not state
-	isFresh bool   // the file was seen in the second of its date, so a later one may have that date too
+	tail    []byte // the file's last bytes, to detect changes if the server states no version
+	isFresh bool   // the file was read within a second of its Last-Modified, so a later version may have the same date
 }
 
-// A version is what the answers so far have said about the file.
+// A version is what the responses so far have said about the file.
 type version struct {
 	etag, modified string
 	size           int64 // -1 until it is known
@@ -68,7 +68,7 @@ func (o *Object) ReadTail(ctx context.Context, p []byte) (n int, size int64, err
 	if err := o.fill(ctx, p[n:], start+int64(n)); err != nil {
 		return 0, 0, err
 	}
-	return len(p), size, o.compareEnding(ctx, p, start)
+	return len(p), size, o.compareTail(ctx, p, start)
 }
 
 // ReadAt implements reader.Source.
@@ -83,7 +83,7 @@ func (o *Object) ReadAt(ctx context.Context, p []byte, offset int64) (int, error
 		return 0, err
 	}
 	n := max(0, min(int64(len(p)), o.known().size-offset))
-	if err := o.compareEnding(ctx, p[:n], offset); err != nil {
+	if err := o.compareTail(ctx, p[:n], offset); err != nil {
 		return 0, err
 	}
 	if n < int64(len(p)) {
@@ -92,20 +92,21 @@ func (o *Object) ReadAt(ctx context.Context, p []byte, offset int64) (int, error
 	return len(p), nil
 }
 
-// fill reads p, or as much of it as the file has. A retry goes on where the last answer broke off.
+// fill reads p, or as much of it as the file has. A retry resumes where the last response broke off.
 func (o *Object) fill(ctx context.Context, p []byte, offset int64) error {
 	return o.policy.Do(ctx, func(ctx context.Context, progress func()) error {
-		for n := stride; ; {
+		for n := minProgress; ; {
 			if size := o.known().size; len(p) == 0 || size >= 0 && offset >= size {
 				return nil
 			}
 			// A server may send less than it was asked for, but not so little that the read would never end.
-			if n < stride {
+			if n < minProgress {
 				return Transient(fmt.Errorf("the server sent only %d bytes of a range", n))
 			}
 			var err error
 			n, err = o.receive(ctx, p, offset, progress)
-			if p, offset = p[n:], offset+int64(n); err != nil {
+			p, offset = p[n:], offset+int64(n)
+			if err != nil {
 				return err
 			}
 		}
@@ -120,7 +121,7 @@ func (o *Object) receive(ctx context.Context, p []byte, offset int64, progress f
 	response, err := o.get(ctx, o.request(offset, int64(len(p))))
 	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Status == http.StatusRequestedRangeNotSatisfiable {
 		if size, ok := parseUnsatisfied(refusal.ContentRange); ok && (offset == suffix || offset >= size) {
-			return 0, o.agree(version{size: size})
+			return 0, o.checkVersion(version{size: size})
 		}
 	}
 	if err != nil {
@@ -131,7 +132,7 @@ func (o *Object) receive(ctx context.Context, p []byte, offset int64, progress f
 	if err != nil {
 		return 0, err
 	}
-	if err := o.agree(version{response.Header.Get("ETag"), response.Header.Get("Last-Modified"), sent.size}); err != nil {
+	if err := o.checkVersion(version{response.Header.Get("ETag"), response.Header.Get("Last-Modified"), sent.size}); err != nil {
 		return 0, err
 	}
 	o.noteAge(response.Header)
@@ -170,8 +171,8 @@ func (o *Object) known() version {
 	return o.version
 }
 
-// agree compares an answer with those before it, as some servers ignore preconditions.
-func (o *Object) agree(seen version) error {
+// checkVersion compares a response with earlier ones, as some servers ignore preconditions.
+func (o *Object) checkVersion(seen version) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	v := &o.version
@@ -196,7 +197,7 @@ func (o *Object) noteAge(header http.Header) {
 	o.isFresh = o.isFresh || err == nil && dateErr == nil && now.Sub(modified).Abs() <= time.Second
 }
 
-// hasVersion reports whether any other contents would get other headers.
+// hasVersion reports whether a change to the file would show in the response headers.
 func (o *Object) hasVersion() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -205,26 +206,27 @@ func (o *Object) hasVersion() bool {
 
 func (v version) isStrong() bool { return strings.HasPrefix(v.etag, `"`) }
 
-// endingSize takes in the positions and statistics of the last chunks.
-const endingSize = 16 << 10
+// tailSize is enough to include the offsets and statistics of the last chunks in the footer.
+const tailSize = 16 << 10
 
-// compareEnding follows a read of p. Where a server states no version, it checks that the file still ends as it did.
-func (o *Object) compareEnding(ctx context.Context, p []byte, offset int64) error {
+// compareTail is called after p was read. If the server states no version, it checks that the file's
+// last bytes are unchanged.
+func (o *Object) compareTail(ctx context.Context, p []byte, offset int64) error {
 	if o.hasVersion() {
 		return nil
 	}
 	v := o.known()
-	ending := make([]byte, min(v.size, endingSize))
-	if offset+int64(len(p)) == v.size && len(p) >= len(ending) {
-		copy(ending, p[len(p)-len(ending):])
-	} else if err := o.fill(ctx, ending, v.size-int64(len(ending))); err != nil {
+	tail := make([]byte, min(v.size, tailSize))
+	if offset+int64(len(p)) == v.size && len(p) >= len(tail) {
+		copy(tail, p[len(p)-len(tail):])
+	} else if err := o.fill(ctx, tail, v.size-int64(len(tail))); err != nil {
 		return err
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.ending != nil && !bytes.Equal(o.ending, ending) {
+	if o.tail != nil && !bytes.Equal(o.tail, tail) {
 		return fmt.Errorf("%w: its footer is another", errs.ErrChanged)
 	}
-	o.ending = ending
+	o.tail = tail
 	return nil
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/parqvec/parqvec/internal/base/errs"
 )
 
-// A Refusal is an answer whose status is no success. It holds none of the
-// server's own sentences, which may repeat a request with its signature.
+// A Refusal is a response with an unsuccessful status. It leaves out the server's message, which may
+// repeat the request with its signature.
 type Refusal struct {
 	Status       int
 	Code         string // S3's, such as NoSuchKey
@@ -29,12 +29,12 @@ func NewRefusal(response *http.Response) *Refusal {
 	}
 }
 
-// timeUntil reads a number of seconds or a date. Other text is no time.
+// timeUntil parses Retry-After: a number of seconds or a date. Other text gives 0.
 func timeUntil(text string) time.Duration {
 	if date, err := http.ParseTime(text); err == nil {
 		return time.Until(date)
 	}
-	seconds, _ := strconv.ParseUint(text, 10, 32) // the greatest, if there are more
+	seconds, _ := strconv.ParseUint(text, 10, 32) // saturates on overflow
 	return time.Duration(seconds) * time.Second
 }
 

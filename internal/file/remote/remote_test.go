@@ -135,7 +135,8 @@ func TestFaultsNameTheirCause(t *testing.T) {
 			server.SetFault(c.fault)
 			before := server.Requests()
 			_, err = open(t.Context())
-			if wantError(t, err, c.kind, c.text); server.Requests()-before > 2 {
+			wantError(t, err, c.kind, c.text)
+			if server.Requests()-before > 2 {
 				t.Errorf("two attempts made %d requests", server.Requests()-before)
 			}
 			if f != nil {
@@ -221,7 +222,8 @@ func TestAnUntrustedServerIsNotTriedAgain(t *testing.T) {
 	defer server.Close()
 	for _, open := range openers(t, server.URL, 0, 0) {
 		_, err := open(t.Context())
-		if wantError(t, err, nil, "certificate"); strings.Contains(err.Error(), "attempt") {
+		wantError(t, err, nil, "certificate")
+		if strings.Contains(err.Error(), "attempt") {
 			t.Error(err)
 		}
 	}

@@ -29,7 +29,8 @@ func sentPart(response *http.Response) (p part, err error) {
 	if _, err := fmt.Sscanf(text, "bytes %d-%d/%d", &p.start, &last, &p.size); err != nil || p.start < 0 || last < p.start || last >= p.size {
 		return p, fmt.Errorf("the server's Content-Range, %q, does not state a range and the file's size", text)
 	}
-	if p.end = last + 1; response.ContentLength >= 0 && response.ContentLength != p.end-p.start {
+	p.end = last + 1
+	if response.ContentLength >= 0 && response.ContentLength != p.end-p.start {
 		return p, fmt.Errorf("the server's Content-Range, %q, contradicts its Content-Length of %d", text, response.ContentLength)
 	}
 	return p, nil
@@ -41,21 +42,22 @@ func parseUnsatisfied(text string) (size int64, ok bool) {
 	return size, err == nil && size >= 0
 }
 
-// stride is the least that counts as progress, so that a trickle is a stall too.
-const stride = 16 << 10
+// minProgress is the fewest bytes that count as progress, so that a very slow response times out too.
+const minProgress = 16 << 10
 
 func readBody(body io.Reader, p []byte, progress func()) (done int, err error) {
 	for done < len(p) {
 		progress()
-		n, err := io.ReadFull(body, p[done:min(done+stride, len(p))])
-		if done += n; errors.Is(err, io.EOF) {
+		n, err := io.ReadFull(body, p[done:min(done+minProgress, len(p))])
+		done += n
+		if errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
 		}
 		if err != nil {
 			return done, Transient(fmt.Errorf("the response was cut after %d of its %d bytes: %w", done, len(p), err))
 		}
 	}
-	// A connection is used again only once its body has been seen to end.
+	// A connection is reused only if its body has been read to EOF.
 	if n, _ := body.Read(make([]byte, 1)); n > 0 {
 		return 0, errors.New("the response is longer than its Content-Range says")
 	}

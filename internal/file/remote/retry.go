@@ -19,7 +19,7 @@ const (
 	defaultAttempts     = 4
 	defaultStallTimeout = 10 * time.Second
 
-	// The pause before a retry doubles, and is drawn from the upper half of that.
+	// The pause before a retry doubles each time. Jitter picks a time between half of it and all of it.
 	firstPause = 200 * time.Millisecond
 	maxPause   = 5 * time.Second
 )
@@ -41,7 +41,8 @@ func (p Policy) Validate() error {
 // An Attempt is cancelled when it has not called progress for the stall timeout.
 type Attempt func(ctx context.Context, progress func()) error
 
-// Do repeats an attempt while it fails in a way that may pass. Its error shows no secret of a URL.
+// Do repeats an attempt while its error is transient. Passwords and queries of URLs are
+// removed from the error's text.
 func (p Policy) Do(ctx context.Context, attempt Attempt) error {
 	timeout := cmp.Or(p.StallTimeout, defaultStallTimeout)
 	for n, pause := 1, firstPause; ; n, pause = n+1, min(2*pause, maxPause) {
@@ -92,7 +93,8 @@ func isTransient(err error) bool {
 	return isRefusal && refusal.isTransient() || errors.As(err, new(transient))
 }
 
-// Unanswered takes the error of an HTTP client, and leaves out its URL.
+// Unanswered wraps the error of an HTTP client that got no response, and leaves out its URL. The result is
+// transient, except for an unknown host or a bad certificate.
 func Unanswered(err error) error {
 	if inner, ok := errors.AsType[*url.Error](err); ok {
 		err = inner.Err
@@ -104,10 +106,10 @@ func Unanswered(err error) error {
 	return Transient(err)
 }
 
-// A failure is the last word on a request.
+// A failure is the final error of a request, after any retries.
 type failure struct{ cause error }
 
-// secrets matches a URL's password and its query. Clients quote URLs at will, as that of a bad redirect.
+// secrets matches a URL's password and its query. Client errors may quote any URL, such as that of a bad redirect.
 var secrets = regexp.MustCompile(`(//)[^/\s"]*@|\?[^"\n]*`)
 
 func (f failure) Error() string   { return secrets.ReplaceAllString(f.cause.Error(), "$1") }

@@ -64,8 +64,8 @@ func Build(elements []format.SchemaElement, options Options) (*Schema, error) {
 	return s, nil
 }
 
-// childrenOf reads a group's children from the depth-first list. It leaves out
-// groups without a leaf, of which the file holds no data at all.
+// childrenOf reads a group's children from the depth-first list. It leaves out groups without a leaf,
+// since the file holds no data for them.
 func (b *builder) childrenOf(parent int32, depth int) ([]stored, error) {
 	group := &b.elements[parent]
 	if err := b.options.Limits.Check(limit.SchemaDepth, int64(depth)); err != nil {

@@ -65,7 +65,8 @@ func integerType(physical format.Type, l *format.Logical) vector.Type {
 	return vector.Type{Kind: signed}
 }
 
-// crsOf follows a reference into the footer, which would mean nothing once a type has left its file.
+// crsOf returns a geometry's CRS. It resolves a "projjson:" reference to the footer's metadata, since the
+// type may be used apart from its file.
 func crsOf(l *format.Logical, pairs []format.KeyValue) string {
 	key, isReference := strings.CutPrefix(l.CRS, "projjson:")
 	for i := 0; isReference && i < len(pairs); i++ {
@@ -152,8 +153,8 @@ func StoredWidth(e *format.SchemaElement) int {
 	}
 }
 
-// HasDefinedOrder reports whether a writer sorted a leaf's values as the type that
-// they are read as. It did not if their annotation is unknown or was passed over.
+// HasDefinedOrder reports whether the writer ordered a leaf's values as the type that they are read as.
+// That is not so if their annotation is unknown, or was ignored.
 func HasDefinedOrder(leaf *Node) bool {
 	e, t := leaf.Element, &leaf.Field.Type
 	switch kind := e.Logical.Kind; kind {

@@ -16,8 +16,8 @@ import (
 type Assembler struct {
 	// Out holds the variants from one Assemble until the stored batch changes.
 	Out column.Data
-	// Blamed is the leaf that the last error is about.
-	Blamed int
+	// ErrorColumn is the leaf column that the last error is about.
+	ErrorColumn int
 
 	stored, metadata *column.Data
 	metadataLeaf     int
@@ -25,12 +25,12 @@ type Assembler struct {
 	keys             map[string]int // a number for each shredded name
 	planErr          error
 
-	// These follow the metadata of the current row.
+	// These are derived from the metadata of the current row.
 	current []byte
 	checker variantenc.Checker
 	ids     []int // of each shredded name, or -1
 
-	built  column.Data // the values, unless the stored ones serve
+	built  column.Data // the assembled values, unless the stored ones are used in place
 	parts  []variantenc.Part
 	budget *limit.Budget
 	claim  limit.Claim
@@ -38,10 +38,11 @@ type Assembler struct {
 
 // New returns the assembler for a group, whose batches will be in stored, and whose first leaf is given.
 func New(group *schema.Node, stored *column.Data, firstLeaf int, budget *limit.Budget) *Assembler {
-	a := &Assembler{Blamed: firstLeaf, stored: stored, keys: map[string]int{}, budget: budget}
+	a := &Assembler{ErrorColumn: firstLeaf, stored: stored, keys: map[string]int{}, budget: budget}
 	a.built = column.Data{Layout: column.Spans, Width: column.SpanWidth}
 	a.Out = column.Data{Layout: column.Struct, Children: []*column.Data{&a.built, &a.built}}
-	if a.root, a.planErr = a.plan(group, stored, 0); a.planErr == nil && a.metadata == nil {
+	a.root, a.planErr = a.plan(group, stored, 0)
+	if a.planErr == nil && a.metadata == nil {
 		a.planErr = errs.Corrupt("a variant has no metadata column")
 	}
 	a.ids = make([]int, len(a.keys))
@@ -104,13 +105,13 @@ func (a *Assembler) assemble(inPlace bool) error {
 	return nil
 }
 
-// useMetadata costs little for a row with the metadata of the one before, as most have.
+// useMetadata switches to a row's metadata. That is cheap if it equals the previous row's, as it usually does.
 func (a *Assembler) useMetadata(metadata []byte) (err error) {
 	if len(a.current) > 0 && bytes.Equal(metadata, a.current) {
 		return nil
 	}
 	if a.checker.Names, err = variantenc.ParseNames(metadata); err != nil {
-		a.Blamed = a.metadataLeaf
+		a.ErrorColumn = a.metadataLeaf
 		return err
 	}
 	a.current = metadata
@@ -126,11 +127,11 @@ func (a *Assembler) useMetadata(metadata []byte) (err error) {
 }
 
 func (a *Assembler) check(p *pair, value variantenc.Value, depth int) error {
-	a.Blamed = p.leaf
+	a.ErrorColumn = p.leaf
 	return a.checker.Check(value, depth)
 }
 
 func (a *Assembler) corrupt(p *pair, format string, args ...any) error {
-	a.Blamed = p.leaf
+	a.ErrorColumn = p.leaf
 	return errs.Corrupt(format, args...)
 }

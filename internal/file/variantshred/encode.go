@@ -41,7 +41,8 @@ var null = variantenc.AppendPrimitive(nil, variantenc.Null)
 // maxHead bounds what a value takes besides its content and, for a container, 8 bytes a part.
 const maxHead = 24
 
-// reserve must come before the values grow: a dictionary's entry can stand in every row.
+// reserve charges the budget for size more bytes and grows the buffer. Call it before each append: one
+// dictionary entry can be repeated in every row, so the input's size is no bound.
 func (a *Assembler) reserve(size int) error {
 	buf := &a.built.Bytes
 	if size > column.MaxBytes-maxHead-len(*buf) {

@@ -1,4 +1,4 @@
-// Package variantshred makes whole variants of the columns that store them.
+// Package variantshred reassembles shredded variants from the columns that store them.
 //
 // A writer may move a variant's parts into typed columns. Each level is then a
 // pair of columns, of which a slot uses either, or both for an object:
@@ -26,7 +26,7 @@ import (
 
 // A pair is the columns of one level. Either may be absent, and is then all null.
 type pair struct {
-	leaf         int // to blame
+	leaf         int // the column to name in errors
 	value, typed *column.Data
 
 	shredded variantenc.Type // of typed; True stands for both booleans
@@ -45,7 +45,7 @@ func (f field) compare(name string) int { return strings.Compare(f.name, name) }
 
 // plan finds a group's pair. Only the variant's own group, at depth 0, has metadata.
 func (a *Assembler) plan(group *schema.Node, data *column.Data, depth int) (*pair, error) {
-	p := &pair{leaf: a.Blamed}
+	p := &pair{leaf: a.ErrorColumn}
 	if group.Field.Type.Kind != vector.KindStruct {
 		return nil, errs.Corrupt("the part %q of a shredded variant is %v, not a group", group.Field.Name, group.Field.Type)
 	}
@@ -72,9 +72,10 @@ func (a *Assembler) plan(group *schema.Node, data *column.Data, depth int) (*pai
 func (a *Assembler) planTyped(p *pair, node *schema.Node, data *column.Data, depth int) (err error) {
 	t := &node.Field.Type
 	p.typed, p.scale = data, byte(t.Scale)
-	switch p.shredded = shreddedType(t); p.shredded {
+	p.shredded = shreddedType(t)
+	switch p.shredded {
 	case variantenc.Null:
-		a.Blamed = max(a.Blamed, node.Column)
+		a.ErrorColumn = max(a.ErrorColumn, node.Column)
 		return errs.Unsupported("a variant is shredded as %v, which is unsupported", t)
 	case variantenc.Array:
 		p.element, err = a.plan(&node.Children[0], data.Children[0], depth+1)

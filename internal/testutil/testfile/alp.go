@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// alp writes short vectors, in which numbers of up to two decimals are no exceptions.
+// alp writes short ALP vectors. Numbers of up to two decimal places are packed, and the others are exceptions.
 func alp[T float32 | float64](v values) []byte {
 	const logSize, vectorSize = 6, 1 << 6
 	numVectors := (v.len() + vectorSize - 1) / vectorSize

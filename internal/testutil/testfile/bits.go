@@ -14,7 +14,8 @@ func appendPacked[T unsigned](dst []byte, src []T, n, bitWidth int) []byte {
 	used := 0
 	for _, value := range src {
 		word |= uint64(value) << used
-		if used += bitWidth; used >= 64 {
+		used += bitWidth
+		if used >= 64 {
 			dst = le.AppendUint64(dst, word)
 			used -= 64
 			word = uint64(value) >> (bitWidth - used)

@@ -23,7 +23,7 @@ func (w *writer) writeBloomFilters() {
 	}
 }
 
-// bloomBitset spends 16 to 32 bits on a distinct value, which lets through about 0.1% of the others at most.
+// bloomBitset uses 16 to 32 bits per distinct value, for at most about 0.1% false positives.
 func bloomBitset(v values) []byte {
 	hashes := make([]uint64, v.len())
 	for i := range hashes {

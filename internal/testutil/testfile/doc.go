@@ -11,8 +11,8 @@
 // [WriteColumns] takes a Parquet schema tree with each leaf's levels and
 // physical values. It makes any shape, and is quick enough for large files.
 //
-// The hooks in [Options] bend or break a file. They see metadata as a tree of
-// [Struct] values, keyed by the field ids of parquet.thrift.
+// The Bend hooks in [Options] modify a file as it is written, to imitate a writer quirk or corruption.
+// They see metadata as a tree of [Struct] values, keyed by the field ids of parquet.thrift.
 //
 // Input that does not fit its schema is a bug in the calling test, and panics.
 package testfile

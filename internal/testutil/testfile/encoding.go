@@ -61,7 +61,7 @@ func (e Encoding) takes(p physical) bool {
 	}
 }
 
-// encode serves the encodings that have no dictionary. Its result is new memory.
+// encode writes the encodings that have no dictionary, into new memory.
 func (e Encoding) encode(v values, p physical) []byte {
 	switch e {
 	case RLE:

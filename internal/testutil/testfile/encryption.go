@@ -71,7 +71,7 @@ func (e *Encryption) keyOf(l *leaf) (Key, bool) {
 	return key, ok
 }
 
-// encrypt returns a module's nonce and ciphertext. The nonces count, so that a file can be written twice.
+// encrypt returns a module's nonce and ciphertext. Nonces come from a counter, so that the output is reproducible.
 func (w *writer) encrypt(key Key, m *Module, plain []byte) (nonce, ciphertext []byte) {
 	e := w.opts.Encryption
 	w.numModules++
@@ -96,7 +96,8 @@ func (w *writer) encrypt(key Key, m *Module, plain []byte) (nonce, ciphertext []
 }
 
 func (w *writer) bent(m *Module, parts ...[]byte) []byte {
-	if m.Bytes = slices.Concat(parts...); w.opts.Encryption.BendModule != nil {
+	m.Bytes = slices.Concat(parts...)
+	if w.opts.Encryption.BendModule != nil {
 		w.opts.Encryption.BendModule(m)
 	}
 	return m.Bytes
@@ -144,7 +145,8 @@ func (w *writer) sealMetadata() {
 		if !ok {
 			continue
 		}
-		if c.footer[8] = union(1); key != e.FooterKey {
+		c.footer[8] = union(1)
+		if key != e.FooterKey {
 			c.footer[8] = Struct{2: Struct{1: listOf(c.path), 2: key.Metadata}}
 		} else if !e.PlaintextFooter {
 			continue

@@ -75,7 +75,8 @@ func nodesOf(fields []vector.Field) []Node {
 		if field.HasID {
 			node.overrides = Struct{9: field.ID}
 		}
-		switch node.children = nodesOf(field.Type.Fields); field.Type.Kind {
+		node.children = nodesOf(field.Type.Fields)
+		switch field.Type.Kind {
 		case vector.KindList:
 			node.children = []Node{Group(Repeated, "list", node.children...)}
 		case vector.KindMap:

@@ -7,10 +7,9 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// RandomRows draws rows for [Write]. Each field gets habits of its own: no
-// nulls, some, stretches of them or nothing else; and values that are constant,
-// few, many, in runs, or sorted either way. Extremes are frequent. Keys are
-// distinct within a map. Rows may share the memory of their byte slices.
+// RandomRows draws rows for [Write]. Each field gets its own distribution: no nulls, some, stretches of
+// them or only nulls; and values that are constant, few, many, in runs, or sorted either way. Extremes are
+// frequent. Keys are distinct within a map. Rows may share the memory of their byte slices.
 func RandomRows(rng *rand.Rand, schema *vector.Schema, numRows int) [][]any {
 	rows := make([][]any, numRows)
 	for i := range rows {

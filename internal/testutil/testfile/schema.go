@@ -148,8 +148,8 @@ func annotations(t vector.Type) (converted int32, logical Struct) {
 // units are in the order of the TimeUnit union.
 var units = []time.Duration{time.Millisecond, time.Microsecond, time.Nanosecond}
 
-// clockAnnotations serves times and timestamps. Their converted types imply
-// UTC, and that of microseconds follows that of milliseconds.
+// clockAnnotations annotates times and timestamps. Their converted types imply UTC, and the one for
+// microseconds is convertedMillis+1.
 func clockAnnotations(t vector.Type, convertedMillis int32, logicalID int16) (converted int32, logical Struct) {
 	unit := slices.Index(units, t.Unit)
 	logical = Struct{logicalID: Struct{1: t.UTC, 2: union(int16(unit + 1))}}

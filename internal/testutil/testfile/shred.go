@@ -15,7 +15,7 @@ type shredder struct {
 // A position is where a value stands in its row.
 type position struct {
 	leaf     int    // the first leaf below it
-	rep, def uint16 // the levels, were it null
+	rep, def uint16 // the levels that it gets if it is null
 	depth    uint16 // the lists and maps around it
 }
 

@@ -74,7 +74,7 @@ func (s *storage) summarize(content segment) summary {
 			s.widen(&sum, value, value)
 		}
 	}
-	// A bound of zero must take in both zeros.
+	// A bound of zero must cover both -0 and +0.
 	if s.isFloat() && sum.hasBounds {
 		if float(sum.min) == 0 {
 			sum.min = append(make([]byte, s.width-1), 0x80)

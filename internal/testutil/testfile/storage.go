@@ -29,7 +29,7 @@ const (
 
 var le = binary.LittleEndian
 
-// storage is how a logical type is laid down.
+// storage is the physical representation of a logical type.
 type storage struct {
 	typ      vector.Type
 	physical physical

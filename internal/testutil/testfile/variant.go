@@ -160,7 +160,7 @@ func (e *VariantEncoder) primitive(p Primitive) []byte {
 	case time.Duration:
 		p.Value = v.Microseconds()
 	case time.Time:
-		p.Value = map[time.Duration]any{0: int32(v.Unix() / (24 * 60 * 60)), time.Microsecond: v.UnixMicro(), time.Nanosecond: v.UnixNano()}[t.Unit]
+		p.Value = map[time.Duration]any{0: int32(v.Unix() / secondsPerDay), time.Microsecond: v.UnixMicro(), time.Nanosecond: v.UnixNano()}[t.Unit]
 	}
 	return must(binary.Append(head, le, p.Value))
 }

@@ -11,11 +11,11 @@ const (
 	lengthCodeBits  = 7
 )
 
-// An alphabet says what the entries of one kind of table are.
+// An alphabet holds the templates for the entries of one kind of decoding table.
 type alphabet struct {
 	indexBits int
-	symbols   []uint64 // the entry of each symbol, were its code of no bits
-	perBit    uint64   // what each bit of the code adds to that
+	symbols   []uint64 // the entry of each symbol, for a code length of 0
+	perBit    uint64   // added to that entry for each bit of the code
 	invalid   uint64   // for bits that are no code
 	link      uint64   // for a subtable, whose index is added to the base
 }
@@ -66,8 +66,8 @@ func newTokenAlphabet() alphabet {
 	return a
 }
 
-// noMatch is the distance of a token without a match. The kernel still loads a
-// vector from there: far enough back not to wait for a store, and in cache.
+// noMatch is the distance entry of a token without a match. The kernel still loads a vector from that
+// distance, so it is far enough back not to wait for a recent store, yet still in cache.
 var noMatch = distanceEntry(512, 0)
 
 func distanceEntry(least, extraBits int) uint64 {

@@ -29,7 +29,7 @@ func (d *Decoder) blocks() (err error) {
 			err = errBlockType
 		}
 		if d.overran() {
-			err = errTruncated // whatever the zeros past the end looked like
+			err = errTruncated // overrides any error caused by the zeros read past the end
 		}
 	}
 	return err

@@ -1,6 +1,6 @@
-// Package inflate decodes gzip (RFC 1952) and the DEFLATE blocks inside it
-// (RFC 1951) from one whole buffer to another. The output is its own window,
-// and no state has to survive a short read, which is what a stream pays for.
+// Package inflate decodes gzip (RFC 1952) and the DEFLATE blocks inside it (RFC 1951) from one whole
+// buffer to another. That is faster than a streaming decoder: the output is its own window, and no state
+// has to be saved between reads.
 //
 //	member:  1f 8b 08 flags time[4] xfl os | optional fields | blocks | crc[4] size[4]
 //	block:   final (1 bit) type (2 bits) | stored bytes, or [code lengths] symbols
@@ -89,7 +89,8 @@ func skipHeader(src []byte) ([]byte, error) {
 		return nil, errHeader
 	}
 	if flags&flagExtra != 0 {
-		if size += 2; size <= len(src) {
+		size += 2
+		if size <= len(src) {
 			size += int(binary.LittleEndian.Uint16(src[size-2:]))
 		}
 		if size > len(src) {

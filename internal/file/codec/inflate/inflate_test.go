@@ -18,32 +18,33 @@ import (
 
 const maxTestBytes = 3 << 20
 
-// A judge compares one reused Decoder, between guard pages, with klauspost's.
-type judge struct {
+// A checker compares one reused Decoder, between guard pages, with klauspost's.
+type checker struct {
 	decoder   Decoder
 	reference gzip.Reader
 	src, dst  kerneltest.Guard
 }
 
-func newJudge(tb testing.TB) *judge {
-	return &judge{src: kerneltest.NewGuard(tb, 2*maxTestBytes), dst: kerneltest.NewGuard(tb, 2*maxTestBytes)}
+func newJudge(tb testing.TB) *checker {
+	return &checker{src: kerneltest.NewGuard(tb, 2*maxTestBytes), dst: kerneltest.NewGuard(tb, 2*maxTestBytes)}
 }
 
 // expect returns the reference's output, if it has no more than size bytes, and how much of src is left.
-func (j *judge) expect(src []byte, size int) (data []byte, left int, err error) {
+func (j *checker) expect(src []byte, size int) (data []byte, left int, err error) {
 	r := bytes.NewReader(src)
 	if err := j.reference.Reset(r); err != nil {
 		return nil, 0, err
 	}
 	j.reference.Multistream(false)
-	if data, err = io.ReadAll(io.LimitReader(&j.reference, int64(size)+1)); len(data) > size {
+	data, err = io.ReadAll(io.LimitReader(&j.reference, int64(size)+1))
+	if len(data) > size {
 		err = errTooLong
 	}
 	return data, r.Len(), err
 }
 
 // agree returns the output on which both decoders agree, or our error.
-func (j *judge) agree(t *testing.T, src []byte, size, spare int) (data []byte, err error) {
+func (j *checker) agree(t *testing.T, src []byte, size, spare int) (data []byte, err error) {
 	t.Helper()
 	want, left, wantErr := j.expect(src, size)
 	for _, place := range []func(kerneltest.Guard, []byte) []byte{kerneltest.AtStart[byte], kerneltest.AtEnd[byte]} {
@@ -153,7 +154,7 @@ func BenchmarkMember(b *testing.B) {
 	for _, kind := range kinds {
 		for _, size := range []int{4 << 10, 1 << 20} {
 			data := draw(rand.New(rand.NewPCG(4, 4)), kind.next, size)
-			src, dst, j := compress(data, 6), make([]byte, size, size+256), new(judge)
+			src, dst, j := compress(data, 6), make([]byte, size, size+256), new(checker)
 			run := func(impl string, decode func() error) {
 				b.Run(fmt.Sprintf("kind=%s/size=%d/impl=%s", kind.name, size, impl), func(b *testing.B) {
 					b.SetBytes(int64(size))

@@ -9,7 +9,7 @@ import (
 // A codeword is a symbol with its code, in the order of the input: first bit lowest.
 type codeword struct{ symbol, code uint16 }
 
-// A phrase is a plain token with the codes of all its parts.
+// A phrase is the table entry of a plain token (see asm.InflateTables), with the concatenated codes of its parts.
 type phrase struct {
 	entry uint64
 	code  int
@@ -17,11 +17,11 @@ type phrase struct {
 
 // A builder turns code lengths into tables.
 type builder struct {
-	// Those of n bits are codewords[starts[n]:starts[n+1]], in the order of their symbols.
+	// The codewords of n bits are codewords[starts[n]:starts[n+1]], in the order of their symbols.
 	codewords [maxSymbols]codeword
 	starts    [asm.InflateMaxCodeBits + 2]int
 	codes     [maxSymbols]uint16 // by symbol
-	// Those of n bits start at 1<<n, as there are no more than that.
+	// The phrases of n bits start at index 1<<n, as there are at most 1<<n of them.
 	phrases    [2 << asm.InflateTokenBits]phrase
 	numPhrases [asm.InflateTokenBits + 1]int
 }
@@ -71,7 +71,8 @@ func (b *builder) assign(lengths []uint8) bool {
 		return false
 	}
 	for symbol, size := range lengths {
-		if size &= asm.InflateMaxCodeBits; size != 0 {
+		size &= asm.InflateMaxCodeBits
+		if size != 0 {
 			b.codewords[next[size]].symbol = uint16(symbol)
 			next[size]++
 		}
@@ -120,9 +121,9 @@ func (b *builder) fill(table []uint64, a *alphabet, more func(size int)) {
 	}
 }
 
-// addPhrases enters the plain tokens of exactly size bits: a literal, a length
-// with its extra bits, or a literal before a shorter token. Each replaces the
-// entry of its own beginning, so a look-up takes all that its bits hold.
+// addPhrases enters the plain tokens of exactly size bits: a literal, a length with its extra bits, or a
+// literal before a shorter token. Each overwrites the entry of its first symbol, so one look-up decodes as
+// many symbols as its bits hold.
 func (b *builder) addPhrases(table []uint64, lengths []uint8, size int) {
 	found := b.phrases[1<<size : 1<<size]
 	for _, w := range b.ofSize(size) {
@@ -152,7 +153,7 @@ func (b *builder) addPhrases(table []uint64, lengths []uint8, size int) {
 	b.numPhrases[size] = len(found)
 }
 
-// appendJoined puts each literal of first bits before each phrase of rest bits that has room.
+// appendJoined prefixes each literal of first bits to each phrase of rest bits that can take another literal.
 func (b *builder) appendJoined(found []phrase, first, rest int) []phrase {
 	literals := b.ofSize(first)
 	for len(literals) > 0 && literals[len(literals)-1].symbol >= endOfBlock {

@@ -22,7 +22,8 @@ func (d *Decoder) tokens(tables *asm.InflateTables) error {
 			if !ok {
 				return errDistance
 			}
-			if d.out, d.bit = oldest+out, bit; d.out > len(d.dst) {
+			d.out, d.bit = oldest+out, bit
+			if d.out > len(d.dst) {
 				return errTooLong
 			}
 		}
@@ -33,7 +34,7 @@ func (d *Decoder) tokens(tables *asm.InflateTables) error {
 	return errTruncated
 }
 
-// token decodes one token. It is the portable twin of the kernel's loop.
+// token decodes one token. It is the portable fallback for the kernel's loop.
 func (d *Decoder) token(tables *asm.InflateTables) (end bool, err error) {
 	bits := d.peek()
 	entry := tables.Tokens[extract(bits, 0, asm.InflateTokenBits)]
@@ -92,7 +93,8 @@ func field(entry uint64, offset int) int { return int(byte(entry >> (8 * offset)
 
 func base(entry uint64) int { return int(entry >> (8 * asm.InflateBase)) }
 
-// value adds to an entry's base the bits whose place and number are its two bytes from offset on.
+// value returns an entry's base plus its extra bits. The entry's byte at offset gives their position, and
+// the next byte their number.
 func value(entry uint64, offset int, bits uint64) int {
 	return base(entry) + extract(bits, field(entry, offset), field(entry, offset+1))
 }

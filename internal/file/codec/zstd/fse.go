@@ -12,7 +12,7 @@ const (
 	minTableLog = 5
 	maxTableLog = 9
 	maxSymbols  = 64 // more than any alphabet has
-	// rare is the count of a symbol that is less likely than one state in all.
+	// rare is the count of a symbol whose probability is below 1/(table size).
 	rare = -1
 )
 

@@ -47,7 +47,7 @@ func (h *huffman) readTable(in *input, fse *fseBuilder) error {
 	if err != nil {
 		return err
 	}
-	// Two states take turns. When the bits run out, the other gives the last weight.
+	// Two states alternate. When the bits run out, the other state gives the last weight.
 	state, other := bits.read(fse.log), bits.read(fse.log)
 	var window uint64 // the next bits, at the top
 	for n, left := 0, bits.bit-bits.start; n+2 < len(h.weights) && left >= 0; n++ {
@@ -61,7 +61,8 @@ func (h *huffman) readTable(in *input, fse *fseBuilder) error {
 		state, other = other, first+int(window>>1>>(^width&63))
 		window <<= width & 63
 		exhausted := left == 0
-		if left -= width; exhausted && left < 0 {
+		left -= width
+		if exhausted && left < 0 {
 			h.weights[n+1] = byte(base(h.weightTable[state]))
 			return h.build(n + 2)
 		}
@@ -85,7 +86,8 @@ func (h *huffman) build(n int) error {
 		return errWeights
 	}
 	h.weights[n] = byte(bits.Len(missing))
-	if counts[h.weights[n]]++; counts[1] == 0 {
+	counts[h.weights[n]]++
+	if counts[1] == 0 {
 		return errWeights
 	}
 

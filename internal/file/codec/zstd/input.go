@@ -6,8 +6,8 @@ import (
 	"math/bits"
 )
 
-// An input reads src forwards. Past the end it gives zeros and sets truncated,
-// which outranks any error that the zeros cause.
+// An input reads src forwards. Past the end it gives zeros and sets truncated, which takes precedence over
+// any error that the zeros cause.
 type input struct {
 	src       []byte // always from the start of the page
 	at        int

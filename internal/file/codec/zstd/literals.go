@@ -33,7 +33,7 @@ func (d *Decoder) readLiterals(out []byte, in *input) ([]byte, error) {
 	}
 
 	section := in.section(compressedSize)
-	if in.left() == 1 && size <= len(out) { // a count of sequences, and no room for any
+	if in.left() == 1 && size <= len(out) { // only the count of sequences follows, so there are none
 		literals = out[:size]
 	}
 	var err error

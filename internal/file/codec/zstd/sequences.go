@@ -97,8 +97,8 @@ func (d *Decoder) startSequences(in *input) (stream, error) {
 	return bits, err
 }
 
-// tune fits the kernel to the statistics that a block's tables give for free.
-// A short path pays only while the processor guesses right that it is taken.
+// tune picks the kernel's fast paths from the symbol frequencies in a block's tables. A fast path pays
+// only while its branch is well predicted.
 func (d *Decoder) tune() (newOffsets bool) {
 	const (
 		minMatch       = 3
@@ -123,7 +123,8 @@ func decodeSequence(s *asm.ZstdSequences, bits *stream) {
 	offset := bits.value(entries[asm.ZstdOffset])
 	s.NumMatched = bits.value(entries[asm.ZstdMatchLength])
 	s.NumLiterals = bits.value(entries[asm.ZstdLiteralLength])
-	if s.Count--; s.Count > 0 {
+	s.Count--
+	if s.Count > 0 {
 		for _, i := range [...]int{asm.ZstdLiteralLength, asm.ZstdMatchLength, asm.ZstdOffset} {
 			s.States[i] = bits.nextState(entries[i])
 		}

@@ -8,36 +8,36 @@ import (
 // The methods here are for [Options.BendPage]. Each encodes a page's content anew,
 // as only some writers do, and does nothing to a page of another encoding.
 
-// A RunHabit is an odd way to write the RLE and bit-packed hybrid.
-type RunHabit int
+// A RunQuirk is an unusual way to write the RLE and bit-packed hybrid.
+type RunQuirk int
 
 // The first two concern the spare values of the last bit-packed group.
 const (
-	CutShort RunHabit = iota
+	CutShort RunQuirk = iota
 	PaddedWithOnes
 	EmptyRuns // of both kinds, before each run
 )
 
 // BendRuns rewrites the page's levels, dictionary indices and RLE booleans.
-func (p *Page) BendRuns(habit RunHabit) {
+func (p *Page) BendRuns(quirk RunQuirk) {
 	if p.Type == DictionaryPage {
 		return
 	}
 	if p.Rep != nil && p.leaf.levelEncoding() == RLE {
-		p.Rep = habit.apply(p.Rep, bits.Len16(p.leaf.maxRep), p.content.len())
+		p.Rep = quirk.apply(p.Rep, bits.Len16(p.leaf.maxRep), p.content.len())
 	}
 	if p.Def != nil && p.leaf.levelEncoding() == RLE {
-		p.Def = habit.apply(p.Def, bits.Len16(p.leaf.maxDef), p.content.len())
+		p.Def = quirk.apply(p.Def, bits.Len16(p.leaf.maxDef), p.content.len())
 	}
 	if numValues := p.content.values.len(); p.encoding.usesDictionary() {
-		p.Values = append(p.Values[:1:1], habit.apply(p.Values[1:], int(p.Values[0]), numValues)...)
+		p.Values = append(p.Values[:1:1], quirk.apply(p.Values[1:], int(p.Values[0]), numValues)...)
 	} else if p.encoding == RLE {
-		p.Values = appendWithLength(nil, habit.apply(p.Values[4:], 1, numValues))
+		p.Values = appendWithLength(nil, quirk.apply(p.Values[4:], 1, numValues))
 	}
 }
 
 // apply rewrites runs that hold n values.
-func (h RunHabit) apply(runs []byte, bitWidth, n int) (dst []byte) {
+func (h RunQuirk) apply(runs []byte, bitWidth, n int) (dst []byte) {
 	for len(runs) > 0 {
 		if h == EmptyRuns {
 			dst = append(append(dst, 1, 0), make([]byte, (bitWidth+7)/8)...)

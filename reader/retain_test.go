@@ -11,7 +11,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// Batches lie in pages, dictionaries, read buffers and buffers of their own. Retained, all must outlive the scan.
+// Batches point into pages, dictionaries, read buffers and their own buffers. Once retained,
+// all must outlive the scan.
 func TestRetainedBatchesOutliveTheirScan(t *testing.T) {
 	schema := schemaOf(vector.Field{Name: "n", Type: int64Type}, field("s", stringType), field("l", listOf(int32Type)))
 	rows := makeRows(6000, func(i int) []any {

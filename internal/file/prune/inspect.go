@@ -9,11 +9,11 @@ import (
 	"github.com/parqvec/parqvec/internal/file/schema"
 )
 
-// The functions here say what metadata claims by the specification, whoever
-// wrote it, so that the claims can be checked against the data.
+// The functions here read metadata as the specification defines it, ignoring writer quirks, so that
+// verification can check it against the data.
 
-// OrderedBounds reports whether a leaf's bounds claim to be in the order that
-// filters use: those in the current fields and the page index, and the deprecated ones.
+// OrderedBounds reports whether a leaf's bounds should be in the order that filters use. current is for
+// min_value, max_value and the page index, and legacy for the deprecated min and max.
 func OrderedBounds(leaf *schema.Node, footer *format.Footer, numLeaves int) (current, legacy bool) {
 	o := orderOf(leaf, footer, numLeaves, quirks.Quirks{})
 	return o.current, o.legacy
@@ -28,7 +28,7 @@ func ReadExtent(fetcher *fetch.Fetcher, e format.Extent, dataEnd int64) ([]byte,
 	return fetcher.Get(place)
 }
 
-// A BloomFilter is the whole bitset of one.
+// A BloomFilter is the whole bitset of a split-block Bloom filter.
 type BloomFilter []byte
 
 // ReadBloomFilter lends a filter until the fetcher's next call.
@@ -36,8 +36,8 @@ func ReadBloomFilter(fetcher *fetch.Fetcher, place format.Extent, dataEnd int64,
 	if cipher != nil {
 		return readEncryptedBloomFilter(fetcher, place, dataEnd, cipher)
 	}
-	room := max(1, min(bloomHeaderRoom, dataEnd-place.Offset))
-	header, err := ReadExtent(fetcher, format.Extent{Offset: place.Offset, Length: int32(room)}, dataEnd)
+	headerLength := max(1, min(maxBloomHeaderSize, dataEnd-place.Offset))
+	header, err := ReadExtent(fetcher, format.Extent{Offset: place.Offset, Length: int32(headerLength)}, dataEnd)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func ReadBloomFilter(fetcher *fetch.Fetcher, place format.Extent, dataEnd int64,
 	return ReadExtent(fetcher, format.Extent{Offset: place.Offset + int64(headerSize), Length: int32(size)}, dataEnd)
 }
 
-// Lacks reports whether the filter rules out a value, which is as the leaf's vector holds it.
+// Lacks reports whether the filter rules out a value, given in the form that the leaf's vector holds.
 func (f BloomFilter) Lacks(leaf *schema.Node, value []byte) bool {
 	hashes := hashesOf([][]byte{value}, leaf, quirks.Quirks{})
 	return hashes != nil && !f.holdsAny(hashes)

@@ -18,10 +18,10 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A habit makes options write any file as some writer would.
-type habit func(*testfile.Options)
+// A quirk changes options so that a file is written as some real writer would write it.
+type quirk func(*testfile.Options)
 
-func inColumns(set func(*testfile.ColumnOptions)) habit {
+func inColumns(set func(*testfile.ColumnOptions)) quirk {
 	return func(opts *testfile.Options) {
 		for name, column := range opts.Columns {
 			set(&column)
@@ -30,7 +30,7 @@ func inColumns(set func(*testfile.ColumnOptions)) habit {
 	}
 }
 
-func inPages(bend func(*testfile.Page), types ...testfile.PageType) habit {
+func inPages(bend func(*testfile.Page), types ...testfile.PageType) quirk {
 	return func(opts *testfile.Options) {
 		opts.BendPage = func(p *testfile.Page) {
 			if slices.Contains(types, p.Type) || types == nil && p.Type != testfile.DictionaryPage {
@@ -40,11 +40,11 @@ func inPages(bend func(*testfile.Page), types ...testfile.PageType) habit {
 	}
 }
 
-func inFooter(bend func(footer testfile.Struct)) habit {
+func inFooter(bend func(footer testfile.Struct)) quirk {
 	return func(opts *testfile.Options) { opts.BendFooter = bend }
 }
 
-func inChunks(bend func(meta testfile.Struct)) habit {
+func inChunks(bend func(meta testfile.Struct)) quirk {
 	return inFooter(func(footer testfile.Struct) {
 		for i := range footer[4].(testfile.List) {
 			for j := range footer.At(4, i)[1].(testfile.List) {
@@ -54,17 +54,17 @@ func inChunks(bend func(meta testfile.Struct)) habit {
 	})
 }
 
-func writtenBy(name string) habit { return func(opts *testfile.Options) { opts.CreatedBy = name } }
+func writtenBy(name string) quirk { return func(opts *testfile.Options) { opts.CreatedBy = name } }
 
-func encoded(e testfile.Encoding) habit {
+func encoded(e testfile.Encoding) quirk {
 	return inColumns(func(c *testfile.ColumnOptions) { c.Encoding = e })
 }
 
-func compressed(codec testfile.Codec) habit {
+func compressed(codec testfile.Codec) quirk {
 	return inColumns(func(c *testfile.ColumnOptions) { c.Codec = codec })
 }
 
-func withRuns(h testfile.RunHabit) habit { return inPages(func(p *testfile.Page) { p.BendRuns(h) }) }
+func withRuns(h testfile.RunQuirk) quirk { return inPages(func(p *testfile.Page) { p.BendRuns(h) }) }
 
 var (
 	version1  = inColumns(func(c *testfile.ColumnOptions) { c.PageV2 = false })
@@ -72,7 +72,7 @@ var (
 	splitRows = inColumns(func(c *testfile.ColumnOptions) { c.SplitRows, c.PageIndex, c.PageValues = true, false, 3 })
 )
 
-// markedUncompressed compresses a version 2 page behind its header's back.
+// markedUncompressed compresses a version 2 page whose header says that it is not compressed.
 func markedUncompressed(p *testfile.Page) {
 	p.Header[2] = int32(len(p.Rep) + len(p.Def) + len(p.Values))
 	p.TypeHeader()[7], p.Values = false, p.Compress(p.Values)
@@ -85,7 +85,7 @@ func inLargeZstdWindow(src []byte) []byte {
 }
 
 // boolList writes a list of booleans with this element type, and this byte for false.
-func boolList(elementType, no byte) habit {
+func boolList(elementType, no byte) quirk {
 	return func(opts *testfile.Options) {
 		opts.BendIndex = func(_ string, _ int, bounds, _ testfile.Struct) {
 			if bounds == nil {
@@ -119,14 +119,15 @@ func inZlib(src []byte) []byte {
 }
 
 // followedBy puts a page with this header, and no bytes, after each page.
-func followedBy(header testfile.Struct) habit {
+func followedBy(header testfile.Struct) quirk {
 	header[2], header[3] = int32(0), int32(0)
 	return inPages(func(p *testfile.Page) { p.After = header.Encode() }, everyPageType...)
 }
 
 // emptyDictionary leaves a dictionary page of no bytes, even under a codec, that no page uses.
 func emptyDictionary(p *testfile.Page) {
-	if p.BypassDictionary(); p.Type == testfile.DictionaryPage {
+	p.BypassDictionary()
+	if p.Type == testfile.DictionaryPage {
 		p.TypeHeader()[1], p.Values, p.Compress = int32(0), nil, slices.Clone
 	}
 }
@@ -141,7 +142,7 @@ func shuffledChunks(footer testfile.Struct) {
 
 var everyPageType = []testfile.PageType{testfile.DataPage, testfile.DataPageV2, testfile.DictionaryPage}
 
-var habits = map[string][]habit{
+var quirks = map[string][]quirk{
 	"dictionary offset unset": {encoded(testfile.RLEDictionary), inChunks(func(c testfile.Struct) {
 		if c[11] != nil {
 			c[9], c[11] = c[11], nil
@@ -226,8 +227,8 @@ var habits = map[string][]habit{
 	"booleans listed as type 2": {boolList(2, 0)},
 }
 
-// habitSchema has what every habit needs to show, beside random columns.
-func habitSchema(rng *rand.Rand) *vector.Schema {
+// quirkSchema has the columns that each quirk needs to take effect, and some random ones.
+func quirkSchema(rng *rand.Rand) *vector.Schema {
 	schema := testfile.RandomSchema(rng)
 	schema.Fields = append(schema.Fields,
 		field("texts", listOf(stringType)), vector.Field{Name: "number", Type: int64Type}, field("flag", vector.Type{Kind: vector.KindBool}),
@@ -235,8 +236,8 @@ func habitSchema(rng *rand.Rand) *vector.Schema {
 	return schema
 }
 
-func fileWithHabit(rng *rand.Rand, parts []habit) (schema *vector.Schema, rows [][]any, file []byte) {
-	schema = habitSchema(rng)
+func fileWithQuirk(rng *rand.Rand, parts []quirk) (schema *vector.Schema, rows [][]any, file []byte) {
+	schema = quirkSchema(rng)
 	rows = testfile.RandomRows(rng, schema, 1+rng.IntN(200))
 	opts := testfile.RandomOptions(rng, schema)
 	for _, apply := range parts {
@@ -245,12 +246,12 @@ func fileWithHabit(rng *rand.Rand, parts []habit) (schema *vector.Schema, rows [
 	return schema, rows, testfile.Write(schema, rows, opts)
 }
 
-func TestHabitsChangeNoRow(t *testing.T) {
+func TestWriterQuirksChangeNoRow(t *testing.T) {
 	t.Parallel()
-	for name, parts := range habits {
+	for name, parts := range quirks {
 		t.Run(name, func(t *testing.T) {
 			eachSeed(t, 5, func(t *testing.T, rng *rand.Rand) {
-				schema, rows, file := fileWithHabit(rng, parts)
+				schema, rows, file := fileWithQuirk(rng, parts)
 				f := open(t, file)
 				wantRows(t, f, reader.Options{}, rows)
 				wantRows(t, f, reader.Options{Columns: []string{}}, make([][]any, len(rows)))
@@ -270,7 +271,7 @@ func TestHabitsChangeNoRow(t *testing.T) {
 	}
 }
 
-func TestCompressedPageThatDeniesIt(t *testing.T) {
+func TestCompressedPageMarkedUncompressed(t *testing.T) {
 	opts := testfile.Options{Default: testfile.ColumnOptions{PageV2: true, Codec: testfile.Gzip}, BendPage: markedUncompressed}
 	wantRows(t, open(t, countingFile(100, opts)), reader.Options{Offset: 99}, numbers(99))
 }
