@@ -142,7 +142,7 @@ func (d *ALP[T]) loadVector(v *alpVector[T], index int) error {
 	return nil
 }
 
-// read fills dst with the values from first on, but for the exceptions.
+// read fills dst with the values from first on, except for the exceptions.
 func (v *alpVector[T]) read(dst []T, first int) {
 	done := min(len(dst), -first&(alpGroup-1))
 	v.readSingly(dst[:done], first)
@@ -172,7 +172,7 @@ func (v *alpVector[T]) readSingly(dst []T, first int) {
 	}
 }
 
-// readGroups serves bit widths of up to 32.
+// readGroups decodes whole groups, at bit widths of up to 32.
 func (v *alpVector[T]) readGroups(dst [][alpGroup]T, packed []byte) {
 	var tile [16][alpGroup]uint32
 	for len(dst) > 0 {
@@ -186,7 +186,8 @@ func (v *alpVector[T]) readGroups(dst [][alpGroup]T, packed []byte) {
 	}
 }
 
-// patch puts the exceptions into dst, which holds the values from first on. It moves them as bits, which keeps a NaN's.
+// patch puts the exceptions into dst, which holds the values from first on. It copies them as bits,
+// to preserve NaN payloads.
 func (v *alpVector[T]) patch(dst []T, first int) error {
 	for i := range len(v.positions) / 2 {
 		position := int(binary.LittleEndian.Uint16(v.positions[2*i:]))

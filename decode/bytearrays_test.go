@@ -161,7 +161,7 @@ func TestByteArraysBadLengths(t *testing.T) {
 	}
 }
 
-func TestByteArraysDamagedMatchTwin(t *testing.T) {
+func TestByteArraysDamagedMatchPortable(t *testing.T) {
 	rng := rand.New(rand.NewPCG(23, 24))
 	in := kerneltest.NewGuard(t, 1<<16)
 	for _, c := range byteArrayCodecs() {

@@ -69,8 +69,8 @@ func (d *Delta[T]) Reset(src []byte) error {
 	return nil
 }
 
-// Len returns the number of values left. That is the header's word, which the
-// bytes may not bear out, so it is no size to allocate.
+// Len returns the number of values left according to the header. The data may hold fewer, so do not use
+// it to size an allocation.
 func (d *Delta[T]) Len() int { return d.left }
 
 // Read fills dst with the next len(dst) values.
@@ -80,7 +80,8 @@ func (d *Delta[T]) Read(dst []T) error {
 	}
 	d.left -= len(dst)
 	for {
-		if dst = dst[d.readGroups(dst):]; len(dst) == 0 {
+		dst = dst[d.readGroups(dst):]
+		if len(dst) == 0 {
 			return nil
 		}
 		n, err := d.readRun(dst)
@@ -232,7 +233,8 @@ func (d *Delta[T]) size() (int, error) {
 		var bitWidths int64
 		for _, bitWidth := range d.src[c.NextWidth:c.WidthsEnd] {
 			bitWidths += int64(bitWidth)
-			if left -= c.MiniblockSize; left <= 0 {
+			left -= c.MiniblockSize
+			if left <= 0 {
 				break
 			}
 		}

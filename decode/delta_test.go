@@ -117,7 +117,7 @@ func TestDeltaCutShort(t *testing.T) {
 	})
 }
 
-func TestDeltaDamagedMatchesTwin(t *testing.T) {
+func TestDeltaDamagedMatchesPortable(t *testing.T) {
 	t.Run("int32", testDeltaDamaged[int32])
 	t.Run("int64", testDeltaDamaged[int64])
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// A deltaWriter encodes DELTA_BINARY_PACKED with the habits of some writer.
+// A deltaWriter encodes DELTA_BINARY_PACKED with the quirks of some writer.
 type deltaWriter struct {
 	blockSize, miniblocks int
 	unpadded              bool // the last miniblock stops at its last value

@@ -37,15 +37,15 @@ func ReadDictionary[T any](dst, dict []T, ids *RLE) error {
 			return err
 		}
 		n := 0
-		if room := ids.kernelRoom(len(dst)); useKernel && room > 0 {
+		if count := ids.kernelCount(len(dst)); useKernel && count > 0 {
 			if mem.SizeOf[T]() == 4 {
-				n = asm.ReadDictionary32(&ids.runs, entriesAs[uint32](dst[:room]), entriesAs[uint32](dict))
+				n = asm.ReadDictionary32(&ids.runs, entriesAs[uint32](dst[:count]), entriesAs[uint32](dict))
 			} else {
-				n = asm.ReadDictionary64(&ids.runs, entriesAs[uint64](dst[:room]), entriesAs[uint64](dict))
+				n = asm.ReadDictionary64(&ids.runs, entriesAs[uint64](dst[:count]), entriesAs[uint64](dict))
 			}
 		}
 		if n == 0 {
-			n = ids.portableRoom(len(dst))
+			n = ids.portableCount(len(dst))
 			if err := lookupFromRun(dst[:n], dict, ids); err != nil {
 				return err
 			}
@@ -55,8 +55,8 @@ func ReadDictionary[T any](dst, dict []T, ids *RLE) error {
 	return nil
 }
 
-// readDictionaryInTiles serves entries that have no kernel, whose indices may
-// still have one. Like a kernel, it stops ahead of an error. It returns the rest of dst.
+// readDictionaryInTiles handles entry types that have no look-up kernel, by decoding the indices into a
+// small buffer first. Like a kernel, it stops before an error. It returns the rest of dst.
 func readDictionaryInTiles[T any](dst, dict []T, ids *RLE) []T {
 	const longRun = 32 // repeats that are worth filling by themselves
 	var tile [256]uint32

@@ -53,7 +53,7 @@ func (c cursor) follow(steps []byte) (pieces [][]byte, err error) {
 }
 
 // fuzzDecoders checks, for any bytes and any series of reads and skips, that the
-// kernels agree with their twins and stay within their buffers, and that neither
+// kernels agree with their fallbacks and stay within their buffers, and that neither
 // skipping nor the size of reads changes a value.
 func fuzzDecoders(f *testing.F, openers []opener) {
 	in, out := kerneltest.NewGuard(f, maxFuzzedBytes+256), kerneltest.NewGuard(f, 64*maxFuzzedSteps*maxStepValues)

@@ -8,8 +8,8 @@ import (
 	"github.com/parqvec/parqvec/internal/base/errs"
 )
 
-// Plain decodes PLAIN values of a fixed width. They lie back to back, numbers
-// with their lowest byte first, so there is nothing to do but to lend them:
+// Plain decodes PLAIN values of a fixed width. They lie back to back, numbers with their lowest byte
+// first, so they are returned without a copy:
 //
 //	01 00 00 00  02 01 00 00    the INT32 values 1 and 258
 type Plain struct {
@@ -61,11 +61,10 @@ func (d *PlainBytes) Reset(src []byte) { *d = PlainBytes{src: spannable(src)} }
 // Read fills dst with the places in src of the next len(dst) values.
 func (d *PlainBytes) Read(dst []Span) error {
 	dst = d.readFast(dst)
-	// Each length is found by way of the one before, so the loop runs at the
-	// latency of a load and an add. A value that overruns src is caught by the
-	// check on the next length, or else by the one in advance.
-	// Carrying start from turn to turn stops the compiler from adding its 4
-	// after the length, which would lengthen the chain.
+	// Each length is found by way of the one before, so the loop runs at the latency of a load and an add.
+	// A value that overruns src is caught by the check on the next length, or else by the one in advance.
+	// Carrying start between iterations stops the compiler from adding its 4 after the length, which would
+	// lengthen the dependency chain.
 	src, pos, start := d.src, d.pos, d.pos+4
 	for i := range dst {
 		if start > uint64(len(src)) {

@@ -47,11 +47,11 @@ func (d *RLE) Read(dst []uint32) error {
 			return err
 		}
 		n := 0
-		if room := d.kernelRoom(len(dst)); room > 0 {
-			n = asm.ReadRLEValues(&d.runs, dst[:room])
+		if count := d.kernelCount(len(dst)); count > 0 {
+			n = asm.ReadRLEValues(&d.runs, dst[:count])
 		}
 		if n == 0 {
-			n = readFromRun(d, dst[:d.portableRoom(len(dst))])
+			n = readFromRun(d, dst[:d.portableCount(len(dst))])
 		}
 		dst = dst[n:]
 	}
@@ -68,11 +68,11 @@ func (d *RLE) ReadLevels(dst []uint16) error {
 			return err
 		}
 		n := 0
-		if room := d.kernelRoom(len(dst)); room > 0 && d.runs.Width <= asm.RLEMaxLevelWidth {
-			n = asm.ReadRLELevels(&d.runs, dst[:room])
+		if count := d.kernelCount(len(dst)); count > 0 && d.runs.Width <= asm.RLEMaxLevelWidth {
+			n = asm.ReadRLELevels(&d.runs, dst[:count])
 		}
 		if n == 0 {
-			n = readFromRun(d, dst[:d.portableRoom(len(dst))])
+			n = readFromRun(d, dst[:d.portableCount(len(dst))])
 		}
 		dst = dst[n:]
 	}
@@ -125,10 +125,9 @@ func (d *RLE) Skip(n int) error {
 	return nil
 }
 
-// kernelRoom returns how many of the next n values a kernel may be asked for,
-// perhaps none. Kernels start on a group, and check only the runs that they
-// open themselves against the end of the source.
-func (d *RLE) kernelRoom(n int) int {
+// kernelCount returns how many of the next n values a kernel may be asked for, perhaps none. Kernels start
+// on a group, and check only the runs that they open themselves against the end of the source.
+func (d *RLE) kernelCount(n int) int {
 	r := &d.runs
 	if !cpu.AVX2 || n < runGroup || r.Lane != 0 || r.At >= r.End {
 		return 0
@@ -139,9 +138,9 @@ func (d *RLE) kernelRoom(n int) int {
 	return n
 }
 
-// portableRoom returns how many of the next n values to decode without a
+// portableCount returns how many of the next n values to decode without a
 // kernel: values of the current run, up to the first that a kernel could start on.
-func (d *RLE) portableRoom(n int) int {
+func (d *RLE) portableCount(n int) int {
 	r := &d.runs
 	if r.Lane != 0 && n >= 2*runGroup {
 		n = runGroup - r.Lane

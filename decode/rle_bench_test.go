@@ -29,7 +29,7 @@ func timeRunValues(b *testing.B, n, valueBits int, body func() error) {
 	b.ReportMetric(float64(b.N)*float64(n)/float64(b.Elapsed().Nanoseconds()), "values/ns")
 }
 
-// benchRunCopy is the row that the others are set beside.
+// benchRunCopy is the baseline for the other benchmarks.
 func benchRunCopy[T any](b *testing.B) {
 	b.Run("impl=copy", func(b *testing.B) {
 		dst, src := make([]T, runBenchBatch), make([]T, runBenchBatch)

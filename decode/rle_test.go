@@ -18,7 +18,7 @@ type runRig struct {
 	src, dst, dict kerneltest.Guard
 }
 
-// eachRunRig runs body on the same random cases with the twins and with the kernels.
+// eachRunRig runs body on the same random cases with the fallbacks and with the kernels.
 func eachRunRig(t *testing.T, body func(runRig)) {
 	kerneltest.Each(t, func(t *testing.T) {
 		guard := func() kerneltest.Guard { return kerneltest.NewGuard(t, 4<<20) }
@@ -217,7 +217,7 @@ func TestRLERefusesBadWidths(t *testing.T) {
 	wantCorruptRuns(t, d.Skip(1), "too long")
 }
 
-func TestRLEKernelsAgreeWithTwinsOnDamagedRuns(t *testing.T) {
+func TestRLEKernelsAgreeWithPortableOnDamagedRuns(t *testing.T) {
 	eachRunRig(t, func(r runRig) {
 		for range 300 {
 			width := 1 + r.rng.IntN(2)*r.rng.IntN(32)

@@ -9,8 +9,8 @@ import (
 
 // A Batch is some rows of a table, held as one [Vector] for each column.
 //
-// A scan lends its batch until the next one is asked for, or until it ends.
-// After that it fails with [ErrExpired]. [Batch.Clone] makes a copy that is the caller's to keep.
+// A scan reuses its batch, which is valid only until the next one is requested or the scan ends. After
+// that, using it fails with [ErrExpired]. [Batch.Clone] makes a copy that the caller can keep.
 type Batch column.Handle[Schema]
 
 // Schema returns the names and types of the columns.
@@ -26,7 +26,7 @@ func (b *Batch) NumColumns() int { return len(b.storage().Columns) }
 func (b *Batch) Column(i int) Vector {
 	h := b.handle()
 	v := Vector{field: &h.Schema().Fields[i], batch: b, generation: h.Generation()}
-	if h.Data() == nil { // the accessor that follows may have an error to return
+	if h.Data() == nil { // make the vector expired, so that its accessor can return the error
 		v.generation--
 	} else {
 		v.data = h.Data().Columns[i]
@@ -38,8 +38,8 @@ func (b *Batch) Column(i int) Vector {
 // unless the scan was asked for them.
 func (b *Batch) RowIndexes() []int64 { return slices.Clip(b.storage().RowIndexes) }
 
-// Clone returns a copy that shares no buffer with b. It copies only the bytes
-// that its values use, but a kept dictionary whole.
+// Clone returns a copy that shares no buffer with b. It copies only the bytes that its values use, except
+// that a kept dictionary is copied whole.
 func (b *Batch) Clone() *Batch { return b.CloneInto(nil) }
 
 // CloneInto is like Clone, but overwrites and returns dst, reusing its buffers.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/base/scalar"
 	"github.com/parqvec/parqvec/internal/columnar/column"
 	"github.com/parqvec/parqvec/variant"
 )
@@ -178,20 +179,21 @@ func (v Vector) appendDecimal(value Decimal) error {
 }
 
 func (v Vector) appendInstant(value time.Time) error {
+	//exhaustive:ignore any other kind refuses a time.Time
 	switch t := &v.field.Type; t.Kind {
 	case KindDate:
-		days := value.Unix() / secondsPerDay
-		if days >= math.MinInt32 && days <= math.MaxInt32 && value.Equal(time.Unix(days*secondsPerDay, 0)) {
+		days := value.Unix() / scalar.SecondsPerDay
+		if days >= math.MinInt32 && days <= math.MaxInt32 && value.Equal(time.Unix(days*scalar.SecondsPerDay, 0)) {
 			return appendAs(v, KindDate, int32(days))
 		}
 	case KindTimestamp:
-		// Going back finds both overflow and a lost fraction.
+		// Converting back detects both overflow and a lost fraction.
 		ticks := value.Unix()*int64(time.Second/t.Unit) + int64(value.Nanosecond())/int64(t.Unit)
 		var nanos time.Duration
 		if t.HasNanos {
 			nanos = time.Duration(value.Nanosecond()) % time.Microsecond
 		}
-		if value.Equal(timeOf(ticks, t.Unit).Add(nanos)) {
+		if value.Equal(scalar.TimeOfTicks(ticks, t.Unit).Add(nanos)) {
 			v.data.AppendTimestamp(ticks, int16(nanos))
 			return nil
 		}

@@ -20,20 +20,20 @@ func (b *Batch) storage() *column.Batch {
 	return b.handle().Data()
 }
 
-// hasMovedOn reports whether a loan has ended since the batch was at that generation. b may be nil.
-func (b *Batch) hasMovedOn(generation uint64) bool {
+// isStale reports whether the batch has been reused or ended since it was at that generation. b may be nil.
+func (b *Batch) isStale(generation uint64) bool {
 	return b != nil && b.handle().Generation() != generation
 }
 
-// at returns b, unless it has moved on from that generation.
+// at returns b. It panics if b is no longer at that generation.
 func (b *Batch) at(generation uint64) *Batch {
-	if b.hasMovedOn(generation) {
+	if b.isStale(generation) {
 		panic(ErrExpired)
 	}
 	return b
 }
 
-func (v Vector) isExpired() bool { return v.batch.hasMovedOn(v.generation) }
+func (v Vector) isExpired() bool { return v.batch.isStale(v.generation) }
 
 // storage returns the vector's data, unless the loan of its batch has ended.
 func (v Vector) storage() *column.Data {

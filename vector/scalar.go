@@ -12,7 +12,8 @@ type Float16 uint16
 // Float32 returns the number, exactly.
 func (h Float16) Float32() float32 {
 	sign := uint32(h&0x8000) << 16
-	// Moved to a float32's places, the exponent lacks the difference of the two biases.
+	// Shifted into a float32, the exponent is too low by the difference of the two biases, 112. The
+	// product below corrects that.
 	magnitude := uint32(h&0x7fff) << 13
 	if h&0x7c00 == 0x7c00 {
 		return math.Float32frombits(sign | 0x7f800000 | magnitude)

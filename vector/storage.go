@@ -104,6 +104,7 @@ const uuidSize = 16
 // Width returns the bytes that one value takes in a vector. It is 0 for
 // booleans, strings, binary, variants and nested types, which have no such width.
 func (t Type) Width() int {
+	//exhaustive:ignore the other widths come from the table of elements, which has 0 for a kind without one
 	switch t.Kind {
 	case KindFixedBinary:
 		return t.Size
@@ -137,12 +138,17 @@ func newStorage(t *Type) (*column.Data, error) {
 		return column.New(column.Struct, 0, children...), nil
 	case KindVariant:
 		return column.New(column.Struct, 0, column.New(column.Spans, column.SpanWidth), column.New(column.Spans, column.SpanWidth)), nil
-	default:
+	case KindInt8, KindInt16, KindInt32, KindInt64, KindUint8, KindUint16, KindUint32, KindUint64,
+		KindFloat16, KindFloat32, KindFloat64, KindDecimal, KindFixedBinary, KindUUID,
+		KindDate, KindTime, KindTimestamp, KindDuration, KindInterval:
 		return column.New(column.Fixed, t.Width()), column.CheckWidth(t.Width())
+	default:
+		return nil, fmt.Errorf("%v is not a valid type", t)
 	}
 }
 
 func (t *Type) wellFormed() bool {
+	//exhaustive:ignore the next switch names every kind
 	switch t.Kind {
 	case KindList:
 		return len(t.Fields) == 1 && t.Size >= 0
@@ -164,7 +170,10 @@ func (t *Type) wellFormed() bool {
 			(t.Zone == "" || t.UTC) && (!t.HasNanos || t.Kind == KindTimestamp && t.Unit == time.Microsecond)
 	case KindDuration:
 		return unitNames[t.Unit] != ""
-	default:
-		return t.Kind.known()
+	case KindBool, KindInt8, KindInt16, KindInt32, KindInt64, KindUint8, KindUint16, KindUint32, KindUint64,
+		KindFloat16, KindFloat32, KindFloat64, KindString, KindBinary, KindUUID, KindDate, KindInterval, KindVariant:
+		return true
+	case KindList, KindMap, KindStruct: // handled above
 	}
+	return false
 }

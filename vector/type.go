@@ -85,7 +85,7 @@ type Type struct {
 	// UTC marks a time or timestamp as adjusted to UTC. Without it the value
 	// is a reading of a clock in no particular zone.
 	UTC bool
-	// HasNanos marks a timestamp in microseconds that has further nanoseconds beside it, as INT96 does.
+	// HasNanos marks a timestamp in microseconds whose remaining nanoseconds are in [Vector.Nanos], as for INT96.
 	HasNanos bool
 	// Categorical marks values that the writer drew from a set of categories, and
 	// Ordered that it ranked them. Neither changes how values are read or compared.

@@ -8,8 +8,6 @@ import (
 	"github.com/parqvec/parqvec/internal/columnar/column"
 )
 
-const secondsPerDay = 24 * 60 * 60
-
 // Value returns a copy of slot i as an ordinary Go value. It works on every
 // vector, but allocates: loops over many rows should use the typed accessors.
 //
@@ -33,6 +31,7 @@ func (v Vector) Value(i int) any {
 	if d.IsNull(i) {
 		return nil
 	}
+	//exhaustive:ignore scalarValue names the other kinds
 	switch t.Kind {
 	case KindBool:
 		return column.Bit(d.Bits, i)
@@ -58,7 +57,7 @@ func (v Vector) Value(i int) any {
 	case KindVariant:
 		return Variants{d}.At(i).Clone()
 	case KindTimestamp:
-		instant := timeOf(load[int64](d.Slot(i)), t.Unit)
+		instant := scalar.TimeOfTicks(load[int64](d.Slot(i)), t.Unit)
 		if t.HasNanos {
 			instant = instant.Add(time.Duration(d.NanosAt(i)))
 		}
@@ -99,7 +98,7 @@ func scalarValue(t *Type, slot []byte) any {
 	case KindUUID:
 		return [uuidSize]byte(slot)
 	case KindDate:
-		return time.Unix(int64(load[int32](slot))*secondsPerDay, 0).UTC()
+		return time.Unix(int64(load[int32](slot))*scalar.SecondsPerDay, 0).UTC()
 	case KindTime:
 		return time.Duration(load[int64](slot)) * t.Unit
 	case KindDuration:
@@ -110,9 +109,11 @@ func scalarValue(t *Type, slot []byte) any {
 		return ticks * t.Unit
 	case KindInterval:
 		return load[Interval](slot)
-	default:
+	case KindBinary, KindFixedBinary:
 		return append([]byte{}, slot...)
+	case KindBool, KindTimestamp, KindList, KindMap, KindStruct, KindVariant: // handled by Value
 	}
+	panic("vector: no Go value for kind " + t.Kind.String())
 }
 
 // fractionDigits gives the digits of a second that each unit has.
@@ -129,9 +130,4 @@ func loadUnscaled(t *Type, slot []byte) Int256 {
 	default:
 		return load[Int256](slot)
 	}
-}
-
-func timeOf(ticks int64, unit time.Duration) time.Time {
-	perSecond := int64(time.Second / unit)
-	return time.Unix(ticks/perSecond, ticks%perSecond*int64(unit)).UTC()
 }

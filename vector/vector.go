@@ -32,7 +32,7 @@ func (v Vector) NullCount() int { return v.storage().Nulls }
 // IsNull reports whether slot i is null.
 func (v Vector) IsNull(i int) bool { return v.storage().IsNull(i) }
 
-// Validity returns a set bit for each slot that is not null, or nil if none is null.
+// Validity returns the null bitmap, with a set bit for each slot that is not null. It is nil if no slot is null.
 func (v Vector) Validity() Bitmap {
 	if v.storage().Nulls == 0 {
 		return nil
@@ -50,7 +50,7 @@ type Element interface {
 // T must be the one that the package's table gives: nothing is converted.
 func Values[T Element](v Vector) ([]T, error) {
 	if want := elementOf[T](); v.isExpired() || v.field.Type.element() != want || v.data.Indexed {
-		return nil, v.refuse(valuesAccessor(want))
+		return nil, v.accessorError(valuesAccessor(want))
 	}
 	return slices.Clip(mem.Cast[T](v.data.Values)), nil
 }
@@ -68,7 +68,7 @@ func (v Vector) Nanos() []int16 {
 // Bools lends the slots of a boolean vector.
 func (v Vector) Bools() (Bitmap, error) {
 	if v.isExpired() || v.field.Type.Kind != KindBool {
-		return nil, v.refuse("Bools")
+		return nil, v.accessorError("Bools")
 	}
 	return slices.Clip(v.data.Bits), nil
 }
@@ -76,7 +76,7 @@ func (v Vector) Bools() (Bitmap, error) {
 // Strings lends the slots of a string or binary vector.
 func (v Vector) Strings() (Strings, error) {
 	if v.isExpired() || v.data.Layout != column.Spans || v.data.Indexed {
-		return Strings{}, v.refuse("Strings")
+		return Strings{}, v.accessorError("Strings")
 	}
 	return Strings{v.data.Spans(), v.data.Bytes}, nil
 }
@@ -84,7 +84,7 @@ func (v Vector) Strings() (Strings, error) {
 // Fixed lends the slots of a fixed binary or UUID vector.
 func (v Vector) Fixed() (Fixed, error) {
 	if kind := v.field.Type.Kind; v.isExpired() || kind != KindFixedBinary && kind != KindUUID || v.data.Indexed {
-		return Fixed{}, v.refuse("Fixed")
+		return Fixed{}, v.accessorError("Fixed")
 	}
 	return Fixed{v.data.Width, slices.Clip(v.data.Values)}, nil
 }
@@ -92,7 +92,7 @@ func (v Vector) Fixed() (Fixed, error) {
 // Variants lends the slots of a variant vector.
 func (v Vector) Variants() (Variants, error) {
 	if v.isExpired() || v.field.Type.Kind != KindVariant {
-		return Variants{}, v.refuse("Variants")
+		return Variants{}, v.accessorError("Variants")
 	}
 	return Variants{v.data}, nil
 }
@@ -101,7 +101,7 @@ func (v Vector) Variants() (Variants, error) {
 // offsets[i] up to offsets[i+1].
 func (v Vector) List() (offsets []int32, elements Vector, err error) {
 	if v.isExpired() || v.field.Type.Kind != KindList {
-		return nil, Vector{}, v.refuse("List")
+		return nil, Vector{}, v.accessorError("List")
 	}
 	return slices.Clip(v.data.Offsets), v.child(0), nil
 }
@@ -110,7 +110,7 @@ func (v Vector) List() (offsets []int32, elements Vector, err error) {
 // offsets[i] up to offsets[i+1], in the order of the file.
 func (v Vector) Map() (offsets []int32, keys, values Vector, err error) {
 	if v.isExpired() || v.field.Type.Kind != KindMap {
-		return nil, Vector{}, Vector{}, v.refuse("Map")
+		return nil, Vector{}, Vector{}, v.accessorError("Map")
 	}
 	return slices.Clip(v.data.Offsets), v.child(0), v.child(1), nil
 }
@@ -118,7 +118,7 @@ func (v Vector) Map() (offsets []int32, keys, values Vector, err error) {
 // Field lends field i of a struct vector. It has as many slots as the struct.
 func (v Vector) Field(i int) (Vector, error) {
 	if v.isExpired() || v.field.Type.Kind != KindStruct {
-		return Vector{}, v.refuse("Field")
+		return Vector{}, v.accessorError("Field")
 	}
 	if i < 0 || i >= len(v.data.Children) {
 		return Vector{}, fmt.Errorf("column %q is %v, which has no field %d", v.field.Name, v.field.Type, i)
@@ -134,7 +134,7 @@ func (v Vector) IsDictionary() bool { return v.storage().Indexed }
 // i, unless it is null, is slot indices[i] of values.
 func (v Vector) Dictionary() (indices []uint32, values Vector, err error) {
 	if v.isExpired() || !v.data.Indexed {
-		return nil, Vector{}, v.refuse("Dictionary")
+		return nil, Vector{}, v.accessorError("Dictionary")
 	}
 	return slices.Clip(v.data.Indices()), Vector{v.field, v.data.Dictionary, v.batch, v.generation}, nil
 }
@@ -143,8 +143,8 @@ func (v Vector) child(i int) Vector {
 	return Vector{&v.field.Type.Fields[i], v.data.Children[i], v.batch, v.generation}
 }
 
-// refuse says why an accessor cannot serve.
-func (v Vector) refuse(used string) error {
+// accessorError explains why the accessor named used does not apply to v.
+func (v Vector) accessorError(used string) error {
 	if v.isExpired() {
 		return ErrExpired
 	}
@@ -174,8 +174,12 @@ func (v Vector) accessor() string {
 		return "Field"
 	case KindVariant:
 		return "Variants"
-	default:
+	case KindInt8, KindInt16, KindInt32, KindInt64, KindUint8, KindUint16, KindUint32, KindUint64,
+		KindFloat16, KindFloat32, KindFloat64, KindDecimal,
+		KindDate, KindTime, KindTimestamp, KindDuration, KindInterval:
 		return valuesAccessor(v.field.Type.element())
+	default:
+		return "Value"
 	}
 }
 

@@ -1,8 +1,7 @@
 package asm
 
-// A DeltaCursor is a place in DELTA_BINARY_PACKED data. The kernels and their
-// portable twin take turns at advancing it. Positions count bytes from the
-// start of the data, and none lies past its end.
+// A DeltaCursor is a position in DELTA_BINARY_PACKED data. Both the kernels and the portable fallback
+// advance it. Positions count bytes from the start of the data, and none lies past its end.
 type DeltaCursor struct {
 	Miniblocks    int // in a block; at least 1
 	MiniblockSize int // in values; a positive multiple of 8

@@ -1,7 +1,7 @@
 package asm
 
-// RLECursor is a place in a stream of the RLE and bit-packed hybrid, which the
-// kernels and their portable twins take turns to advance.
+// RLECursor is a position in a stream of the RLE and bit-packed hybrid. Both the kernels and the
+// portable fallbacks advance it.
 type RLECursor struct {
 	Src   []byte
 	Width int // bits in a value

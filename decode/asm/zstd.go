@@ -19,7 +19,7 @@ const (
 	ZstdMaxShortMatch = 32
 	// ZstdMaxCodeBits is the length of the longest Huffman code.
 	ZstdMaxCodeBits = 11
-	// ZstdSymbolsPerRound such codes and one more fit in one load.
+	// ZstdSymbolsPerRound is the number of Huffman codes decoded per load. One more than that fit in a load.
 	ZstdSymbolsPerRound = 4
 )
 

@@ -78,9 +78,9 @@ func (p precision) everywhere(name string) VecVirtual {
 	return v
 }
 
-// doubleConverter stands in for an instruction that AVX2 lacks. It plants each half of an
-// integer in the mantissa of a power of two, and takes the powers away again. That is
-// exact, so the only rounding is in the sum of the halves.
+// doubleConverter emulates the int64 to float64 conversion that AVX2 lacks. It puts each half of an
+// integer in the mantissa of a power of two, and subtracts the powers again. That is exact, so the only
+// rounding is in the sum of the halves.
 func doubleConverter() func(VecVirtual) {
 	const lowBase, highBase, signBias = 0x1p52, 0x1p84, 0x1p63
 	low, high, bases := constant("low", lowBase), constant("high", highBase+signBias), constant("bases", highBase+signBias+lowBase)

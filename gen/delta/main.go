@@ -2,7 +2,7 @@
 //
 // A kernel walks blocks and miniblocks (this file), unpacks eight differences
 // at a time (package packed) and sums them (sum.go). It reports no errors: it stops
-// before anything unusual, and the portable twin takes over from its cursor.
+// before anything unusual, and the portable fallback takes over from its cursor.
 package main
 
 //go:generate go run .

@@ -9,7 +9,7 @@ import (
 	"github.com/parqvec/parqvec/gen/internal/packed"
 )
 
-// maxNarrowWidth is the widest that numbers can be, up to which four bytes hold any of them.
+// maxNarrowWidth is the largest bit width up to which every number lies within four bytes.
 const maxNarrowWidth = 26
 
 type layouts struct {
@@ -136,7 +136,7 @@ func (s sum64) wide(packed, bitWidth Register) func(Register) {
 	}
 }
 
-// store makes values of the running sum of four unpacked numbers.
+// store turns the running sum of four unpacked numbers into values, and stores them.
 func (s sum64) store(v VecVirtual, dst Mem) {
 	total := YMM()
 	VPADDQ(s.ramp, v, v)

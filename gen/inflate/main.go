@@ -158,8 +158,8 @@ func (l *loop) writeLiterals() {
 	ADDQ(t, l.out)
 }
 
-// literalTokens takes as many tokens without a match as one refill holds. Where
-// matches are rare, as in measured floats, it pays to guess and skip the distance.
+// literalTokens takes as many tokens without a match as one refill holds. Where matches are rare, as in
+// measured floats, a branch that skips the distance is well predicted.
 func (l *loop) literalTokens() {
 	other := LabelRef("token")
 	for range 64/asm.InflateTokenBits - 1 {

@@ -45,9 +45,9 @@ func readDictionary(entrySize int, layouts, laneNumbers Mem) {
 	r.finish(out)
 }
 
-// The bounds of a tile, in indices. A long run is half as fast again when a tile
-// is unpacked before any of it is looked up, as no load then waits for the store
-// just before it. A short run loses more by the second loop.
+// The bounds of a tile, in indices. A long run is 1.5 times as fast when a tile is unpacked before any of
+// it is looked up, as no load then waits for the store just before it. For a short run, the second loop
+// costs more than it saves.
 const minTile, maxTile = 64, 512
 
 // packedTiles takes tiles of the current run while they are long and in range, and falls through.

@@ -9,9 +9,9 @@ import (
 	"github.com/parqvec/parqvec/gen/internal/emit"
 )
 
-// levelLayoutTable has a row for each width, for sixteen 16-bit lanes: a vector
-// to shuffle by, and one to multiply by. AVX2 cannot shift such lanes by
-// different counts, so a product moves each level to the foot of its upper byte.
+// levelLayoutTable has a row for each width, for sixteen 16-bit lanes: a vector to shuffle by, and one
+// to multiply by. AVX2 cannot shift such lanes by different counts, so a product moves each level to the
+// low bits of its upper byte.
 func levelLayoutTable() Mem {
 	var rows []uint16
 	for width := range uint16(asm.RLEMaxLevelWidth + 1) {

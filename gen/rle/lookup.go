@@ -47,7 +47,7 @@ func loadDictionary(entrySize int, laneNumbers Mem) dictionary {
 
 // check jumps to bad unless all of a group of indices are in range.
 func (d dictionary) check(ids VecVirtual, bad LabelRef) {
-	// A number that is at least last, and has no bit that last lacks, is last.
+	// An index is in range if max(index, last) has no bit that last lacks, since the maximum then equals last.
 	most := YMM()
 	VPMAXUD(d.last, ids, most)
 	VPTEST(most, d.last)

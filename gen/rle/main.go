@@ -3,7 +3,7 @@
 //
 // The kernels know only the common case. They stop in front of anything else
 // (a long header, a run near the end of the source, a bad index, the last few
-// values) and leave it to their portable twins, which also make every error.
+// values) and leave it to their portable fallbacks, which also make every error.
 package main
 
 //go:generate go run .
@@ -54,7 +54,7 @@ func table[T uint16 | uint32 | uint64](name string, values []T) Mem {
 	return emit.Table(name, data)
 }
 
-// largeFrame allocates local memory, and gives the function back its check for room on the stack.
+// largeFrame allocates local memory, and turns the function's stack overflow check back on.
 func largeFrame(size int) Mem {
 	Attributes(0)
 	return AllocLocal(size)

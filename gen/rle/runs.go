@@ -128,10 +128,9 @@ func (out output) finish() {
 	RET()
 }
 
-// drain writes the current run in strides of the given number of values, then
-// of a group once those no longer fit, and goes on to the header of s. A stride
-// overshoots the run's end, so that most runs take one and cost no wrong guess
-// of the branch predictor. write emits the stores for n values.
+// drain writes the current run in strides of the given number of values, then of a group once those no
+// longer fit, and goes on to the header of s. A stride overshoots the run's end, so that most runs take
+// one stride and cause no branch misprediction. write emits the stores for n values.
 func (r runs) drain(s scope, out output, stride int, write func(n int)) {
 	for _, n := range []int{stride, group} {
 		loop := s.sub(n)

@@ -6,7 +6,7 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// The pre-pass makes two notes on each byte of the window, as if it were the
+// The pre-pass stores two values ("notes") for each byte of the window, computed as if that byte were the
 // tag of a copy with an offset of one or two bytes.
 
 // pairSize is the bytes of input up to the next pair.

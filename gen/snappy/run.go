@@ -9,9 +9,9 @@ import (
 const (
 	valueBytes  = 8
 	headBytes   = 3   // of a pair in a run: the copy's tag, its offset, the literal's tag
-	longRun     = 8   // values; a run this long repays the wrong branch at its end
+	longRun     = 8   // values; a run this long repays the mispredicted branch at its end
 	betweenRuns = 12  // bytes of input for the main loop, before a run is tried again
-	patience    = 128 // values after a long run, for which the tries go on
+	patience    = 128 // values after a long run during which runs are still tried
 )
 
 // run decodes the pairs at the input for as long as each makes one 8-byte value

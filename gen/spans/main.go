@@ -22,9 +22,9 @@ const (
 
 func main() { emit.File("spans", plainSpans) }
 
-// plainSpans is the portable loop with what Go cannot say: a prefetch. Each
-// length is found through the one before it, so on a page that has left the
-// cache the loop would otherwise wait for one line after another.
+// plainSpans is the portable loop plus a prefetch instruction, which Go cannot express. Each length is
+// found through the one before it, so on a page that has left the cache the loop would otherwise wait for
+// one cache line after another.
 func plainSpans() {
 	emit.Func("PlainSpans", "func(dst []uint64, src []byte, start uint64) (next uint64, left int)",
 		"PlainSpans fills dst with the offsets and lengths of byte arrays, the first of which starts at start,",

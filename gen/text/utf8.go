@@ -12,9 +12,9 @@ import (
 	"github.com/parqvec/parqvec/gen/internal/emit"
 )
 
-// The method is Keiser and Lemire's, from "Validating UTF-8 In Less Than One Instruction Per Byte".
-// Each kind of bad pair of bytes is told by three nibbles: both of the first byte, and the high one
-// of the second. A table for each nibble has a bit for each kind, and a pair is bad if all three agree.
+// The method is Keiser and Lemire's, from "Validating UTF-8 In Less Than One Instruction Per Byte". Each
+// kind of bad pair of bytes is identified by three nibbles: both of the first byte, and the high one of
+// the second. A table for each nibble has a bit for each kind, and a pair is bad if all three agree.
 
 const (
 	anyNibble    = "0123456789ABCDEF"

@@ -8,7 +8,7 @@ import (
 	"github.com/parqvec/parqvec/decode/asm"
 )
 
-// copyLiterals copies any number of literals, the first vector without asking.
+// copyLiterals copies any number of literals. It copies the first vector unconditionally.
 func copyLiterals() {
 	VMOVDQU(Mem{Base: literal}, Y0)
 	VMOVDQU(Y0, Mem{Base: out})
@@ -34,7 +34,7 @@ func copyVector(at int) {
 	VMOVDQU(Y0, Mem{Base: t0, Disp: at})
 }
 
-// copyApart copies a match that is no longer than its offset, or has one of a vector at least.
+// copyApart copies a match that is no longer than its offset, or whose offset is at least a vector.
 func copyApart() {
 	Label("apart")
 	for at := 0; at < asm.ZstdOvershoot; at += vectorBytes {

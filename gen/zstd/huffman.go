@@ -70,8 +70,8 @@ func decodeHuffman() {
 	RET()
 }
 
-// refill steps back over the whole bytes used. A round's first code is taken
-// before it, so that the two loads overlap; that is worth a symbol less a round.
+// refill steps back over the whole bytes used. A round's first code is decoded before the refill, so that
+// the two loads overlap. That gains more than the one symbol per round that it costs.
 func refill(bits, at GPVirtual) {
 	used := GP64()
 	TZCNTQ(bits, used)

@@ -22,9 +22,9 @@ func sequenceKernels() {
 	run(patterns, newOffset)
 }
 
-// run decodes and executes in one pass: the chain from one FSE state to the
-// next takes a dozen cycles, in whose shadow the copies are done. Decoding a
-// batch first, to prefetch its matches, was 10% slower on text of 4 MB a page.
+// run decodes and executes in one pass: the dependency chain from one FSE state to the next takes a
+// dozen cycles, which hide the copies. Decoding a batch first, to prefetch its matches, was 10%
+// slower on text of 4 MB a page.
 func run(patterns Mem, resolve func(code GPPhysical)) {
 	var l sequenceLoop
 	l.enter()

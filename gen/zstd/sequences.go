@@ -34,8 +34,8 @@ type sequenceLoop struct {
 	reach                                 Mem // offsets up to this are known to be valid
 }
 
-// short decodes a sequence whose lengths have no extra bits, or goes to "long".
-// Which it is, is the first thing known, so a wrong guess costs least.
+// short decodes a sequence whose lengths have no extra bits, or goes to "long". That branch is resolved
+// first, so that a misprediction costs least.
 //
 // The loop is bound by the chain from one state to the next. Taking the four
 // fields off the count of unread bits in turn would put four subtractions in it;

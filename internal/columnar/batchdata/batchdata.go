@@ -1,5 +1,5 @@
-// Package batchdata goes between a batch and its storage, so that this module
-// can compose batches while the public API offers no way in.
+// Package batchdata converts between a vector.Batch and its column storage, so that this module can build
+// batches while the public API stays read-only.
 package batchdata
 
 import (
@@ -11,7 +11,7 @@ func handle(batch *vector.Batch) *column.Handle[vector.Schema] {
 	return (*column.Handle[vector.Schema])(batch)
 }
 
-// Of returns the storage that batch shows. It panics if the batch has expired.
+// Of returns the storage of batch. It panics if the batch has expired.
 func Of(batch *vector.Batch) *column.Batch {
 	if handle(batch).IsExpired() {
 		panic(vector.ErrExpired)
@@ -19,7 +19,7 @@ func Of(batch *vector.Batch) *column.Batch {
 	return handle(batch).Data()
 }
 
-// View returns a batch that shows data, whatever that holds at the time.
+// View returns a batch that is a live view of data: it reflects later changes to it.
 func View(schema *vector.Schema, data *column.Batch) *vector.Batch {
 	return (*vector.Batch)(column.NewHandle(schema, data))
 }

@@ -6,11 +6,13 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A Lender hands batches to users, so that one which is kept too long fails and never shows
-// other values. Its zero value is ready. It serves one goroutine at a time, and must not be copied.
+// A Lender gives users batches that expire, so that using one after its buffers are reused
+// fails instead of showing other values. Its zero value is ready. It serves one goroutine at a
+// time, and must not be copied.
 type Lender struct {
-	// A new Batch for each loan would be an allocation. With a few in turn, a kept pointer
-	// fails during the next loans, and for good after the last. Rows and vectors always do.
+	// A new Batch for each loan would be an allocation, so a few are reused in rotation. A stale *Batch is
+	// detected until its slot is reused, and after the last loan. Stale rows and vectors are always
+	// detected, by their generation.
 	batches [8]vector.Batch
 	current int
 }

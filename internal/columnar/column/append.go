@@ -19,7 +19,8 @@ const (
 	MaxElements = math.MaxInt32
 )
 
-// CheckWidth keeps a damaged fixed length from taking gigabytes for a null, which no data has to vouch for.
+// CheckWidth refuses a huge fixed length. A null takes that many bytes in a vector but none in the file,
+// so a damaged length could otherwise allocate gigabytes.
 func CheckWidth(width int) error {
 	const maxWidth = 64 << 20
 	if width > maxWidth {

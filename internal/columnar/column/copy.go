@@ -53,9 +53,8 @@ func copyInto(d, src *Data) *Data {
 
 // A Move copies the bytes that some spans use to another buffer.
 //
-// Spans that lie close together or overlap, as those of a PLAIN page or a small
-// dictionary do, move as one block. Scattered ones move one by one, so that a
-// few values never drag a whole page along.
+// Spans that lie close together or overlap, as those of a PLAIN page or a small dictionary do, move as one
+// block. Scattered ones move one by one, so that a whole page is never copied for a few values.
 type Move struct {
 	Size     int  // of the copy, in bytes
 	Overlaps bool // the copy is smaller than the values together
@@ -65,7 +64,7 @@ type Move struct {
 	start   uint32 // of the block
 }
 
-// blockGap is the mean gap between values that a block may carry along: a PLAIN length prefix.
+// blockGap is the largest mean gap between values that are moved as a block: the size of a PLAIN length prefix.
 const blockGap = 4
 
 // PlanMove chooses the cheaper way to move spans.

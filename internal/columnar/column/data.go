@@ -7,7 +7,7 @@
 //	Values  {4,2} {0,0} {10,3}
 //	Bytes   02 00 00 00 'h' 'i' 03 00 00 00 'y' 'o' 'u'     a PLAIN page, as stored
 //
-// So a page or a dictionary serves as it is, and the collector has nothing to trace.
+// So a page or a dictionary can be used without a copy, and the garbage collector has no pointers to trace.
 package column
 
 import (
@@ -48,7 +48,7 @@ type Data struct {
 
 	Len   int
 	Nulls int
-	Valid []uint64 // a set bit for each slot that is not null; meaningless while Nulls is 0
+	Valid []uint64 // the null bitmap: a set bit for each slot that is not null; meaningless while Nulls is 0
 
 	Values   []byte
 	Bits     []uint64

@@ -10,7 +10,7 @@ type Handle[S any] struct {
 	generation      uint64
 }
 
-// NewHandle returns a handle that shows data, whatever that holds at the time.
+// NewHandle returns a handle that is a live view of data.
 func NewHandle[S any](schema *S, data *Batch) *Handle[S] {
 	return &Handle[S]{schema: schema, data: data}
 }
@@ -24,7 +24,7 @@ func (h *Handle[S]) Data() *Batch { return h.data }
 // IsExpired reports whether the handle was lent, and that loan has ended.
 func (h *Handle[S]) IsExpired() bool { return h.data == nil && h.isLent }
 
-// Generation counts the loans that have ended. A view that notes it can tell when it is stale.
+// Generation counts the loans that have ended. A view saves it, to detect later that it is stale.
 func (h *Handle[S]) Generation() uint64 { return h.generation }
 
 // Lend makes the handle show data until EndLoan.

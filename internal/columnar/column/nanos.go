@@ -27,7 +27,8 @@ func (d *Data) AppendTimestamp(ticks int64, nanos int16) {
 	Append(d, ticks)
 }
 
-// appendNanos comes before its slot is added, which pads for a zero.
+// appendNanos records the nanoseconds of the slot about to be added. It stores nothing for
+// zero, since addSlot pads.
 func (d *Data) appendNanos(nanos int16) {
 	if nanos != 0 {
 		d.Nanos = append(PadNanos(d.Nanos, d.Len), nanos)
@@ -52,7 +53,7 @@ func SplitNanos(micros []int64, nanos []int16, src []int64) {
 
 // JoinNanos returns a timestamp in nanoseconds, and whether 64 bits hold it.
 func JoinNanos(micros int64, nanos int16) (int64, bool) {
-	// The product may wrap and the sum wrap back, so only the result can be judged.
+	// The product may overflow and the sum wrap back into range, so only the result is checked.
 	sum := micros*1000 + int64(nanos)
 	excess := sum/1000 - micros
 	return sum, excess >= -1 && excess <= 1

@@ -2,12 +2,12 @@ package column
 
 import "github.com/parqvec/parqvec/internal/base/mem"
 
-// A Retained is a batch that stays valid while its source moves on, and may go to another goroutine.
-// It shares the values and bytes that have an owner, and copies everything else. Its own
-// values and bytes all have owners. The zero value is empty.
+// A Retained is a batch that stays valid after its source is reused, and may go to another goroutine. It
+// shares the Values and Bytes that have an owner, by reference count, and copies everything else. Its own
+// Values and Bytes all have owners. The zero value is empty.
 type Retained struct {
 	Batch
-	// Size is about the memory that the batch added to what was retained already.
+	// Size estimates the memory that this batch keeps alive, not counting buffers that were already shared.
 	Size int64
 
 	pinnable int64
@@ -58,7 +58,7 @@ func (r *Retained) retain(d, src *Data, isDictionary bool) *Data {
 	return d
 }
 
-// wholeBytesPerSpan can be copied in the time of moving one span.
+// wholeBytesPerSpan is how many bytes can be copied in bulk in the time that moving one span takes.
 const wholeBytesPerSpan = 32
 
 func (r *Retained) retainSpans(d, src *Data, isDictionary bool) {

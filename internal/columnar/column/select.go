@@ -38,16 +38,16 @@ func Descend(columns []*Data, path []int) (d *Data) {
 // A Gatherer collects slots of other columns in one that owns its buffers.
 type Gatherer struct {
 	Data
-	// KeepDictionary lets Data hold indices for as long as all its slots come from
-	// one dictionary. The columns that are added must not have two.
+	// KeepDictionary lets Data hold indices for as long as all its slots come from a dictionary. The
+	// columns that are added must all use the same dictionary.
 	KeepDictionary bool
-	// Budget, if it is set, pays for the values and bytes of a leaf.
+	// Budget, if it is set, is charged for the values and bytes of a leaf.
 	Budget *limit.Budget
 
 	valuesClaim, bytesClaim limit.Claim
 	bits                    []uint64
 	indices                 []uint32
-	children                []*Gatherer // behind Children
+	children                []*Gatherer // storage for Children
 }
 
 // Reset drops the slots.
@@ -58,6 +58,13 @@ func (g *Gatherer) Reset() {
 	for _, child := range g.children {
 		child.Reset()
 	}
+}
+
+// Release drops the gatherer's slots, buffers and claims. It can be used again.
+func (g *Gatherer) Release() {
+	g.valuesClaim.Drop()
+	g.bytesClaim.Drop()
+	*g = Gatherer{KeepDictionary: g.KeepDictionary, Budget: g.Budget}
 }
 
 // Add appends the slots of src whose bit is set in mask, which has a bit for
@@ -181,7 +188,7 @@ func (g *Gatherer) addFromDictionary(dictionary *Data, at int) error {
 	return g.ownBytes(at, dictionary.Bytes)
 }
 
-// ownBytes copies what the spans from at on use of lent.
+// ownBytes copies into g.Bytes the parts of lent that the spans from at on point to.
 func (g *Gatherer) ownBytes(at int, lent []byte) error {
 	if g.Layout != Spans {
 		return nil

@@ -1,7 +1,7 @@
 package column
 
-// StringBytes adds up the lengths of the slots from one on, in the Spans layout.
-// Null slots of a kept dictionary count as its first entry.
+// StringBytes adds up the lengths of the slots from index from on, in the Spans layout. Null slots of a
+// kept dictionary count as its first entry.
 func (d *Data) StringBytes(from int) (size int64) {
 	if !d.Indexed {
 		for _, span := range d.Spans()[from:] {
@@ -14,11 +14,4 @@ func (d *Data) StringBytes(from int) (size int64) {
 		size += int64(entries[index].Length)
 	}
 	return size
-}
-
-// Release drops the gatherer's slots, buffers and claims. It can be used again.
-func (g *Gatherer) Release() {
-	g.valuesClaim.Drop()
-	g.bytesClaim.Drop()
-	*g = Gatherer{KeepDictionary: g.KeepDictionary, Budget: g.Budget}
 }

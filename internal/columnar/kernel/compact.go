@@ -38,9 +38,8 @@ func Compact(dst, src []byte, width int, mask []uint64) int {
 	}
 }
 
-// compact takes 64 words of mask at a time, and first makes a bitmap of those
-// that are occupied. At 1% selected half of them are, and a branch on each
-// would be a coin toss.
+// compact takes 64 words of mask at a time, and first makes a bitmap of the words that are not zero. At 1%
+// selected that is half of them, so a branch on each word would be unpredictable.
 func compact[T any](dst, src []T, mask []uint64) (n int) {
 	whole := len(src) / wordBits
 	for i := 0; i < whole; i += wordBits {

@@ -1,6 +1,10 @@
 package kernel
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/parqvec/parqvec/internal/base/scalar"
+)
 
 // Narrow fills dst with the low bits of the first len(dst) values of src.
 func Narrow[T int8 | int16](dst []T, src []int32) {
@@ -49,7 +53,7 @@ const (
 func Int96Micros(dst []int64, src []byte) (finer bool) {
 	const (
 		julianDay1970 = 2_440_588
-		microsPerDay  = 86_400_000_000
+		microsPerDay  = scalar.SecondsPerDay * 1_000_000
 	)
 	src = prefix(src, len(dst)*int96Width)
 	var rests int64

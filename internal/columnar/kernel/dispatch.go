@@ -60,8 +60,8 @@ func compareLevelsFast(dst []uint64, levels []uint16, level uint16, flip uint64)
 }
 
 func ranksFast(dst []int32, starts, elements []uint64) (words, written, rank int) {
-	// The assembly pays for each word and the portable loop for each list, so
-	// that one wins on lists longer than a word.
+	// The assembly's cost is per word and the portable loop's per list, so the portable loop wins on
+	// lists longer than a word.
 	if !cpu.AVX2 || len(dst) < len(starts) {
 		return 0, 0, 0
 	}

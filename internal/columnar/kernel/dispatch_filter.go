@@ -5,7 +5,7 @@ import (
 	"github.com/parqvec/parqvec/internal/base/cpu"
 )
 
-// The dispatch of the kernels that filters use, on the terms of dispatch.go.
+// The functions here dispatch the kernels that filters use, in the same way as dispatch.go.
 
 const (
 	maxBlock = 32 // ids that asm.MaxID takes at a time

@@ -1,6 +1,5 @@
-// Package kernel holds the hot loops that are no encoding: bitmaps, null
-// expansion, list offsets, conversions between widths, and the comparison
-// and compaction that filters need.
+// Package kernel holds the hot loops other than decoders: bitmaps, null expansion, list offsets,
+// conversions between widths, and the comparison and compaction that filters need.
 //
 // A bitmap is a []uint64 whose bit i is bit i%64 of word i/64. In inputs and
 // outputs alike, the bits of the last word that lie past the length are zero.

@@ -7,8 +7,9 @@ import (
 
 var escapeLetters = [128]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't'}
 
-// EscapeJSON copies the start of src to dst as a JSON string holds it, as far as that takes only
-// printable ASCII and escapes of two characters. dst must have twice the length of src, and all of it may be overwritten.
+// EscapeJSON copies src to dst with JSON string escapes. It stops at the first byte that is
+// neither printable ASCII nor has a two-character escape. dst must have twice the length of src,
+// and all of it may be overwritten.
 func EscapeJSON(dst, src []byte) (written, read int) {
 	dst = prefix(dst, 2*len(src))
 	if cpu.AVX2 {

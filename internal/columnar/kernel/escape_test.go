@@ -13,7 +13,8 @@ func TestEscapeJSON(t *testing.T) {
 		for _, oneIn := range []int{1, 4, 50} {
 			src := make([]byte, n)
 			for i := range src {
-				if src[i] = byte(' ' + f.IntN(95)); f.IntN(oneIn) == 0 {
+				src[i] = byte(' ' + f.IntN(95))
+				if f.IntN(oneIn) == 0 {
 					src[i] = "\"\\\n\r\t"[f.IntN(5)]
 				}
 			}

@@ -11,7 +11,7 @@ import (
 
 // Concatenate fills dst, which has their total length, with the spans of src. It may read all of src's capacity.
 func Concatenate(dst, src []byte, spans []decode.Span) {
-	const block = 64 // that the kernel needs after a value
+	const block = 64 // bytes that the kernel needs after a value
 	for i := 0; i < len(spans); i++ {
 		if cpu.AVX2 && len(dst) > block && cap(src) > block {
 			done, written := asm.Concatenate(dst, src[:cap(src)], mem.Cast[uint64](mem.Bytes(spans[i:])))

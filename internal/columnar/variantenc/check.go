@@ -32,7 +32,7 @@ type Checker struct {
 	sorted [][]byte
 }
 
-// CheckDepth refuses a container that lies within so many others.
+// CheckDepth refuses a container that is nested in depth others, if that exceeds MaxDepth.
 func CheckDepth(depth int) error {
 	if depth >= MaxDepth {
 		return errs.Limit("a variant is nested past the limit of %d", MaxDepth)
@@ -46,8 +46,8 @@ func (c *Checker) Check(v Value, depth int) error {
 	return err
 }
 
-// check returns the size of a value, which may take up to room of the bytes in v.
-func (c *Checker) check(v Value, room int64, depth int) (int64, error) {
+// check validates the value at the start of v, which may take at most maxSize bytes, and returns its size.
+func (c *Checker) check(v Value, maxSize int64, depth int) (int64, error) {
 	if len(v) == 0 {
 		return 0, errs.Corrupt("a variant value has no bytes")
 	}
@@ -57,8 +57,8 @@ func (c *Checker) check(v Value, room int64, depth int) (int64, error) {
 	}
 	size := v.size()
 	switch {
-	case size > min(room, int64(len(v))):
-		return 0, errs.Corrupt("a variant value of %d bytes or more has room for %d", size, min(room, int64(len(v))))
+	case size > min(maxSize, int64(len(v))):
+		return 0, errs.Corrupt("a variant value of %d bytes or more has room for %d", size, min(maxSize, int64(len(v))))
 	case t >= Decimal4 && t <= Decimal16 && v[1] > MaxDigits:
 		return 0, errs.Corrupt("a variant decimal has the scale %d", v[1])
 	case t == Object || t == Array:
@@ -68,23 +68,23 @@ func (c *Checker) check(v Value, room int64, depth int) (int64, error) {
 	}
 }
 
-// checkParts lets the parts take no more than their container has. Parts that shared
-// their bytes could make a tiny value stand for an endless one.
+// checkParts also checks that the parts together fit in their container. Overlapping parts could otherwise
+// make a tiny value expand to a huge one.
 func (c *Checker) checkParts(v Value, depth int) error {
 	if err := CheckDepth(depth); err != nil {
 		return err
 	}
 	parts := v.Container()
-	room := int64(len(parts.parts))
+	maxSize := int64(len(parts.parts))
 	for i := range parts.count {
 		if offset := parts.offsets.at(i); offset >= int64(len(parts.parts)) {
 			return errs.Corrupt("a part of a variant starts at byte %d of %d", offset, len(parts.parts))
 		}
-		size, err := c.check(parts.At(i), room, depth+1)
+		size, err := c.check(parts.At(i), maxSize, depth+1)
 		if err != nil {
 			return err
 		}
-		room -= size
+		maxSize -= size
 	}
 	if v.Type() == Array {
 		return nil

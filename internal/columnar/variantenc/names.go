@@ -59,7 +59,7 @@ func viewNames(metadata []byte) (_ Names, ok bool) {
 	count, rest := numbers{metadata[1:], width}.at(0), metadata[1+width:]
 	size := (count + 1) * int64(width)
 	if size > int64(len(rest)) {
-		return Names{}, count == 0 // the specification's own examples leave out the offset of no name
+		return Names{}, count == 0 // the specification's own examples omit the offsets of an empty dictionary
 	}
 	return Names{int(count), numbers{rest[:size], width}, rest[size:]}, true
 }

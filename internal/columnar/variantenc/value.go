@@ -63,7 +63,8 @@ func (v Value) Exact() Value {
 	return v[:size:size]
 }
 
-// size is safe on any bytes but those of an unknown primitive. It passes len(v) if they are cut short.
+// size returns the encoded size, which exceeds len(v) if v is truncated. It is safe on unchecked bytes,
+// except for an unknown primitive type.
 func (v Value) size() int64 {
 	switch t := v.Type(); {
 	case v[0]&3 == basicShortString:
@@ -121,7 +122,8 @@ func (v Value) Container() Container {
 	return c
 }
 
-// container is of use only if headSize, the bytes before the parts, is within v.
+// container parses the header of an object or an array, which takes headSize bytes. c is valid
+// only if headSize <= len(v).
 func (v Value) container() (c Container, headSize int64) {
 	flags := v[0] >> 2
 	c.offsets.width, flags = 1+int(flags&3), flags>>2
@@ -134,7 +136,8 @@ func (v Value) container() (c Container, headSize int64) {
 	}
 	count := numbers{v[1:], countWidth}.at(0)
 	offsetsAt := int64(1+countWidth) + count*int64(c.ids.width)
-	if headSize = offsetsAt + (count+1)*int64(c.offsets.width); headSize <= int64(len(v)) {
+	headSize = offsetsAt + (count+1)*int64(c.offsets.width)
+	if headSize <= int64(len(v)) {
 		c.count, c.ids.bytes, c.offsets.bytes, c.parts = int(count), v[1+countWidth:], v[offsetsAt:], v[headSize:]
 	}
 	return c, headSize

@@ -1,4 +1,4 @@
-// Package kerneltest helps to test and benchmark kernels against their portable twins.
+// Package kerneltest helps to test and benchmark kernels against their portable fallbacks.
 package kerneltest
 
 import "github.com/parqvec/parqvec/internal/base/cpu"
@@ -18,7 +18,7 @@ func Each[T runner[T]](t T, body func(T)) {
 	}
 }
 
-// Portable runs body with the portable twins in place of the kernels.
+// Portable runs body with the portable fallbacks in place of the kernels.
 func Portable(body func()) { with(false, body) }
 
 func with(avx2 bool, body func()) {

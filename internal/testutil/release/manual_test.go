@@ -46,7 +46,8 @@ func TestSnippetsCompile(t *testing.T) {
 	for path, text := range pages() {
 		for _, match := range regexp.MustCompile("(?s)```go\r?\n(.*?)```").FindAllStringSubmatch(text, -1) {
 			source, isWhole := match[1], strings.HasPrefix(match[1], "package ")
-			if numSnippets++; !isWhole {
+			numSnippets++
+			if !isWhole {
 				source = fmt.Sprintf(strings.ReplaceAll(setting, "@", module), source)
 			}
 			files := token.NewFileSet()

@@ -1,5 +1,5 @@
-// Package release holds the project to its promises. Its tests compare the API, the
-// stored formats, and the manual with what is on record.
+// Package release checks compatibility with earlier releases. Its tests compare the API, the stored
+// formats and the manual with recorded copies.
 package release
 
 import (
@@ -12,8 +12,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the records in api/")
 
-// Keep fails the test unless today's features are those on record at path. The flag
-// -update rewrites the record, so that a review sees each change as a line of its diff.
+// Keep fails the test unless the features in today match those recorded at path. The flag -update rewrites
+// the record, so that a review sees each change as a line of its diff.
 func Keep(t *testing.T, path string, today []string) {
 	t.Helper()
 	if *update {

@@ -68,7 +68,7 @@ func Start(tb testing.TB) *Server {
 	return s
 }
 
-// UseAsS3 points AWS's settings at an endpoint, with static keys, and away from all of the machine's own.
+// UseAsS3 points the AWS settings at an endpoint, with static keys, and hides the machine's own AWS configuration.
 func UseAsS3(tb testing.TB, endpoint string) {
 	for _, setting := range os.Environ() {
 		if name, _, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "AWS_") {
@@ -99,7 +99,7 @@ func (s *Server) SetFault(fault Fault) {
 	s.fault = fault
 }
 
-// Requests returns their number so far.
+// Requests returns the number of requests so far.
 func (s *Server) Requests() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
