@@ -51,7 +51,8 @@ func TestFileThatChangesAfterLoad(t *testing.T) {
 						t.Fatal(err)
 					}
 					rows, err := collect(frame.Batches(t.Context()))
-					if wantError(t, err, "t/a", "changed"); !errors.Is(err, reader.ErrChanged) || len(rows) > 0 {
+					wantError(t, err, "t/a", "changed")
+					if !errors.Is(err, reader.ErrChanged) || len(rows) > 0 {
 						t.Errorf("got %v and %v", rows, err)
 					}
 				})

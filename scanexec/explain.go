@@ -29,7 +29,8 @@ func explain(root *Operator, withMetrics bool) string {
 func (e *explainer) numberStages(op *Operator, above *int) {
 	var stage *int
 	if op.starred && op.givesRows() {
-		if stage = above; stage == nil {
+		stage = above
+		if stage == nil {
 			stage = new(int)
 			defer func() { e.numStages++; *stage = e.numStages }()
 		}

@@ -171,7 +171,8 @@ func TestUsersFailuresLeaveNothingOpen(t *testing.T) {
 						failing = must(frame.Where(filter.Func("id", func(vector.Vector, vector.Bitmap) error { return fail() })))
 					}
 					panicked, err := caught(func() error { return run(ctx, failing, fail) })
-					if cancel(); !errors.Is(err, want) || panicked != (how == "panic") || fs.open.Load() != 0 || calls.Load() > 6 {
+					cancel()
+					if !errors.Is(err, want) || panicked != (how == "panic") || fs.open.Load() != 0 || calls.Load() > 6 {
 						t.Errorf("%s, in the filter: %v: got %v after %d calls, with %d files open", how, inFilter, err, calls.Load(), fs.open.Load())
 					}
 				}
@@ -205,7 +206,8 @@ func TestFileThatChangesBetweenItsPieces(t *testing.T) {
 		frame := load(t, newSession(t, "spark.sql.files.maxPartitionBytes=2000"), files, scanexec.LoadOptions{})
 		other := parquet(idSchema, countUpTo(numRows)...)
 		err := loop(frame.Batches(t.Context()), func() error { files["t/a"] = other; return nil })
-		if wantError(t, err, "t/a"); !errors.Is(err, reader.ErrChanged) {
+		wantError(t, err, "t/a")
+		if !errors.Is(err, reader.ErrChanged) {
 			t.Errorf("%d rows in place of 200 gave %v", numRows, err)
 		}
 	}

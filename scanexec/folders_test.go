@@ -185,7 +185,8 @@ func TestATableIsListedForEachQuery(t *testing.T) {
 
 func TestAnEmptyTableHasTheSchemaOfItsSummary(t *testing.T) {
 	frame := load(t, scanexec.NewSession(), fstest.MapFS{"t/_common_metadata": parquet(idSchema)}, scanexec.LoadOptions{})
-	if wantRows(t, frame, nil); frame.Schema().String() != "id: int64" {
+	wantRows(t, frame, nil)
+	if frame.Schema().String() != "id: int64" {
 		t.Errorf("got %v", frame.Schema())
 	}
 }

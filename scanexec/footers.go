@@ -91,7 +91,8 @@ func (c *footerCache) admit(f *footer, tailBytes int64) {
 	}
 	f.bytes = bytesPerFooter + max(meta.FooterSize, tailBytes) + bytesPerLeaf*countLeaves(f.file.Schema().Fields)
 	c.held += f.bytes
-	for c.recent.MoveToFront(e); c.held > c.maxBytes && c.recent.Back() != e; {
+	c.recent.MoveToFront(e)
+	for c.held > c.maxBytes && c.recent.Back() != e {
 		c.remove(c.recent.Back())
 	}
 }

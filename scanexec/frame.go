@@ -129,7 +129,8 @@ func (f *Frame) Columns(names ...string) (*Frame, error) {
 	}
 	outputs := make([]output, len(selections))
 	for i, selection := range selections {
-		if outputs[i] = all[selection.Index]; selection.Parts != nil {
+		outputs[i] = all[selection.Index]
+		if selection.Parts != nil {
 			outputs[i].field, outputs[i].reshaped = selected(outputs[i].field, selection), true
 		}
 	}
@@ -173,7 +174,8 @@ func (f *Frame) Offset(n int64) (*Frame, error) {
 		return nil, fmt.Errorf("the offset %d is negative", n)
 	}
 	rest := *f
-	if rest.offset += min(n, math.MaxInt64-f.offset); f.limit != noLimit {
+	rest.offset += min(n, math.MaxInt64-f.offset)
+	if f.limit != noLimit {
 		rest.limit = max(0, f.limit-n)
 	}
 	return &rest, nil

@@ -103,7 +103,8 @@ func TestIgnoredFilesAreReported(t *testing.T) {
 		frame, err := scanexec.NewSession().Load(t.Context(), scanexec.LoadOptions{
 			FS: storage.FromFS(files), Options: options{"ignoreCorruptFiles": c.corrupt, "ignoreMissingFiles": c.missing},
 		}, "t")
-		if delete(files, "t/d"); err == nil {
+		delete(files, "t/d")
+		if err == nil {
 			_, err = collect(frame.Batches(t.Context()))
 		}
 		if c.fails != "" {
@@ -165,7 +166,8 @@ func TestFilesAreOpenedAsTheyAreReached(t *testing.T) {
 	for _, last = range frame.UnsafeRows(ctx) {
 		cancel()
 	}
-	if must(frame.Count(t.Context())); files.open != 0 || files.mostOpen != 1 || !errors.Is(last, context.Canceled) {
+	must(frame.Count(t.Context()))
+	if files.open != 0 || files.mostOpen != 1 || !errors.Is(last, context.Canceled) {
 		t.Errorf("%d files are open, %d were at once, and cancelling gave %v", files.open, files.mostOpen, last)
 	}
 }

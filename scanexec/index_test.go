@@ -59,7 +59,8 @@ func TestAnIndexDeletesRows(t *testing.T) {
 		t.Error(diff)
 	}
 	const condition = "k = 1 AND id < 105 OR id = 1"
-	if wantRows(t, where(table, condition), slices.Concat(want[:1], want[70:73])); *given != must(filter.Parse(condition)).String() {
+	wantRows(t, where(table, condition), slices.Concat(want[:1], want[70:73]))
+	if *given != must(filter.Parse(condition)).String() {
 		t.Errorf("the index was given the filter %s", *given)
 	}
 }

@@ -99,7 +99,8 @@ func (s *Session) load(ctx context.Context, opts LoadOptions, paths []string) (*
 
 	knows, knowsSchema := source.(ReadSupport)
 	told, takesSchema := source.(ReadSupportWithSchema)
-	if t.isV2 = knowsSchema || takesSchema; t.isV2 {
+	t.isV2 = knowsSchema || takesSchema
+	if t.isV2 {
 		request.addSettings(t.format)
 	}
 	switch {

@@ -157,7 +157,8 @@ func TestBadLoads(t *testing.T) {
 	wantError(t, s.Register("x", 5), "implements none")
 	wantError(t, s.Set("spark.sql.typo", "1"), "unknown setting")
 	wantError(t, s.Set("spark.sql.files.maxPartitionBytes", "-1"), "whole number")
-	if newSession(t, "SPARK.sql.codegen.maxFields=5"); s.Setting("spark.sql.codegen.maxFields") != "100" {
+	newSession(t, "SPARK.sql.codegen.maxFields=5")
+	if s.Setting("spark.sql.codegen.maxFields") != "100" {
 		t.Error("sessions share their settings")
 	}
 }

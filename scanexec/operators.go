@@ -94,7 +94,8 @@ func window[T any](input iter.Seq2[T, error], offset, limit int64, numRows func(
 			n := int64(numRows(item))
 			from := min(toSkip, n)
 			taken := min(left, n-from)
-			if toSkip, left = toSkip-from, left-taken; taken == 0 {
+			toSkip, left = toSkip-from, left-taken
+			if taken == 0 {
 				continue
 			}
 			if item, err = slice(item, int(from), int(from+taken)); err != nil || !emit(item) || left == 0 {

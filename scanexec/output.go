@@ -83,6 +83,7 @@ func (s *scope) find(path colpath.Path) (o output, err error) {
 
 // partOf returns the field path[depth] of a struct, in as many lists as the struct is.
 func (s *scope) partOf(f vector.Field, path colpath.Path, depth int) (vector.Field, error) {
+	//exhaustive:ignore a kind without fields fails in Find
 	switch f.Type.Kind {
 	case vector.KindMap:
 		return f, fmt.Errorf("cannot select %v, which passes through a map", path)
@@ -134,6 +135,7 @@ func (u *usage) at(path ...string) *usage {
 
 // add records the use of all the fields that t has.
 func (u *usage) add(t *vector.Type) {
+	//exhaustive:ignore any other kind is a leaf
 	switch t.Kind {
 	case vector.KindList, vector.KindMap:
 		u.add(&t.Fields[len(t.Fields)-1].Type)

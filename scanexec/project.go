@@ -71,7 +71,8 @@ func newShaper(finders colpath.Finders, from *vector.Type, path colpath.Path, to
 	}
 	sources, shapers := make([]int, len(to.Fields)), make([]shaper, len(to.Fields))
 	for i := range to.Fields {
-		if sources[i] = i; from.Kind == vector.KindStruct && from.Fields[i].Name != to.Fields[i].Name {
+		sources[i] = i
+		if from.Kind == vector.KindStruct && from.Fields[i].Name != to.Fields[i].Name {
 			sources[i] = position(to.Fields[i].Name)
 		}
 		shapers[i] = newShaper(finders, &from.Fields[sources[i]].Type, path, &to.Fields[i].Type)

@@ -119,7 +119,8 @@ func (s settings) threads() int {
 }
 
 func parseFlag(text string) (bool, error) {
-	if text = strings.ToLower(strings.TrimSpace(text)); text != "true" && text != "false" {
+	text = strings.ToLower(strings.TrimSpace(text))
+	if text != "true" && text != "false" {
 		return false, errors.New("want true or false")
 	}
 	return text == "true", nil

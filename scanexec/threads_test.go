@@ -35,7 +35,8 @@ func TestThreadsAcrossFiles(t *testing.T) {
 
 		files["t/010"].Data[4] ^= 0xff
 		rows, err := collect(frame.Batches(t.Context()))
-		if wantError(t, err, "t/010"); len(rows) != 30 {
+		wantError(t, err, "t/010")
+		if len(rows) != 30 {
 			t.Errorf("%d rows came before the error", len(rows))
 		}
 		wantError(t, frame.ForEach(t.Context(), func(*vector.Batch, scanexec.Origin) error { return nil }), "t/010")
@@ -51,7 +52,8 @@ func TestFewRowsOpenNoFileAhead(t *testing.T) {
 		s := newSession(t, "parqvec.threads=3", "spark.sql.files.minPartitionNum=1")
 		plan := must(must(load(t, s, files, scanexec.LoadOptions{}).Limit(1)).PlanBatches(t.Context()))
 		for _, err := range plan.Batches(t.Context()) {
-			if synctest.Wait(); err != nil { // gives any worker the time to read ahead
+			synctest.Wait() // gives any worker the time to read ahead
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -107,7 +107,8 @@ func toBatches(schema *vector.Schema, input rows) batches {
 			if err != nil {
 				return err
 			}
-			if size += len(row.Bytes()); batcher.Len() == rowsPerBatch || size >= bytesPerBatch {
+			size += len(row.Bytes())
+			if batcher.Len() == rowsPerBatch || size >= bytesPerBatch {
 				if !emit(batcher.Batch()) {
 					return nil
 				}

@@ -87,6 +87,7 @@ func (g guess) join(h guess) guess {
 }
 
 func (g guess) vectorType() vector.Type {
+	//exhaustive:ignore the other kinds that are guessed have no parameters
 	switch g.kind {
 	case 0:
 		return vector.Type{Kind: vector.KindString}

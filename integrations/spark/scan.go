@@ -50,7 +50,8 @@ func (w *Worker) transformed(ctx context.Context, input batches, toSpark *adapt.
 		var failure error
 		each := func(use func(*vector.Batch) bool) {
 			for batch, err := range input {
-				if failure = cmp.Or(failure, err); failure != nil || !use(batch) {
+				failure = cmp.Or(failure, err)
+				if failure != nil || !use(batch) {
 					return
 				}
 			}
@@ -60,7 +61,8 @@ func (w *Worker) transformed(ctx context.Context, input batches, toSpark *adapt.
 				failure = fmt.Errorf("the worker emits the columns %v, but its Output is %v", batch.Schema().Fields, w.Output.Fields)
 			}
 			if failure == nil && batch.NumRows() > 0 {
-				if batch, failure = toSpark.Adapt(batch); failure == nil && !yield(batch, nil) {
+				batch, failure = toSpark.Adapt(batch)
+				if failure == nil && !yield(batch, nil) {
 					failure = errStopped
 				}
 			}
@@ -108,7 +110,8 @@ func viewed(input batches, from, to *vector.Schema) batches {
 func swapVariants(fields []vector.Field, columns []*column.Data) []*column.Data {
 	swapped := make([]*column.Data, len(columns))
 	for i, d := range columns {
-		if swapped[i] = new(*d); fields[i].Type.Kind == vector.KindVariant {
+		swapped[i] = new(*d)
+		if fields[i].Type.Kind == vector.KindVariant {
 			swapped[i].Children = []*column.Data{d.Children[column.VariantValue], d.Children[column.VariantMetadata]}
 		} else {
 			swapped[i].Children = swapVariants(fields[i].Type.Fields, d.Children)

@@ -92,6 +92,7 @@ func (s sparkSchema) MarshalJSON() ([]byte, error) {
 }
 
 func typeJSON(t *vector.Type) any {
+	//exhaustive:ignore only nested kinds are objects
 	switch t.Kind {
 	case vector.KindList:
 		return object{"type": "array", "elementType": typeJSON(&t.Fields[0].Type), "containsNull": true}

@@ -70,7 +70,8 @@ func query(t *testing.T, w Worker, root string, pushed object, beforeScans func(
 	}
 	lines := json.NewDecoder(out)
 	check(t, lines.Decode(&head))
-	for beforeScans(); lines.More(); {
+	beforeScans()
+	for lines.More() {
 		var pieces json.RawMessage
 		check(t, lines.Decode(&pieces))
 		stream, err := ask(t, w, object{"do": "scan", "schema": head["schema"], "common": head["common"], "pieces": pieces})

@@ -44,8 +44,9 @@ func (n *node) supply(value any, holdsRowIndex bool) error {
 	n.origin, n.children = fromChildren, make([]node, len(t.Fields))
 	for i := range n.children {
 		child := &n.children[i]
+		child.field = &t.Fields[i]
 		var err error
-		switch child.field = &t.Fields[i]; {
+		switch {
 		case child.field.Name != rowIndexName:
 			err = child.supply(values[child.field.Name], false)
 		case child.field.Type.Kind == vector.KindInt64:

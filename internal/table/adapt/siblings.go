@@ -46,8 +46,11 @@ func (s *siblings) match(wanted *vector.Field, byFieldID bool, exactNames []stri
 	var matches []int
 	if byFieldID && wanted.HasID {
 		matches = s.withID(wanted.ID)
-	} else if matches = s.named(wanted.Name); len(matches) == 0 && !slices.Contains(exactNames, wanted.Name) {
-		matches = colpath.Closest(wanted.Name, s.fields, s.namedInAnyCase(wanted.Name))
+	} else {
+		matches = s.named(wanted.Name)
+		if len(matches) == 0 && !slices.Contains(exactNames, wanted.Name) {
+			matches = colpath.Closest(wanted.Name, s.fields, s.namedInAnyCase(wanted.Name))
+		}
 	}
 	switch len(matches) {
 	case 0:

@@ -63,7 +63,8 @@ func (t *Tree) fill(ctx context.Context, dirs []*directory) error {
 	dirs = slices.DeleteFunc(slices.Clone(dirs), func(d *directory) bool { return d.filled })
 	paths := make([]string, len(dirs))
 	for i, d := range dirs {
-		if paths[i] = d.path; d.depth > maxDepth {
+		paths[i] = d.path
+		if d.depth > maxDepth {
 			return errTooDeep(d.path)
 		}
 	}
@@ -103,7 +104,8 @@ func (t *Tree) list(ctx context.Context, dirs ...string) error {
 		return err
 	}
 	for i, dir := range dirs {
-		if t.listings[dir] = found[i]; found[i] == nil {
+		t.listings[dir] = found[i]
+		if found[i] == nil { // nil would mean that it is not listed
 			t.listings[dir] = []storage.Entry{}
 		}
 	}

@@ -85,7 +85,8 @@ func firstBraces(pattern string) []int {
 			marks = append(marks, i)
 		}
 		if c == '}' && depth > 0 {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return marks
 			}
 		}

@@ -114,6 +114,7 @@ func (f form) holds(p Pair) bool {
 }
 
 func (f form) vectorType() vector.Type {
+	//exhaustive:ignore the other kinds that are inferred have no parameters
 	switch f.kind {
 	case 0:
 		return vector.Type{Kind: vector.KindString}

@@ -39,7 +39,8 @@ func (t *Tree) findRoots(ctx context.Context, paths []string) error {
 		if err != nil {
 			return err
 		}
-		if roots = append(roots, found...); i == 0 {
+		roots = append(roots, found...)
+		if i == 0 {
 			shared = fixed
 		}
 		shared = commonPrefix(shared, fixed)
@@ -153,7 +154,8 @@ func (t *Tree) outermost(roots []root) []root {
 		uri, name := strings.TrimSuffix(t.fsys.URI(r.path), "/"), ""
 		for !isHidden(name) && strings.Contains(uri, "/") { // a listing would not pass a hidden name
 			var parent string
-			if parent, name = path.Split(uri); dirs[parent] && !isHidden(name) {
+			parent, name = path.Split(uri)
+			if dirs[parent] && !isHidden(name) {
 				return true
 			}
 			uri = strings.TrimSuffix(parent, "/")
