@@ -71,6 +71,7 @@ func (t *Tree) fill(ctx context.Context, dirs []*directory) error {
 	if err := t.list(ctx, paths...); err != nil {
 		return err
 	}
+	var links []root
 	for _, d := range dirs {
 		if err := t.refuseTable(ctx, d.path); err != nil {
 			return err
@@ -78,7 +79,13 @@ func (t *Tree) fill(ctx context.Context, dirs []*directory) error {
 		d.contents = contents{}
 		for _, entry := range t.listings[d.path] {
 			t.add(d, entry)
+			if entry.IsLink && !isHidden(entry.Name) {
+				links = append(links, root{path: join(d.path, entry.Name), entry: entry})
+			}
 		}
+	}
+	if err := t.refuseTablesAbove(ctx, links); err != nil {
+		return err
 	}
 	if err := t.dropOtherFormats(ctx, dirs); err != nil {
 		return err

@@ -46,7 +46,7 @@ func (t *Tree) findRoots(ctx context.Context, paths []string) error {
 		shared = commonPrefix(shared, fixed)
 	}
 	isOneFile := len(roots) == 1 && roots[0].isTyped && !roots[0].entry.IsDir
-	if !isOneFile && !t.opts.IgnoreTableLogs {
+	if !isOneFile {
 		if err := t.refuseTablesAbove(ctx, roots); err != nil {
 			return err
 		}

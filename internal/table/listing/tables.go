@@ -63,8 +63,12 @@ func (t *Tree) refuseTable(ctx context.Context, dir string) error {
 	return nil
 }
 
-// refuseTablesAbove fails if a root lies within a table. A directory that we may not look into is taken for none.
+// refuseTablesAbove fails if one of the paths lies within a table, as it is spelt or once its links
+// are resolved. A directory that we may not look into is taken for no table.
 func (t *Tree) refuseTablesAbove(ctx context.Context, roots []root) error {
+	if t.opts.IgnoreTableLogs {
+		return nil
+	}
 	var unlisted []string
 	for _, dir := range t.ancestors(roots) {
 		if t.listings[dir] == nil {
@@ -101,12 +105,21 @@ func (t *Tree) ancestors(roots []root) (dirs []string) {
 			dirs = append(dirs, dir)
 		}
 	}
+	resolved := map[string]bool{}
 	for _, r := range roots {
 		climb(parentOf(r.path))
-		if r.entry.IsDir { // a link may lead into a table
-			if target, ok := t.realPath(r.path); ok {
-				climb(parentOf(target))
-			}
+		name := r.path
+		if !r.entry.IsDir && !r.entry.IsLink {
+			name = r.folder() // one look serves all its files
+		}
+		if resolved[name] {
+			continue
+		}
+		resolved[name] = true
+		if target, ok := t.realPath(name); ok && name == r.path {
+			climb(parentOf(target))
+		} else if ok {
+			climb(target)
 		}
 	}
 	return dirs
