@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -75,6 +76,31 @@ func TestTextRewrittenInMidScan(t *testing.T) {
 		writeFile(t, "t/a", []byte(strings.Repeat("new\n", 100_000)))
 	}
 	t.Error("the scan ended without an error")
+}
+
+// cp -p keeps the inode, and may give the file its old size and time.
+func TestCachedFooterOfAFileRewrittenWithItsOldTime(t *testing.T) {
+	if runtime.GOOS != "linux" && runtime.GOOS != "darwin" {
+		t.Skip("this system has no ctime")
+	}
+	t.Chdir(t.TempDir())
+	then := time.Date(2024, 3, 1, 12, 0, 0, 0, time.UTC)
+	rewrite := func(id int64) {
+		writeFile(t, "t/a", parquet(idSchema, ids(id)...).Data)
+		if err := os.Chtimes("t/a", then, then); err != nil {
+			t.Fatal(err)
+		}
+	}
+	rewrite(1)
+	frame := must(newSession(t).Load(t.Context(), scanexec.LoadOptions{}, "t"))
+	if err := os.Chmod("t/a", 0o640); err != nil {
+		t.Fatal(err)
+	}
+	wantRows(t, frame, ids(1))
+	rewrite(2)
+	if n, err := where(frame, "id = 2").Count(t.Context()); !errors.Is(err, reader.ErrChanged) {
+		t.Errorf("counted %d rows, with the error %v", n, err)
+	}
 }
 
 func TestSplitCarriesALocalVersion(t *testing.T) {

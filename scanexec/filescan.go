@@ -85,7 +85,7 @@ func (s *fileScan) chooseColumns(q Query) {
 	s.template.Schema = &vector.Schema{Fields: slices.Concat(s.data, table.Partitions, hidden)}
 	switch {
 	case table.Unchecked:
-		s.template.inference = &inference{Columns: namesakes(table.Schema, s.template.Schema), AllColumns: q.selectsAll}
+		s.template.inference = &inference{Columns: commonColumns(table.Schema, s.template.Schema), AllColumns: q.selectsAll}
 	case table.Inferred:
 		s.template.inference = new(inference)
 	}

@@ -24,24 +24,29 @@ type inference struct {
 	AllColumns bool
 }
 
-// A misfit is the error for a file that is sound, but cannot be read as its table's schema.
-type misfit struct{ error }
+// A schemaMismatch is the error for a file that is sound, but cannot be read as its table's schema.
+type schemaMismatch struct{ error }
 
-func (m misfit) Unwrap() error { return m.error }
+func (m schemaMismatch) Unwrap() error { return m.error }
 
-// checkFit fails if the file has a field or a digit that the inferred schema would drop, or contradicts its path.
-func (s *Split) checkFit(ctx context.Context, f *reader.File, piece *Piece, rowGroups []int) error {
-	if s.inference == nil {
+// checkFit fails if a file has a field or a digit that the inferred schema would drop.
+func (s *Split) checkFit(stored *vector.Schema, piece *Piece) error {
+	if s.inference == nil || s.inference.Columns == nil {
 		return nil
 	}
-	if table := s.inference.Columns; table != nil {
-		stored := f.Schema()
-		if !s.inference.AllColumns {
-			stored = namesakes(stored, table)
-		}
-		if err := adapt.CheckFit(table, stored, s.Options.ByFieldID); err != nil {
-			return misfit{dataset.Unforeseen(piece.Path, err)}
-		}
+	if !s.inference.AllColumns {
+		stored = commonColumns(stored, s.inference.Columns)
+	}
+	if err := adapt.CheckFit(s.inference.Columns, stored, s.Options.ByFieldID); err != nil {
+		return schemaMismatch{dataset.Unforeseen(piece.Path, err)}
+	}
+	return nil
+}
+
+// checkStoredKeys fails if a file stores other partition values than its path has, unless the schema was given.
+func (s *Split) checkStoredKeys(ctx context.Context, f *reader.File, piece *Piece, rowGroups []int) error {
+	if s.inference == nil {
+		return nil
 	}
 	for i, name := range s.PartitionColumns {
 		at := listing.FieldNamed(f.Schema().Fields, name)
@@ -55,8 +60,8 @@ func (s *Split) checkFit(ctx context.Context, f *reader.File, piece *Piece, rowG
 	return nil
 }
 
-// namesakes returns the columns of a file that the table has too.
-func namesakes(file, table *vector.Schema) *vector.Schema {
+// commonColumns returns the columns of a file that the table has too.
+func commonColumns(file, table *vector.Schema) *vector.Schema {
 	names := make(map[string]bool, len(table.Fields))
 	for i := range table.Fields {
 		names[colpath.Fold(table.Fields[i].Name)] = true
@@ -82,7 +87,7 @@ func checkStoredKey(ctx context.Context, f *reader.File, field *vector.Field, pi
 		if err != nil {
 			return err
 		}
-		return misfit{fmt.Errorf("%s: the column %q holds the value %q, not that of the path: set the option "+
+		return schemaMismatch{fmt.Errorf("%s: the column %q holds the value %q, not that of the path: set the option "+
 			"recursiveFileLookup=true to take the stored values, or give a schema to take those of the path",
 			piece.Path, field.Name, fmt.Sprint(batch.Column(0).Value(0)))}
 	}

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -144,6 +146,8 @@ func TestAFileOutsideTheSampleMustFit(t *testing.T) {
 	sampled := load(t, s, files, ignoring)
 	wantError(t, failure(collect(sampled.Batches(t.Context()))), "t/0001", "column late", "mergeSchema")
 	wantError(t, failure(viaSplits(t, sampled, files)), "t/0001", "column late")
+	wantError(t, failure(sampled.Select("late")), `"late" does not exist`, "mergeSchema")
+	wantError(t, failure(sampled.Where(filter.Eq("late", "x"))), `"late" does not exist`, "mergeSchema")
 	if rows := must(collect(must(sampled.Select("id")).Batches(t.Context()))); len(rows) != numFiles {
 		t.Errorf("a query that loses nothing gave %d rows", len(rows))
 	}
@@ -152,6 +156,49 @@ func TestAFileOutsideTheSampleMustFit(t *testing.T) {
 	files["t/0001"] = parquet(idSchema, ids(1<<40)...)
 	wantError(t, failure(where(load(t, s, files, ignoring), "id > 1").Count(t.Context())), "t/0001", "column id", "mergeSchema")
 	wantRows(t, where(load(t, s, files, all), "id > 1"), [][]any{{int64(1 << 40), nil}})
+}
+
+func TestAnEmptyFileIsDamaged(t *testing.T) {
+	for _, name := range []string{"t/b.parquet", "t/b"} {
+		files := fstest.MapFS{"t/a.parquet": parquet(idSchema, ids(1)...), name: {}, "t/k_$folder$": {}, "t/notes.txt": {}}
+		s := scanexec.NewSession()
+		wantError(t, failure(s.Load(t.Context(), scanexec.LoadOptions{FS: storage.FromFS(files)}, "t")), name+":", "it is empty")
+		wantError(t, failure(load(t, s, files, scanexec.LoadOptions{Schema: idSchema}).Count(t.Context())), name+":", "it is empty")
+		wantRows(t, load(t, s, files, scanexec.LoadOptions{Options: options{"ignoreCorruptFiles": "true"}}), ids(1))
+		delete(files, name)
+		wantRows(t, load(t, s, files, scanexec.LoadOptions{}), ids(1))
+	}
+}
+
+func TestAColumnWithoutValuesJoinsAnyType(t *testing.T) {
+	float64Type := vector.Type{Kind: vector.KindFloat64}
+	table := schemaOf(field("id", int64Type), field("name", stringType))
+	nulls := [][]any{{int64(1), nil}, {int64(2), nil}, {int64(3), nil}}
+	madeUp := schemaOf(field("id", int64Type), field("name", int32Type))
+	files := fstest.MapFS{
+		"t/a": parquet(schemaOf(field("id", float64Type), field("name", float64Type))), // an empty frame of pandas
+		"t/b": parquet(madeUp, nulls...),                                               // DuckDB's NULL AS name
+		"t/c": {Data: testfile.Write(madeUp, nulls, testfile.Options{})},               // without statistics
+		"t/d": parquet(table, []any{int64(4), "x"}),
+	}
+	for _, opts := range []scanexec.LoadOptions{{}, {Schema: table}} {
+		frame := load(t, scanexec.NewSession(), files, opts)
+		wantRows(t, frame, slices.Concat(nulls, nulls, [][]any{{int64(4), "x"}}))
+		wantRows(t, where(frame, "name IS NULL AND id = 2"), [][]any{nulls[1], nulls[1]})
+	}
+	files["t/b"] = parquet(madeUp, append(nulls, []any{int64(9), int32(9)})...) // in its second row group
+	wantError(t, failure(scanexec.NewSession().Load(t.Context(), scanexec.LoadOptions{FS: storage.FromFS(files)}, "t")), "int32 in t/b", "string in t/d")
+}
+
+func TestWholeFloatsReadAsIntegers(t *testing.T) {
+	floats := schemaOf(field("id", vector.Type{Kind: vector.KindFloat64}))
+	files := fstest.MapFS{"t/a": parquet(idSchema, ids(1<<53+1)...), "t/b": parquet(floats, []any{-1.0}, []any{nil}, []any{-0x1p63})}
+	asIntegers := scanexec.LoadOptions{Schema: idSchema}
+	wantRows(t, load(t, scanexec.NewSession(), files, asIntegers), [][]any{{int64(1<<53 + 1)}, {int64(-1)}, {nil}, {int64(math.MinInt64)}})
+	for _, value := range []float64{0.5, 0x1p63, math.NaN(), math.Inf(-1)} {
+		files["t/b"] = parquet(floats, []any{value})
+		wantError(t, failure(collect(load(t, scanexec.NewSession(), files, asIntegers).Batches(t.Context()))), "t/b", "does not fit int64")
+	}
 }
 
 func TestATableIsListedForEachQuery(t *testing.T) {
@@ -178,7 +225,7 @@ func TestATableIsListedForEachQuery(t *testing.T) {
 
 	for path, want := range map[string]string{"t/k=007/x": `"007"`, "t/k=3/j=1/x": `the key "j"`, "t/k=3/x": "column added"} {
 		files[path] = parquet(schemaOf(field("added", int64Type)), ids(9)...)
-		wantError(t, failure(collect(must(s.Table("t")).Batches(t.Context()))), path, want, "load the table again")
+		wantError(t, failure(collect(must(s.Table("t")).Batches(t.Context()))), path, want, "create the table again")
 		delete(files, path)
 	}
 }

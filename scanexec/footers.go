@@ -8,6 +8,7 @@ import (
 	"sort"
 	"sync"
 
+	"github.com/parqvec/parqvec/internal/file/fetch"
 	"github.com/parqvec/parqvec/reader"
 )
 
@@ -37,9 +38,10 @@ type footer struct {
 	// file is still the same, and the answer of a key service may change.
 	run int64
 
-	mu      sync.Mutex   // is held while the footer is read, so that it is read once
-	file    *reader.File // closed; nil until it is read
-	middles []middle     // ascending; nil until a piece needs them
+	mu          sync.Mutex        // is held while the footer is read, so that it is read once
+	file        *reader.File      // closed; nil until it is read
+	fingerprint fetch.Fingerprint // of a local file
+	middles     []middle          // ascending; nil until a piece needs them
 }
 
 func newFooterCache(maxBytes int64) *footerCache {
@@ -97,7 +99,7 @@ func (c *footerCache) admit(f *footer, tailBytes int64) {
 	}
 }
 
-// forget drops a footer that could not be read.
+// forget drops a footer that could not be read, or is stale.
 func (c *footerCache) forget(f *footer) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -1,6 +1,7 @@
 package scanexec
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -86,6 +87,14 @@ func (f *Frame) nameable() []output {
 	return all
 }
 
+// explainMissing names the way out for an unknown column, if files whose footers were not read may have it.
+func (f *Frame) explainMissing(err error) error {
+	if r, ok := f.table.Relation.(*parquetRelation); ok && r.index.Table().Unchecked && errors.Is(err, colpath.ErrNotFound) {
+		return dataset.WithSampleHint(err)
+	}
+	return err
+}
+
 // Schema returns the frame's columns.
 func (f *Frame) Schema() *vector.Schema { return f.schema }
 
@@ -110,7 +119,7 @@ func (f *Frame) Select(names ...string) (*Frame, error) {
 		}
 		o, isPart, err := scope.resolve(name)
 		if err != nil {
-			return nil, err
+			return nil, f.explainMissing(err)
 		}
 		if isPart {
 			o.id = f.session.newColumnID()
@@ -125,7 +134,7 @@ func (f *Frame) Columns(names ...string) (*Frame, error) {
 	all := f.nameable()
 	selections, err := colpath.Select(schemaOf(all), names)
 	if err != nil {
-		return nil, err
+		return nil, f.explainMissing(err)
 	}
 	outputs := make([]output, len(selections))
 	for i, selection := range selections {
@@ -141,7 +150,7 @@ func (f *Frame) Columns(names ...string) (*Frame, error) {
 func (f *Frame) Where(where *filter.Predicate) (*Frame, error) {
 	all := f.nameable()
 	if _, err := eval.Bind(f.coerced(where, all), schemaOf(all)); err != nil {
-		return nil, err
+		return nil, f.explainMissing(err)
 	}
 	scope, sinks := newScope(all), f.offset == 0 && f.limit == noLimit
 	renamed := rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {

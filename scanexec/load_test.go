@@ -131,7 +131,7 @@ func TestSettingsOverrideTheOptionsOfV2Sources(t *testing.T) {
 
 func TestBadLoads(t *testing.T) {
 	files := shops()
-	files["u/a.parquet"], files["u/b.parquet"] = parquet(idSchema), parquet(schemaOf(field("id", stringType)))
+	files["u/a.parquet"], files["u/b.parquet"] = parquet(idSchema, ids(1)...), parquet(schemaOf(field("id", stringType)), []any{"a"})
 	files["empty/_SUCCESS"], files["twice/a"] = &fstest.MapFile{}, parquet(schemaOf(field("x", int32Type), field("x", int32Type)))
 	s := scanexec.NewSession()
 	for _, c := range []struct {

@@ -59,6 +59,7 @@ func (o *opener) open(ctx context.Context, id fileID) (f openFile, err error) {
 		f.unverified, err = checkCached(ctx, source, f.footer)
 	}
 	if err != nil {
+		o.footers.forget(f.footer)
 		closeSource(source)
 	}
 	return f, err
@@ -74,10 +75,12 @@ func (o *opener) readFooter(ctx context.Context, source reader.Source, into *foo
 	}
 	f, err := reader.OpenSource(ctx, source, opts)
 	if err != nil {
-		o.footers.forget(into)
 		return nil, err
 	}
 	into.file = f.WithSource(nil)
+	if local, ok := source.(fetch.LocalFile); ok {
+		into.fingerprint = local.Fingerprint()
+	}
 	o.footers.admit(into, fetch.FirstReadSize(source, into.id.size))
 	return f, nil
 }
@@ -86,7 +89,7 @@ func (o *opener) readFooter(ctx context.Context, source reader.Source, into *foo
 // a remote file unverified, since any read of it checks its version at no cost.
 func checkCached(ctx context.Context, source reader.Source, f *footer) (unverified bool, err error) {
 	if local, ok := source.(fetch.LocalFile); ok && f.id.version != "" {
-		err = local.CheckVersion()
+		err = local.CheckVersion(f.fingerprint)
 	} else if f.id.version != "" {
 		return true, nil
 	} else {
@@ -125,7 +128,7 @@ func (o *opener) excuse(ctx context.Context, err error, path string) error {
 		return err
 	case errors.Is(err, fs.ErrNotExist):
 		ignore, what = o.options.IgnoreMissing, "ignored a missing file: "
-	case errors.Is(err, errs.ErrTransfer), errors.Is(err, reader.ErrChanged), errors.As(err, new(misfit)):
+	case errors.Is(err, errs.ErrTransfer), errors.Is(err, reader.ErrChanged), errors.As(err, new(schemaMismatch)):
 		return err
 	}
 	if !ignore {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/parqvec/parqvec/internal/table/adapt"
+	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
@@ -23,13 +24,15 @@ func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threa
 			return err
 		}
 	}
-	if err := r.checkFit(ctx, f.File, piece, rowGroups); err != nil {
-		return err
-	}
-	plan, options, err := r.planPiece(f.File, piece)
+	plan, err := r.planFile(ctx, f.File, piece)
 	if err != nil {
 		return err
 	}
+	if err := r.checkStoredKeys(ctx, f.File, piece, rowGroups); err != nil {
+		return err
+	}
+	options := plan.Options()
+	options.BatchSize, options.SkipChecksums = r.Options.BatchSize, r.Options.SkipChecksums
 	options.Threads, options.RowGroups, options.RowRanges = threads, rowGroups, allBut(piece.Deleted)
 	scanner, err := f.Scan(ctx, options)
 	if err != nil {
@@ -64,7 +67,7 @@ func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threa
 			adapter = plan.NewAdapter()
 		}
 		if batch, err = adapter.Adapt(batch); err != nil {
-			return misfit{fmt.Errorf("%s: %w", piece.Path, err)}
+			return schemaMismatch{fmt.Errorf("%s: %w", piece.Path, err)}
 		}
 		if batch.NumRows() > 0 && !emit(batch) {
 			return nil
@@ -86,18 +89,27 @@ func allBut(deleted []reader.RowRange) []reader.RowRange {
 	return append(kept, reader.RowRange{Start: start, End: math.MaxInt64})
 }
 
-func (r *splitRun) planPiece(f *reader.File, piece *Piece) (*adapt.Plan, reader.Options, error) {
+// planFile matches a file with the split's schema. A column that holds no value may have any type.
+func (r *splitRun) planFile(ctx context.Context, f *reader.File, piece *Piece) (*adapt.Plan, error) {
+	if plan, err := r.planSchema(f.Schema(), piece); err == nil {
+		return plan, nil
+	}
+	return r.planSchema(dataset.UntypeAllNull(ctx, f), piece)
+}
+
+func (r *splitRun) planSchema(stored *vector.Schema, piece *Piece) (*adapt.Plan, error) {
+	if err := r.checkFit(stored, piece); err != nil {
+		return nil, err
+	}
 	supplied, err := r.suppliedValues(piece, r.files.fs)
 	var plan *adapt.Plan
 	if err == nil {
-		plan, err = r.planner.Plan(f.Schema(), supplied)
+		plan, err = r.planner.Plan(stored, supplied)
 	}
 	if err != nil {
-		return nil, reader.Options{}, misfit{fmt.Errorf("%s: %w", piece.Path, err)}
+		return nil, schemaMismatch{fmt.Errorf("%s: %w", piece.Path, err)}
 	}
-	options := plan.Options()
-	options.BatchSize, options.SkipChecksums = r.Options.BatchSize, r.Options.SkipChecksums
-	return plan, options, nil
+	return plan, nil
 }
 
 // suppliedValues returns the columns that are the same for all rows of a piece.

@@ -58,7 +58,8 @@ func pack(files []dataset.File, maxBytes, openCost, parallelism int64) (splits [
 	size := max(1, min(maxBytes, max(openCost, (totalSize(files)+openCost*int64(len(files)))/parallelism)))
 	var used int64
 	for _, file := range files {
-		for start := int64(0); start < file.Size; {
+		// An empty file gets a piece too, so that its scan fails.
+		for start := int64(0); start < max(file.Size, 1); start += size {
 			length := min(size, file.Size-start)
 			if len(splits) == 0 || used+length > size {
 				splits, used = append(splits, nil), 0
@@ -68,7 +69,7 @@ func pack(files []dataset.File, maxBytes, openCost, parallelism int64) (splits [
 				Path: file.Path, Start: start, End: start + length, FileSize: file.Size, ModTime: file.ModTime, FileVersion: file.Version,
 				PartitionValues: file.Partition.Texts, MissingKeys: file.Partition.Missing, Deleted: file.Deleted,
 			})
-			used, start = used+length+openCost, start+length
+			used += length + openCost
 		}
 	}
 	return splits

@@ -190,9 +190,12 @@ class Answers(unittest.TestCase):
                 spark.sql(f"SELECT {columns} FROM range(0, 2, 1, 1)").write.parquet(
                     path(f"{name}/{folder}"), mode="append"
                 )
-        for name in "drift/*", "drift/a", "codes", "codes/zip=*/*", "overlap":
+        for name in "drift/*", "drift/a", "codes", "codes/zip=*/*/*", "overlap":
             with self.subTest(name):
                 self.same(name)
+        for read in load, lambda name: spark.read.parquet(path(name)):
+            with self.assertRaisesRegex(Exception, "(?i)conflicting directory structures"):
+                read("codes/zip=*/*")
         self.same("flat", lambda f: f.where("f >= 0.7 AND f <= 20.1").select("id"))
 
     def test_types_of_other_writers(self):

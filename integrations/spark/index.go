@@ -97,6 +97,7 @@ func listAll(ctx context.Context, r dataset.Request) (*allFiles, error) {
 		if err != nil {
 			return nil, err
 		}
+		files = slices.DeleteFunc(files, func(file listing.File) bool { return file.Size == 0 })
 		summaries, err := tree.Summaries(ctx)
 		if err != nil {
 			return nil, err

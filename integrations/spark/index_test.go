@@ -23,6 +23,7 @@ func TestSparksRulesForFolders(t *testing.T) {
 	}{
 		{tree: "a b sub/a", want: "a: int64 [[0] [<nil>]]"},
 		{tree: "a b", options: options{"mergeSchema": "true"}, want: "a: int64, b: int64 [[0 <nil>] [<nil> 1]]"},
+		{tree: "a empty", options: options{"mergeSchema": "true"}, want: "a: int64 [[0]]"},
 		{tree: "a _common_metadata", want: "_common_metadata: int64 [[<nil>]]"},
 		{tree: "a k=1/a", options: options{"recursiveFileLookup": "true"}, want: "a: int64 [[0] [1]]"},
 		{tree: "a k=007/a k=+5/x/a", want: "a: int64, k: int32 [[2 5] [1 7]]"},
@@ -41,6 +42,9 @@ func TestSparksRulesForFolders(t *testing.T) {
 		for i, name := range strings.Fields(c.tree) {
 			column := schemaOf(name[strings.LastIndex(name, "/")+1:], vector.KindInt64)
 			files["t/"+name] = &fstest.MapFile{Data: testfile.Write(column, [][]any{{int64(i)}}, testfile.Options{})}
+		}
+		if files["t/empty"] != nil {
+			files["t/empty"].Data = nil
 		}
 		session := scanexec.NewSession()
 		check(t, session.Register("parquet", sparkFormat(new(Worker).columnsOf)))

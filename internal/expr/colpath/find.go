@@ -1,6 +1,7 @@
 package colpath
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -79,17 +80,20 @@ func (f *Finder) ignoringCase(name string) (matches []int) {
 	return f.byFolded[Fold(name)]
 }
 
+// ErrNotFound matches the error for a path that names no field.
+var ErrNotFound = errors.New("does not exist")
+
 func (f *Finder) notFound(path Path, depth int) error {
 	dotted := path[depth:].plain()
 	if len(f.ignoringCase(dotted)) > 0 {
-		return fmt.Errorf("column %q does not exist: a name with a dot needs backquotes, as in %v",
-			path.plain(), append(slices.Clone(path[:depth]), dotted))
+		return fmt.Errorf("column %q %w: a name with a dot needs backquotes, as in %v",
+			path.plain(), ErrNotFound, append(slices.Clone(path[:depth]), dotted))
 	}
 	hint := Suggestion(path[depth], f.Fields)
 	if depth > 0 {
-		return fmt.Errorf("column %q does not exist: %q has no field %q%s", path.plain(), path[:depth].plain(), path[depth], hint)
+		return fmt.Errorf("column %q %w: %q has no field %q%s", path.plain(), ErrNotFound, path[:depth].plain(), path[depth], hint)
 	}
-	return fmt.Errorf("column %q does not exist%s", path.plain(), hint)
+	return fmt.Errorf("column %q %w%s", path.plain(), ErrNotFound, hint)
 }
 
 func (p Path) plain() string { return strings.Join(p, ".") }

@@ -38,9 +38,28 @@ func OpenLocalVersion(path, version string) (LocalFile, error) {
 	return LocalFile{source, file, version != ""}, nil
 }
 
-// CheckVersion fails if the file did not have the version that it was opened for.
-func (f LocalFile) CheckVersion() error {
-	if watched, ok := f.R.(*watchedFile); ok && watched.changed.Load() {
+// A Fingerprint tells a file from a rewrite of the same size whose modification time was set back, as cp -p does.
+type Fingerprint struct {
+	statusChanged int64
+	tail          *checksum
+}
+
+// Fingerprint returns that of a file whose footer has been read.
+func (f LocalFile) Fingerprint() Fingerprint {
+	if w, ok := f.R.(*watchedFile); ok {
+		return Fingerprint{w.statusChanged.Load(), w.tail.Load()}
+	}
+	return Fingerprint{}
+}
+
+// CheckVersion fails unless the file has the version that it was opened for, and the footer that it had before.
+func (f LocalFile) CheckVersion(before Fingerprint) error {
+	w, ok := f.R.(*watchedFile)
+	if !ok {
+		return nil
+	}
+	w.tail.Store(before.tail)
+	if w.changed.Load() || w.statusChanged.Load() != before.statusChanged && !w.hasSameTail() {
 		return errChanged
 	}
 	return nil

@@ -73,6 +73,7 @@ func Watch(file StatReaderAt, version string) (ReaderAt, error) {
 	// version will be compared later.
 	if _, isOnDisk := file.(osFile); isOnDisk && (w.size > firstRead || version != "") {
 		awaitTick(info.ModTime())
+		awaitTick(time.Unix(0, now.statusChanged))
 	}
 	return ReaderAt{R: w, Size: w.size}, nil
 }
@@ -96,10 +97,9 @@ func WatchIfFile(r io.ReaderAt, size int64) ReaderAt {
 	return ReaderAt{R: r, Size: size}
 }
 
-// awaitTick waits until a new write would give the file a different modification time. It sleeps only for
-// a file that was written a moment ago.
-func awaitTick(modified time.Time) {
-	if age := time.Since(modified); age >= 0 && age < clockTick {
+// awaitTick waits until a write would move one of a file's times. Only a file that was written a moment ago waits.
+func awaitTick(written time.Time) {
+	if age := time.Since(written); age >= 0 && age < clockTick {
 		time.Sleep(clockTick - age)
 	}
 }

@@ -41,6 +41,9 @@ func conversionOf(from, to *vector.Type) (conversion, bool) {
 		return exactly(spansOf(from.Size)), true
 	case isFloat(to):
 		return floatConversion(from, to)
+	case from.Kind == vector.KindFloat64 && isInteger(to): // pandas stores integers with nulls so
+		c, ok := exactConversion(&vector.Type{Kind: vector.KindInt64}, to)
+		return changing(slices.Concat([]step{wholeFloat}, c.steps)...), ok
 	case isExact(from) && isExact(to):
 		return exactConversion(from, to)
 	default:

@@ -38,7 +38,7 @@ func (m *matcher) read(n *node, fields []vector.Field, i int, path colpath.Path)
 	if !isNested(from) || from.Kind != to.Kind {
 		var ok bool
 		if n.conversion, ok = conversionOf(from, to); !ok {
-			return fmt.Errorf("the file's %v cannot be read as %v", *from, *to)
+			return fmt.Errorf("the file's %v cannot be read as %v; give a schema with the file's type, or without this column", *from, *to)
 		}
 		m.paths = append(m.paths, path.String())
 		return nil

@@ -71,6 +71,17 @@ func exactFloat[From int64 | uint64]() step {
 	})
 }
 
+// wholeFloat refuses a float that no int64 equals.
+var wholeFloat = typed(func(dst []int64, src []float64) int {
+	for i, value := range src[:len(dst)] {
+		if value != math.Trunc(value) || value < math.MinInt64 || value >= -math.MinInt64 {
+			return i
+		}
+		dst[i] = int64(value)
+	}
+	return allFit
+})
+
 func narrow[From int64 | uint64, To narrowInteger | int64]() step {
 	return typed(func(dst []To, src []From) int {
 		for i, value := range src[:len(dst)] {

@@ -10,7 +10,6 @@ import (
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/internal/table/listing"
-	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -19,8 +18,13 @@ const sampleFiles = 1000
 
 // Unforeseen adds the way out to the error for a file that does not fit a schema which was inferred without it.
 func Unforeseen(path string, err error) error {
-	return fmt.Errorf("%s: %w. The schema comes from a sample of %d files, or from before this file was written: "+
-		"load the table again, with the option mergeSchema=true (--merge-schema) or with a schema", path, err, sampleFiles)
+	return fmt.Errorf("%s: %w", path, WithSampleHint(err))
+}
+
+// WithSampleHint adds to an error that the table's schema may lack what some file has.
+func WithSampleHint(err error) error {
+	return fmt.Errorf("%w. The schema comes from a sample of %d files, or from before a file was written: "+
+		"load or create the table again, with the option mergeSchema=true (--merge-schema) or with a schema", err, sampleFiles)
 }
 
 // folders is the index of a table that is nothing but files in directories.
@@ -53,7 +57,7 @@ func OpenFolders(ctx context.Context, r Request) (Index, error) {
 		files, err = tree.Summaries(ctx)
 	}
 	if stored == nil && err == nil {
-		stored, err = r.InferSchema(ctx, files, (*reader.File).Schema)
+		stored, err = r.inferTolerantly(ctx, files)
 	}
 	if err != nil {
 		return nil, err
@@ -138,5 +142,9 @@ func WithPartitionValues(found []listing.File, partitioning *listing.Partitionin
 
 // withWayOut completes the error for partition values that cannot be used.
 func withWayOut(err error) error {
-	return fmt.Errorf("%w; give a schema with another type for it, or set the option recursiveFileLookup=true to take no column from paths", err)
+	const noPartitions = "set the option recursiveFileLookup=true to take no column from paths"
+	if errors.Is(err, listing.ErrRepeatedKey) {
+		return fmt.Errorf("%w; %s", err, noPartitions)
+	}
+	return fmt.Errorf("%w; give a schema with another type for it, or %s", err, noPartitions)
 }

@@ -17,7 +17,16 @@ import (
 // footersAtOnce bounds the schemas that wait to be merged, each of which may be very wide.
 const footersAtOnce = 256
 
-// InferSchema reads the footers side by side, and returns the union of what schemaOf finds in each.
+// inferTolerantly returns the union of the files' schemas. If they conflict, the types of columns without values do not count.
+func (r *Request) inferTolerantly(ctx context.Context, files []listing.File) (*vector.Schema, error) {
+	schema, err := r.InferSchema(ctx, files, (*reader.File).Schema)
+	if errors.Is(err, errFilesDiffer) {
+		return r.InferSchema(ctx, files, func(f *reader.File) *vector.Schema { return UntypeAllNull(ctx, f) })
+	}
+	return schema, err
+}
+
+// InferSchema reads the footers in parallel, and returns the union of what schemaOf finds in each.
 func (r *Request) InferSchema(ctx context.Context, files []listing.File, schemaOf func(*reader.File) *vector.Schema) (*vector.Schema, error) {
 	union, isEmpty := adapt.Union{ByFieldID: r.ByFieldID}, true
 	for some := range slices.Chunk(files, footersAtOnce) {
@@ -38,7 +47,7 @@ func (r *Request) InferSchema(ctx context.Context, files []listing.File, schemaO
 				continue
 			}
 			if err := union.Add(some[i].Path, schema); err != nil {
-				return nil, fmt.Errorf("the files differ: %w; give a schema (--schema) that reads it as one type, or leaves it out", err)
+				return nil, fmt.Errorf("%w: %w; give a schema (--schema) that reads it as one type, or leaves it out", errFilesDiffer, err)
 			}
 			isEmpty = false
 		}
@@ -51,3 +60,5 @@ func (r *Request) InferSchema(ctx context.Context, files []listing.File, schemaO
 
 // ErrNoSchema matches the error for files of which none can be read.
 var ErrNoSchema = errors.New("cannot infer a schema")
+
+var errFilesDiffer = errors.New("the files differ")

@@ -51,12 +51,17 @@ func (t *Tree) add(d *directory, entry storage.Entry) {
 	}
 }
 
+// addFile keeps an empty file only where Parquet is expected: a writer that crashed leaves one, and that must be an error.
 func (t *Tree) addFile(d *directory, entry storage.Entry) {
-	if entry.Size > 0 {
+	if entry.Size > 0 || t.opts.OnlyParquet && !t.isFolderMarker(d, entry.Name) {
 		d.files = append(d.files, d.file(entry))
-	} else if t.opts.OnlyParquet {
-		t.report(join(d.path, entry.Name), "the file is empty")
 	}
+}
+
+// isFolderMarker reports whether an empty object stands for a directory, as Hadoop and Azure write them.
+func (t *Tree) isFolderMarker(d *directory, name string) bool {
+	return strings.HasSuffix(name, "_$folder$") ||
+		slices.ContainsFunc(t.listings[d.path], func(e storage.Entry) bool { return e.IsDir && e.Name == name })
 }
 
 // claimsToBeParquet reports whether a file of that name is data whatever it holds.
@@ -67,27 +72,27 @@ func claimsToBeParquet(name string) bool {
 
 // dropOtherFormats removes the files that neither their names nor their bytes mark as Parquet.
 func (t *Tree) dropOtherFormats(ctx context.Context, dirs []*directory) error {
-	var doubtful []File
+	var unknown []File
 	for i := 0; i < len(dirs) && t.opts.OnlyParquet; i++ {
 		for _, file := range dirs[i].files {
 			if !claimsToBeParquet(path.Base(file.Path)) {
-				doubtful = append(doubtful, file)
+				unknown = append(unknown, file)
 			}
 		}
 	}
-	if len(doubtful) == 0 {
+	if len(unknown) == 0 {
 		return nil
 	}
-	isOther := make([]bool, len(doubtful))
-	err := parallel.For(ctx, t.opts.Workers, len(doubtful), func(ctx context.Context, i int) error {
-		isOther[i] = t.lacksMagic(ctx, doubtful[i])
+	isOther := make([]bool, len(unknown))
+	err := parallel.For(ctx, t.opts.Workers, len(unknown), func(ctx context.Context, i int) error {
+		isOther[i] = t.lacksMagic(ctx, unknown[i])
 		return nil
 	})
 	if err != nil {
 		return err
 	}
 	dropped := map[string]bool{}
-	for i, file := range doubtful {
+	for i, file := range unknown {
 		if isOther[i] {
 			dropped[file.Path] = true
 			t.report(file.Path, "the file is not Parquet")

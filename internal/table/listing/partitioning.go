@@ -22,6 +22,9 @@ type Partitioning struct {
 // ErrUnforeseen matches the error for a key or a value that the sample gave no hint of.
 var ErrUnforeseen = errors.New("which the inferred schema does not allow")
 
+// ErrRepeatedKey matches the error for a path that contradicts itself.
+var ErrRepeatedKey = errors.New("twice, with different values")
+
 // NewPartitioning returns the partitioning with these columns, whose names are the keys.
 func NewPartitioning(columns []vector.Field) (*Partitioning, error) {
 	p := &Partitioning{byKey: map[string]int{}}
@@ -113,7 +116,7 @@ func (p *Partitioning) ValuesOf(pairs []Pair) (Values, error) {
 			return v, fmt.Errorf("the %v column %q has the partition value %q, %w", field.Type, field.Name, *pair.Value, ErrUnforeseen)
 		}
 		if isSet[i] && !sameText(v.Texts[i], pair.Value) {
-			return v, fmt.Errorf("its path has the key %q twice, with different values", pair.Key)
+			return v, fmt.Errorf("its path has the key %q %w", pair.Key, ErrRepeatedKey)
 		}
 		var err error
 		if v.typed[i], err = ParseValue(pair.Value, &field.Type); err != nil {

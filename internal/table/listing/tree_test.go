@@ -35,7 +35,7 @@ func TestLayouts(t *testing.T) {
 		{name: "no data", tree: "t/_SUCCESS"},
 		{
 			name: "other formats", tree: "t/README.md t/a.PARQUET t/b t/empty t/x/PAR.pq t/x/c.json", opts: options{OnlyParquet: true},
-			files: "t/a.PARQUET t/b t/x/PAR.pq", reported: "t/empty t/README.md t/x/c.json",
+			files: "t/a.PARQUET t/b t/empty t/x/PAR.pq", reported: "t/README.md t/x/c.json",
 		},
 		{
 			name: "a shell's star", tree: "t/README.md t/_committed t/_metadata t/_temporary/0/f t/a t/d/f", opts: options{OnlyParquet: true, LiteralFiles: true},
@@ -134,12 +134,17 @@ func TestLayouts(t *testing.T) {
 func TestATableIsFoundFromWithin(t *testing.T) {
 	dir := t.TempDir()
 	files := fstest.MapFS{"t/_delta_log/0.json": {}, "t/k=1/f": {Data: []byte("data")}, "link": {Mode: fs.ModeSymlink, Data: []byte("t/k=1")}}
+	files["dirs/k=1"] = &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte("../t/k=1")}
+	files["files/f"] = &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte("../t/k=1/f")}
 	if err := os.CopyFS(dir, files); err != nil {
 		t.Skip(err)
 	}
 	t.Chdir(dir + "/t/k=1")
-	for _, path := range []string{".", "*", dir + "/link"} {
-		_, err := listing.New(t.Context(), storage.Local(), []string{path}, listing.Options{})
+	for _, path := range []string{".", "*", dir + "/link", dir + "/link/*", dir + "/dirs", dir + "/files", dir + "/files/*"} {
+		tree, err := listing.New(t.Context(), storage.Local(), []string{path}, listing.Options{})
+		if err == nil {
+			_, err = tree.Whole(t.Context())
+		}
 		checkError(t, err, "is a Delta table")
 	}
 }
