@@ -59,6 +59,13 @@ func (c Cells) Field(f Field) Cells {
 	return c
 }
 
+// Elements returns the elements of cell i, which is an array.
+func (c Cells) Elements(i int) Cells {
+	require(c.typ.Kind() == reflect.Array)
+	element := c.typ.Elem()
+	return Cells{Strided[byte]{c.cells.address(i), element.Size(), c.typ.Len()}, element}
+}
+
 // Value returns cell i, which can be set.
 func (c Cells) Value(i int) reflect.Value { return reflect.NewAt(c.typ, c.cells.address(i)).Elem() }
 

@@ -42,36 +42,47 @@ func bindList(s *site) (filler, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.goType.Kind() == reflect.Array {
+		return arrayFiller(s, elements), nil
+	}
 	return func(dst mem.Cells, src *column.Data, from int) *fault {
 		all, f := elements.read(src, from, dst.Len())
-		switch {
-		case f != nil:
-			return f
-		case s.goType.Kind() == reflect.Array:
-			return fillRanges(s, dst, src, from, func(array reflect.Value, start, end int) error { return setArray(array, all, start, end) })
-		default:
+		if f == nil {
 			dst.SetSlices(all, src.Offsets[from:], func(i int) bool { return src.IsNull(from + i) })
-			return nil
 		}
+		return f
 	}, nil
 }
 
-// fillRanges calls set for each non-null list or map, with the range of its elements in the result of read.
+// arrayFiller fills the elements of each array in place.
+func arrayFiller(s *site, elements repeated) filler {
+	length := s.goType.Len()
+	return func(dst mem.Cells, src *column.Data, from int) *fault {
+		for i := range dst.Len() {
+			slot := from + i
+			start, end := int(src.Offsets[slot]), int(src.Offsets[slot+1])
+			switch {
+			case src.IsNull(slot):
+				dst.Value(i).SetZero()
+			case end-start != length:
+				return s.fault(src, slot, fmt.Errorf("its length is %d", end-start))
+			default:
+				if f := elements.fill(dst.Elements(i), src.Children[elements.child], &noParent, start); f != nil {
+					f.slot = slot
+					return f
+				}
+			}
+		}
+		return nil
+	}
+}
+
+// fillRanges calls set for each non-null map, with the range of its entries in the result of read.
 func fillRanges(s *site, dst mem.Cells, src *column.Data, from int, set func(dst reflect.Value, start, end int) error) *fault {
 	first := src.Offsets[from]
 	return reflectFiller(s, func(dst reflect.Value, _ *column.Data, slot int) error {
 		return set(dst, int(src.Offsets[slot]-first), int(src.Offsets[slot+1]-first))
 	})(dst, src, from)
-}
-
-func setArray(array reflect.Value, elements mem.Cells, start, end int) error {
-	if end-start != array.Len() {
-		return fmt.Errorf("its length is %d", end-start)
-	}
-	for i := range array.Len() {
-		array.Index(i).Set(elements.Value(start + i))
-	}
-	return nil
 }
 
 var errKey = errors.New("a key is of a type that Go cannot compare")

@@ -207,6 +207,10 @@ func TestListsAndMaps(t *testing.T) {
 	wantRows(t, lists, []optional[[]int]{{[]int{1, 2}}, {nil}, {[]int{}}, {[]int{3, 0}}}...)
 	wantError[optional[[2]int]](t, lists, 2, "row 2,", "its length is 0")
 	wantValues(t, columnOf(listOf(int32Type), list{int32(1), int32(2)}), [2]float32{1, 2})
+	pairs := columnOf(listOf(int32Type), list{int32(1), int32(2)}, nil, list{int32(3), int32(4)}, list{int32(5), nil})
+	wantError[optional[[2]*int8]](t, lists, 2, "row 2,", "its length is 0")
+	wantRows(t, pairs, []optional[[2]int]{{[2]int{1, 2}}, {}, {[2]int{3, 4}}, {[2]int{5, 0}}}...)
+	wantError[plain[*[2]int]](t, pairs, 3, "row 3,", ".X[] (int) cannot hold null")
 	wantError[plain[int32]](t, lists, 0, "cannot take")
 	wantError[plain[[]int32]](t, columnOf(int32Type), 0, "cannot take")
 
