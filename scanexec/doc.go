@@ -1,4 +1,4 @@
-// Package scanexec scans tables of many files, and hands out their rows as
+// Package scanexec scans tables of many files, and returns their rows as
 // batches or as Spark's UnsafeRows. It is modelled on Spark's spark.read.load
 // and FileSourceScanExec.
 //
@@ -10,5 +10,5 @@
 // Unlike Spark's, its defaults lose no data: a folder is every file below it, its
 // schema is the union of theirs, and a partition value gets a type only if that
 // does not change it. Rows come in path order, and the time zone is UTC. The file
-// scan filters exactly, so no filter stands above it.
+// scan filters exactly, so a plan has no Filter operator above it.
 package scanexec

@@ -25,7 +25,8 @@ func explain(root *Operator, withMetrics bool) string {
 	return e.String()
 }
 
-// numberStages gives each chain of starred operators a number, the lowest chain first.
+// numberStages numbers the whole-stage codegen stages, which explain shows as *(n), from the bottom up. A stage is a chain
+// of starred operators.
 func (e *explainer) numberStages(op *Operator, above *int) {
 	var stage *int
 	if op.starred && op.givesRows() {

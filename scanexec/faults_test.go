@@ -77,7 +77,7 @@ func countUpTo(n int64) (rows [][]any) {
 	return rows
 }
 
-// mixedFiles has enough small files to be read side by side, and one that is cut into pieces.
+// mixedFiles has enough small files to be read concurrently, and one that is cut into pieces.
 func mixedFiles() fstest.MapFS {
 	files := fstest.MapFS{"t/k=2/large": parquet(idSchema, countUpTo(130)...)}
 	for i := range int64(16) {
@@ -111,7 +111,7 @@ var waysToRun = map[string]runFunc{
 	},
 }
 
-// eachWayToRun runs test in a bubble, which fails if a goroutine is left.
+// eachWayToRun runs test in a synctest bubble, which fails if a goroutine is left.
 func eachWayToRun(t *testing.T, test func(t *testing.T, s *scanexec.Session, run runFunc)) {
 	for name, run := range waysToRun {
 		for _, threads := range []string{"1", "6"} {

@@ -13,7 +13,7 @@ import (
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
 
-// An optionReader takes the options of a built-in source, so that those left over can be refused.
+// An optionReader parses the options of a built-in source, and records their names so that unknown ones can be rejected.
 type optionReader struct {
 	request Request
 	known   []string
@@ -39,7 +39,7 @@ func option[T any](r *optionReader, name, setting string, parse func(string) (T,
 
 func asText(text string) (string, error) { return text, nil }
 
-// limits reads maxFooterBytes and its like.
+// limits reads the options that set reader.Limits, such as maxFooterBytes.
 func (r *optionReader) limits() reader.Limits {
 	var limits limit.Limits
 	for n := range limit.NumNames {
@@ -69,7 +69,7 @@ func reportTo(report func(Skipped)) func(path, reason string) {
 	return func(path, reason string) { report(Skipped{path, reason}) }
 }
 
-// finish fails if an option was unfit or has not been asked for, or if there is no path.
+// finish fails if an option is invalid or unknown, or if there is no path.
 func (r *optionReader) finish() error {
 	for _, key := range slices.Sorted(maps.Keys(r.request.Options)) {
 		if !slices.ContainsFunc(r.known, func(name string) bool { return strings.EqualFold(name, key) }) {

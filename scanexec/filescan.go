@@ -26,7 +26,7 @@ type fileScan struct {
 	data                          []vector.Field // those of the output that are read from the files
 	partitionFilters, dataFilters []*filter.Predicate
 
-	template    Split // has all but the pieces
+	template    Split // what all splits share: everything but Pieces
 	splits      []Split
 	files       []dataset.File
 	listingTime time.Duration
@@ -34,10 +34,10 @@ type fileScan struct {
 	addStats func(reader.Stats) // nil unless an operator counts them
 }
 
-// fewRows are decoded sooner than workers would start, read ahead and stop.
+// fewRows is the largest limit for which decoding on one thread is faster than starting and stopping workers.
 const fewRows = 20_000
 
-// NewScan lists the files that the filter leaves, and packs them into splits, each of which is a partition.
+// NewScan lists the files that survive partition pruning, and packs them into splits. Each split is one partition of the scan.
 func (r *parquetRelation) NewScan(ctx context.Context, q Query) (Scan, error) {
 	s := &fileScan{relation: r}
 	s.chooseColumns(q)
@@ -52,7 +52,7 @@ func (r *parquetRelation) NewScan(ctx context.Context, q Query) (Scan, error) {
 	progress.From(ctx).Expect(totalSize(s.files))
 
 	files, threads := r.files.forNewRun(), q.settings.threads()
-	if q.mode == sideBySide {
+	if q.mode == runParallel {
 		threads = parallel.Work{Threads: threads, Tasks: len(s.splits)}.ThreadsPerWorker()
 	}
 	stopsEarly := q.maxRows <= fewRows && len(s.dataFilters) == 0
@@ -66,7 +66,8 @@ func (s *fileScan) isPartition(name string) bool {
 	return slices.Contains(s.template.PartitionColumns, name)
 }
 
-// chooseColumns makes the output Spark's: the data columns in use, all partition columns, and the metadata if that is in use.
+// chooseColumns orders the output as Spark does: the data columns in use, all partition columns, and the metadata column
+// if it is used.
 func (s *fileScan) chooseColumns(q Query) {
 	r, table := s.relation, s.relation.index.Table()
 	s.template = Split{Options: r.files.options, ExactNames: r.exactNames}
@@ -91,7 +92,7 @@ func (s *fileScan) chooseColumns(q Query) {
 	}
 }
 
-// chooseFiles gives the index the whole filter, and the splits what that leaves to be tested.
+// chooseFiles prunes the files by the whole filter, and keeps in the splits the conjuncts that must still be tested on rows.
 func (s *fileScan) chooseFiles(ctx context.Context, where *filter.Predicate) (err error) {
 	for _, conjunct := range rewrite.Conjuncts(where) {
 		paths := rewrite.PathsOf(conjunct)
@@ -107,7 +108,7 @@ func (s *fileScan) chooseFiles(ctx context.Context, where *filter.Predicate) (er
 		return err
 	}
 	s.listingTime = time.Since(start)
-	// Pruning has answered the tests of partition columns, unless a file may store one that its path lacks.
+	// Pruning has applied the partition filters, unless a file's path lacks a key: that file may store the column.
 	if len(s.partitionFilters) > 0 && !slices.ContainsFunc(s.files, func(file dataset.File) bool { return len(file.Partition.Missing) > 0 }) {
 		s.template.Filter = allOf(s.dataFilters)
 	}
@@ -120,7 +121,7 @@ func (s *fileScan) makeSplits(q Query) {
 		parallelism = int64(runtime.GOMAXPROCS(0))
 	}
 	packed := pack(s.files, q.settings.amount(maxPartitionBytesKey), q.settings.amount(openCostKey), parallelism)
-	if q.mode == oneAfterAnother && len(packed) > 1 { // then one pool of workers serves all files
+	if q.mode == runSequential && len(packed) > 1 { // then one pool of workers serves all files
 		packed = [][]Piece{slices.Concat(packed...)}
 	}
 	for _, pieces := range packed {
@@ -146,7 +147,7 @@ func (f *Frame) Splits(ctx context.Context) ([]Split, error) {
 		}
 		seen[o.field.Name] = true
 	}
-	scan, err := f.newScan(ctx, f.session.currentSettings(), asTheCallerLikes)
+	scan, err := f.newScan(ctx, f.session.currentSettings(), runByCaller)
 	if err != nil {
 		return nil, err
 	}

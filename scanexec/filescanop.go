@@ -16,7 +16,7 @@ import (
 // newFileScanOperator returns the operator that Spark calls FileSourceScanExec, with its text and its metrics.
 func newFileScanOperator(scan Scan, tableName string, columns []sparktext.Column, config settings) *Operator {
 	s := scan.files
-	op := &Operator{Name: "FileScan", Schema: scan.Schema, Partitions: scan.Partitions, switches: true}
+	op := &Operator{Name: "FileScan", Schema: scan.Schema, Partitions: scan.Partitions, canGiveBatches: true}
 	op.describe = func() string {
 		return "parquet " + tableName + sparktext.Columns(columns, ",") + " " + sparktext.Details(map[string]string{
 			"Batched":          strconv.FormatBool(op.givesBatches()),
@@ -38,11 +38,11 @@ func newFileScanOperator(scan Scan, tableName string, columns []sparktext.Column
 		op.addTimer("pruningTime", "dynamic partition pruning time") // stays 0: there is no join to prune by
 	}
 	s.addStats = op.addReaderMetrics()
-	op.batchesBehind = func(ctx context.Context, _ *Operator, partition int) batches {
+	op.sourceBatches = func(ctx context.Context, _ *Operator, partition int) batches {
 		return countingRows(timed(scan.Batches(ctx, partition), scanTime), numRows)
 	}
 	if supportsColumnar(scan.Schema, config) {
-		op.RunBatches = op.batchesBehind
+		op.RunBatches = op.sourceBatches
 	} else {
 		op.RunRows = rowsFromBatches
 	}
@@ -61,14 +61,15 @@ func countPartitions(files []dataset.File) int64 {
 
 func (r *parquetRelation) location() string {
 	roots := r.index.Table().Roots
-	uris := make([]string, min(len(roots), 100)) // explain cuts the text sooner
+	uris := make([]string, min(len(roots), 100)) // explain truncates the text before that many
 	for i := range uris {
 		uris[i] = r.files.fs.URI(roots[i])
 	}
 	return fmt.Sprintf("InMemoryFileIndex(%d paths)[%s]", len(roots), strings.Join(uris, ", "))
 }
 
-// supportsColumnar is Spark's rule. It chooses only the plan for rows: one decoder serves both paths.
+// supportsColumnar is Spark's rule for whether a scan outputs batches. It affects only the shape of a plan for rows, since
+// both paths use the same decoder.
 func supportsColumnar(output *vector.Schema, config settings) bool {
 	isNested := func(f vector.Field) bool { return len(f.Type.Fields) > 0 }
 	return config.flag(vectorizedKey) && config.flag(wholeStageKey) && countLeaves(output.Fields) <= config.amount(maxFieldsKey) &&

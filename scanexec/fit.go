@@ -15,21 +15,21 @@ import (
 )
 
 // An inference says that a split's schema was inferred from files, not given. Each file
-// is then checked, so that reading it as that schema loses nothing in silence.
+// is then checked, so that reading it as that schema drops no data silently.
 type inference struct {
-	// Columns are the table's that the split reads, with all their fields. They are
-	// nil if the schema came from all files, which are then known to fit.
+	// Columns are the table's columns that the split reads, with all their nested fields. It is nil if the schema was
+	// inferred from all files, which then need no check.
 	Columns *vector.Schema
 	// AllColumns says that the query asks for every column, so that a file must have no other.
 	AllColumns bool
 }
 
-// A schemaMismatch is the error for a file that is sound, but cannot be read as its table's schema.
+// A schemaMismatch is the error for a file that is valid, but cannot be read as its table's schema.
 type schemaMismatch struct{ error }
 
 func (m schemaMismatch) Unwrap() error { return m.error }
 
-// checkFit fails if a file has a field or a digit that the inferred schema would drop.
+// checkFit fails if reading a file as the inferred schema would drop a field or lose precision.
 func (s *Split) checkFit(stored *vector.Schema, piece *Piece) error {
 	if s.inference == nil || s.inference.Columns == nil {
 		return nil
@@ -38,7 +38,7 @@ func (s *Split) checkFit(stored *vector.Schema, piece *Piece) error {
 		stored = commonColumns(stored, s.inference.Columns)
 	}
 	if err := adapt.CheckFit(s.inference.Columns, stored, s.Options.ByFieldID); err != nil {
-		return schemaMismatch{dataset.Unforeseen(piece.Path, err)}
+		return schemaMismatch{dataset.SampleMismatch(piece.Path, err)}
 	}
 	return nil
 }
@@ -75,7 +75,8 @@ func commonColumns(file, table *vector.Schema) *vector.Schema {
 	return &vector.Schema{Fields: fields}
 }
 
-// checkStoredKey looks for a row whose stored value is not that of the path. Statistics mostly answer without a read.
+// checkStoredKey fails if a row's stored partition value differs from the one in the path. Statistics usually decide that
+// without reading a page.
 func checkStoredKey(ctx context.Context, f *reader.File, field *vector.Field, piece *Piece, text *string, rowGroups []int) error {
 	column := colpath.Path{field.Name}.String()
 	differs := filter.IsNotNull(column)

@@ -12,8 +12,8 @@ import (
 	"github.com/parqvec/parqvec/reader"
 )
 
-// A footerCache keeps the parsed footers of one table's files, up to a bound in bytes, and drops the
-// least recently used. As it serves one table, all its footers were read with the same options and keys.
+// A footerCache is an LRU cache of the parsed footers of one table's files, bounded in bytes. It serves one table, so all
+// its footers were read with the same options and keys.
 type footerCache struct {
 	maxBytes int64
 
@@ -24,31 +24,31 @@ type footerCache struct {
 	lastRun int64
 }
 
-// A fileID names the contents of a file.
+// A fileID identifies one version of a file.
 type fileID struct {
 	path, version string
 	size          int64
 }
 
-// A footer is what the pieces and the scans of one file share.
+// A footer is a cache entry, shared by all pieces and scans of one file.
 type footer struct {
 	id    fileID
-	bytes int64 // that the cache counts for it
-	// run is the only scan that may use it, or 0 for any. Without a version nothing tells that a
-	// file is still the same, and the answer of a key service may change.
+	bytes int64 // its estimated size in the cache
+	// run is the only scan that may use the entry, or 0 for any. It stays set for a file without a version, whose changes
+	// cannot be detected, and for an encrypted one, since a key service may answer differently later.
 	run int64
 
 	mu          sync.Mutex        // is held while the footer is read, so that it is read once
 	file        *reader.File      // closed; nil until it is read
 	fingerprint fetch.Fingerprint // of a local file
-	middles     []middle          // ascending; nil until a piece needs them
+	midpoints   []midpoint        // ascending; nil until a piece needs them
 }
 
 func newFooterCache(maxBytes int64) *footerCache {
 	return &footerCache{maxBytes: maxBytes, byFile: map[fileID]*list.Element{}}
 }
 
-// newRun numbers a scan.
+// newRun returns a new scan id.
 func (c *footerCache) newRun() int64 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -78,8 +78,8 @@ const (
 	bytesPerLeaf   = 768
 )
 
-// admit counts a footer that has just been read. tailBytes were read with it, and stay with it.
-// The newest footer stays however large it is, since the pieces of its file come next.
+// admit adds the size of a footer that has just been read, and evicts older ones. tailBytes is the size of the read that
+// fetched it, whose buffer it retains. The newest footer is never evicted, since the pieces of its file are scanned next.
 func (c *footerCache) admit(f *footer, tailBytes int64) {
 	meta := f.file.Metadata()
 	c.mu.Lock()
@@ -114,8 +114,8 @@ func (c *footerCache) remove(e *list.Element) {
 	c.held -= f.bytes
 }
 
-// A middle is the byte that decides which piece holds a row group.
-type middle struct {
+// A midpoint is the offset of a row group's middle byte. The piece that contains it scans the row group.
+type midpoint struct {
 	offset   int64
 	rowGroup int
 }
@@ -124,38 +124,39 @@ type middle struct {
 func (f *footer) rowGroupsIn(ctx context.Context, p *Piece) (held []int, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.middles == nil {
-		if f.middles, err = middlesOf(ctx, f.file, p.FileSize); err != nil {
+	if f.midpoints == nil {
+		if f.midpoints, err = midpointsOf(ctx, f.file, p.FileSize); err != nil {
 			return nil, err
 		}
 	}
-	i := sort.Search(len(f.middles), func(i int) bool { return f.middles[i].offset >= p.Start })
-	for ; i < len(f.middles) && f.middles[i].offset < p.End; i++ {
-		held = append(held, f.middles[i].rowGroup)
+	i := sort.Search(len(f.midpoints), func(i int) bool { return f.midpoints[i].offset >= p.Start })
+	for ; i < len(f.midpoints) && f.midpoints[i].offset < p.End; i++ {
+		held = append(held, f.midpoints[i].rowGroup)
 	}
 	slices.Sort(held)
 	return held, nil
 }
 
-func middlesOf(ctx context.Context, f *reader.File, fileSize int64) ([]middle, error) {
-	middles, isEncrypted := make([]middle, f.NumRowGroups()), f.Metadata().Encryption != nil
-	for i := range middles {
-		if isEncrypted { // where chunks lie may take keys to know, and workers need not have the same
-			middles[i] = middle{fileSize / int64(2*len(middles)) * int64(2*i+1), i}
+func midpointsOf(ctx context.Context, f *reader.File, fileSize int64) ([]midpoint, error) {
+	midpoints, isEncrypted := make([]midpoint, f.NumRowGroups()), f.Metadata().Encryption != nil
+	for i := range midpoints {
+		if isEncrypted { // the offsets of chunks may be encrypted, and workers may hold different keys
+			midpoints[i] = midpoint{fileSize / int64(2*len(midpoints)) * int64(2*i+1), i}
 			continue
 		}
 		group, err := f.RowGroup(i)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		middles[i] = middle{middleOf(group.Columns, fileSize), i}
+		midpoints[i] = midpoint{midpointOf(group.Columns, fileSize), i}
 	}
-	slices.SortFunc(middles, func(a, b middle) int { return cmp.Compare(a.offset, b.offset) })
-	return middles, nil
+	slices.SortFunc(midpoints, func(a, b midpoint) int { return cmp.Compare(a.offset, b.offset) })
+	return midpoints, nil
 }
 
-// middleOf returns a byte in the file, and so in exactly one piece, whatever the footer claims.
-func middleOf(chunks []reader.ColumnChunk, fileSize int64) int64 {
+// midpointOf returns the middle of a row group's chunks. It is clamped to the file, so that it lies in exactly one piece
+// even if the footer is corrupt.
+func midpointOf(chunks []reader.ColumnChunk, fileSize int64) int64 {
 	var first, size int64
 	for i := range chunks {
 		size = min(size+min(chunks[i].CompressedSize, fileSize), fileSize)

@@ -17,7 +17,7 @@ import (
 )
 
 // A Frame is a query that has not run yet. Its methods check names and types,
-// and return new frames: one never changes, so goroutines may share it.
+// and return new frames. A frame is immutable, so goroutines may share it.
 type Frame struct {
 	session *Session
 	table   *table
@@ -27,7 +27,7 @@ type Frame struct {
 	inputs    []sparktext.Column
 	conjuncts []*filter.Predicate // in the names of the inputs
 	outputs   []output
-	hidden    []output // can be named, but are not selected
+	hidden    []output // columns such as _metadata, which can be referred to but are not selected
 	offset    int64
 	limit     int64
 
@@ -61,14 +61,14 @@ func (f Frame) withOutputs(outputs []output) *Frame {
 	return &f
 }
 
-// wrapped returns a new block that selects all of f.
+// wrapped returns a frame that selects all columns of f, as of a subquery.
 func (f *Frame) wrapped() *Frame {
 	inputs := columnsOf(f.outputs)
 	outer := Frame{session: f.session, table: f.table, inner: f, inputs: inputs, limit: noLimit, partitionIDs: f.partitionIDs}
 	return outer.withOutputs(passedThrough(inputs))
 }
 
-// coerced returns a filter over some of the frame's columns in the form that is evaluated.
+// coerced applies [dataset.Coerce] to a filter over the given columns of the frame.
 func (f *Frame) coerced(where *filter.Predicate, columns []output) *filter.Predicate {
 	if len(f.partitionIDs) == 0 {
 		return where
@@ -87,7 +87,7 @@ func (f *Frame) nameable() []output {
 	return all
 }
 
-// explainMissing names the way out for an unknown column, if files whose footers were not read may have it.
+// explainMissing adds a hint to the error for an unknown column, if the schema was inferred from only some of the files.
 func (f *Frame) explainMissing(err error) error {
 	if r, ok := f.table.Relation.(*parquetRelation); ok && r.index.Table().Unchecked && errors.Is(err, colpath.ErrNotFound) {
 		return dataset.WithSampleHint(err)
@@ -152,14 +152,14 @@ func (f *Frame) Where(where *filter.Predicate) (*Frame, error) {
 	if _, err := eval.Bind(f.coerced(where, all), schemaOf(all)); err != nil {
 		return nil, f.explainMissing(err)
 	}
-	scope, sinks := newScope(all), f.offset == 0 && f.limit == noLimit
+	scope, canPushDown := newScope(all), f.offset == 0 && f.limit == noLimit
 	renamed := rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {
 		o, _ := scope.find(rewrite.PathOf(test).Names()) // binding has found it
-		// A nested value that the frame has reshaped is not the input's.
-		sinks = sinks && (!o.reshaped || len(o.field.Type.Fields) == 0)
+		// A test of a reshaped nested column cannot be pushed down, since the input has another shape.
+		canPushDown = canPushDown && (!o.reshaped || len(o.field.Type.Fields) == 0)
 		return rewrite.WithPath(test, append(tree.FieldPath(o.input.Field.Name), tree.FieldPath(o.path...)...))
 	})
-	if !sinks {
+	if !canPushDown {
 		return f.wrapped().Where(where)
 	}
 	filtered := *f

@@ -12,7 +12,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// FuzzSplit checks that a split which is read from JSON can be run, and is the same after another trip.
+// FuzzSplit checks that a split which is read from JSON can be run, and is the same after a round trip.
 func FuzzSplit(f *testing.F) {
 	files := shops()
 	all := load(f, newSession(f, "spark.sql.files.minPartitionNum=2"), files, scanexec.LoadOptions{Options: options{"maxScanBytes": "64m"}})

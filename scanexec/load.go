@@ -23,13 +23,13 @@ type LoadOptions struct {
 	Schema *vector.Schema
 	// Options are the source's, such as mergeSchema. The case of their keys is ignored.
 	Options map[string]string
-	// FS is where paths lead. Nil means storage.Local().
+	// FS is the file system of the paths. Nil means storage.Local().
 	FS storage.FS
 	// Decryption, if not nil, gives the keys and the AAD prefix of the file at path. Goroutines may call it at the same time.
 	Decryption func(path string) reader.Decryption
 }
 
-// A table is a relation with what its load learnt.
+// A table is a loaded relation, with its format and the files that were skipped.
 type table struct {
 	Relation
 	format string
@@ -45,7 +45,7 @@ type relister interface {
 	relisted(report func(Skipped)) Relation
 }
 
-// relisted returns the table with the files that it has when it is next scanned.
+// relisted returns a copy of the table that lists its files again when it is next scanned.
 func (t *table) relisted() *table {
 	files, ok := t.Relation.(relister)
 	if !ok {
@@ -71,7 +71,7 @@ func (t *table) allSkipped() (skipped []Skipped) {
 	return skipped
 }
 
-// Load opens a table of files, directories and globs. It learns the schema, but reads no data page.
+// Load opens a table of files, directories and globs. It infers the schema, but reads no data page.
 func (s *Session) Load(ctx context.Context, opts LoadOptions, paths ...string) (*Frame, error) {
 	t, err := s.load(ctx, opts, paths)
 	if err != nil {
@@ -97,17 +97,17 @@ func (s *Session) load(ctx context.Context, opts LoadOptions, paths []string) (*
 		}
 	}
 
-	knows, knowsSchema := source.(ReadSupport)
-	told, takesSchema := source.(ReadSupportWithSchema)
+	reads, knowsSchema := source.(ReadSupport)
+	readsWithSchema, takesSchema := source.(ReadSupportWithSchema)
 	t.isV2 = knowsSchema || takesSchema
 	if t.isV2 {
 		request.addSettings(t.format)
 	}
 	switch {
 	case takesSchema && opts.Schema != nil:
-		t.Relation, err = told.ReadWithSchema(ctx, opts.Schema, request)
+		t.Relation, err = readsWithSchema.ReadWithSchema(ctx, opts.Schema, request)
 	case knowsSchema:
-		t.Relation, err = knows.Read(ctx, request)
+		t.Relation, err = reads.Read(ctx, request)
 		if err == nil && opts.Schema != nil && opts.Schema.String() != t.Schema().String() {
 			err = fmt.Errorf("%s does not allow user-specified schemas: its own is %s", t.format, oneLine(t.Schema()))
 		}
@@ -125,7 +125,7 @@ func (s *Session) load(ctx context.Context, opts LoadOptions, paths []string) (*
 	return t, nil
 }
 
-// checkNames refuses columns that a plan, which finds them by name, could not tell apart.
+// checkNames rejects duplicate column names, since a plan finds columns by name.
 func checkNames(schema *vector.Schema, paths []string) error {
 	taken := make(map[string]bool, len(schema.Fields))
 	for _, f := range schema.Fields {
@@ -137,7 +137,8 @@ func checkNames(schema *vector.Schema, paths []string) error {
 	return nil
 }
 
-// withSkipped adds what a failed load left out, which is often the cause, and which no frame will tell.
+// withSkipped adds the skipped files to the error of a failed load. They are often the cause, and the caller has no frame
+// to ask for them.
 func (t *table) withSkipped(err error) error {
 	skipped := t.allSkipped()
 	if len(skipped) == 0 {

@@ -21,7 +21,7 @@ type counter struct {
 	atomic.Int64
 }
 
-// AddMetric gives the operator a metric before it runs, and returns the number behind it.
+// AddMetric adds a metric to the operator, and returns its counter. Call it before the operator runs.
 func (op *Operator) AddMetric(key, label string) *atomic.Int64 { return op.addCounter(key, label, 1) }
 
 // addTimer is AddMetric for nanoseconds that show as milliseconds.
@@ -52,7 +52,7 @@ func (op *Operator) Metrics() (metrics []Metric) {
 // scanTimeKey names the one metric that only the columnar path has.
 const scanTimeKey = "scanTime"
 
-// counted adds the weight of each item to total, before the item is handed on.
+// counted adds the weight of each item to total, before yielding the item.
 func counted[T any](seq iter.Seq2[T, error], total *atomic.Int64, weight func(T) int) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		seq(func(item T, err error) bool {

@@ -25,7 +25,7 @@ type opener struct {
 	run        int64
 }
 
-// forNewRun returns an opener that shares only those footers with o that hold for any scan.
+// forNewRun returns an opener for a new scan. It shares with o only the cached footers that are valid across scans.
 func (o opener) forNewRun() *opener {
 	o.run = o.footers.newRun()
 	return &o
@@ -35,7 +35,7 @@ func (o opener) forNewRun() *opener {
 type openFile struct {
 	*reader.File
 	footer *footer
-	// unverified says that the footer is from the cache, and that the source has not yet shown that it is still the file's.
+	// unverified says that the footer came from the cache, and that no read has yet confirmed that the file is unchanged.
 	unverified bool
 }
 
@@ -85,8 +85,8 @@ func (o *opener) readFooter(ctx context.Context, source reader.Source, into *foo
 	return f, nil
 }
 
-// checkCached keeps a footer from being applied to a file that has changed since. It leaves
-// a remote file unverified, since any read of it checks its version at no cost.
+// checkCached fails if the file has changed since its footer was cached. It leaves a remote file unverified, since the
+// next read checks the version without an extra request.
 func checkCached(ctx context.Context, source reader.Source, f *footer) (unverified bool, err error) {
 	if local, ok := source.(fetch.LocalFile); ok && f.id.version != "" {
 		err = local.CheckVersion(f.fingerprint)
@@ -120,8 +120,9 @@ func closeSource(source reader.Source) {
 	}
 }
 
-// excuse reports the failure of a file and returns nil, if the options say to ignore it.
-func (o *opener) excuse(ctx context.Context, err error, path string) error {
+// ignoreIfAllowed reports err and returns nil if the options say to ignore such a corrupt or missing file. Otherwise it
+// returns err.
+func (o *opener) ignoreIfAllowed(ctx context.Context, err error, path string) error {
 	ignore, what := o.options.IgnoreCorrupt, "ignored the rest of a corrupt file: "
 	switch {
 	case err == nil, ctx.Err() != nil, errors.Is(err, reader.ErrKey), errors.Is(err, reader.ErrLimit), errors.As(err, new(*eval.FuncError)):

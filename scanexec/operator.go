@@ -28,18 +28,18 @@ type Operator struct {
 	RunBatches func(ctx context.Context, op *Operator, partition int) iter.Seq2[*vector.Batch, error]
 	RunRows    func(ctx context.Context, op *Operator, partition int) iter.Seq2[rowconv.UnsafeRow, error]
 
-	// Whole-stage code generation lets Spark pass values from operator to operator
-	// without making rows. Here an operator that gives rows may offer the batches
-	// behind them, so that a chain of such operators converts only once.
-	batchesBehind func(ctx context.Context, op *Operator, partition int) batches
-	// switches says that the operator gives those batches when it is asked for batches.
-	switches bool
+	// Whole-stage code generation lets Spark pass values between operators without making rows. To the same end, an
+	// operator that gives rows may set sourceBatches to the batches that it makes them from, so that a chain of such
+	// operators converts only once.
+	sourceBatches func(ctx context.Context, op *Operator, partition int) batches
+	// canGiveBatches says that planning may use sourceBatches as RunBatches, if the parent wants batches.
+	canGiveBatches bool
 
-	// perPartition says that it works on each partition of its one child, however many a rule makes them.
+	// perPartition says that the operator has the partitions of its only child, even if a rule changes their number.
 	perPartition bool
 
 	kind     operatorKind
-	describe func() string // in place of Details, if that depends on the form
+	describe func() string // replaces Details, if they depend on whether it gives batches or rows
 	starred  bool          // Spark would generate code for it
 	counters []*counter
 }
@@ -56,23 +56,23 @@ func (op *Operator) givesBatches() bool { return op.RunBatches != nil }
 
 func (op *Operator) givesRows() bool { return op.RunRows != nil }
 
-// PartitionBatches runs one partition. Each batch is lent until the next.
+// PartitionBatches runs one partition. Each batch is valid until the next.
 func (op *Operator) PartitionBatches(ctx context.Context, partition int) iter.Seq2[*vector.Batch, error] {
 	return batchdata.Lent(runPartition(ctx, op, partition, op.RunBatches, "batches"))
 }
 
-// PartitionRows runs one partition. Each row is lent until the next.
+// PartitionRows runs one partition. Each row is valid until the next.
 func (op *Operator) PartitionRows(ctx context.Context, partition int) iter.Seq2[rowconv.UnsafeRow, error] {
 	return runPartition(ctx, op, partition, op.RunRows, "rows")
 }
 
 func runPartition[T any](ctx context.Context, op *Operator, partition int,
-	run func(context.Context, *Operator, int) iter.Seq2[T, error], form string,
+	run func(context.Context, *Operator, int) iter.Seq2[T, error], outputName string,
 ) iter.Seq2[T, error] {
 	return deferred(func() (iter.Seq2[T, error], error) {
 		switch {
 		case run == nil:
-			return nil, fmt.Errorf("the operator %s gives no %s", op.Name, form)
+			return nil, fmt.Errorf("the operator %s gives no %s", op.Name, outputName)
 		case partition < 0 || partition >= op.Partitions:
 			return nil, fmt.Errorf("the operator %s has no partition %d", op.Name, partition)
 		default:
@@ -102,22 +102,22 @@ func (op *Operator) walk(yield func(*Operator) bool) bool {
 
 // hasBatches reports whether anyBatches can do without making rows.
 func (op *Operator) hasBatches() bool {
-	return op.RunBatches != nil || op.batchesBehind != nil && (len(op.Children) == 0 || op.Children[0].hasBatches())
+	return op.RunBatches != nil || op.sourceBatches != nil && (len(op.Children) == 0 || op.Children[0].hasBatches())
 }
 
-// anyBatches returns a partition as batches, whichever form the operator has.
+// anyBatches returns a partition as batches, converting from rows if it must.
 func (op *Operator) anyBatches(ctx context.Context, partition int) batches {
 	switch {
 	case op.RunBatches != nil:
 		return op.PartitionBatches(ctx, partition)
-	case op.batchesBehind != nil:
-		return runPartition(ctx, op, partition, op.batchesBehind, "batches")
+	case op.sourceBatches != nil:
+		return runPartition(ctx, op, partition, op.sourceBatches, "batches")
 	default:
 		return toBatches(op.Schema, op.PartitionRows(ctx, partition))
 	}
 }
 
-// rowsFromBatches is the RunRows of an operator whose work is in batchesBehind.
+// rowsFromBatches is the RunRows of an operator that does its work in sourceBatches.
 func rowsFromBatches(ctx context.Context, op *Operator, partition int) rows {
-	return toRows(op.Schema, op.batchesBehind(ctx, op, partition))
+	return toRows(op.Schema, op.sourceBatches(ctx, op, partition))
 }

@@ -28,11 +28,11 @@ func newSourceScan(name, details string, scan Scan) *Operator {
 	return op
 }
 
-// newStepOperator returns an operator that works on each batch by itself, and gives whichever form is asked for.
+// newStepOperator returns an operator that transforms each batch independently. It gives batches or rows, as its parent needs.
 func newStepOperator(child *Operator, name, details string, newStep func() (step, error)) *Operator {
 	op := above(child, name, details)
-	op.RunRows, op.switches, op.starred = rowsFromBatches, true, true
-	op.batchesBehind = func(ctx context.Context, op *Operator, partition int) batches {
+	op.RunRows, op.canGiveBatches, op.starred = rowsFromBatches, true, true
+	op.sourceBatches = func(ctx context.Context, op *Operator, partition int) batches {
 		return transformed(op.Children[0].anyBatches(ctx, partition), newStep)
 	}
 	return op
@@ -55,7 +55,7 @@ func newFilter(child *Operator, where *filter.Predicate, details string) *Operat
 	return op
 }
 
-// newLimit returns an operator of one partition, which runs its child's in order and only as far as it must.
+// newLimit returns an operator with one partition. It runs the child's partitions in order, and stops at the limit.
 func newLimit(child *Operator, offset, limit int64) *Operator {
 	op := above(child, "CollectLimit", fmt.Sprint(limit))
 	if limit == noLimit {
@@ -64,8 +64,8 @@ func newLimit(child *Operator, offset, limit int64) *Operator {
 	if offset > 0 {
 		op.Details += fmt.Sprint(", ", offset)
 	}
-	op.Partitions, op.perPartition, op.switches = 1, false, true
-	op.batchesBehind = func(ctx context.Context, op *Operator, _ int) batches {
+	op.Partitions, op.perPartition, op.canGiveBatches = 1, false, true
+	op.sourceBatches = func(ctx context.Context, op *Operator, _ int) batches {
 		child := op.Children[0]
 		input := concatenated(child.Partitions, func(i int) batches { return child.anyBatches(ctx, i) })
 		return window(input, offset, limit, (*vector.Batch).NumRows, new(eval.Slicer).Slice)

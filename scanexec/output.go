@@ -16,7 +16,7 @@ type output struct {
 
 	input sparktext.Column
 	path  colpath.Path // from the input down, through structs and lists
-	// reshaped says that the path passes a list, or that field lacks some of the fields at its end.
+	// reshaped says that path passes through a list, or that field keeps only some of the nested fields at the end of path.
 	reshaped bool
 }
 
@@ -55,7 +55,7 @@ func newScope(outputs []output) *scope {
 	return &scope{outputs, colpath.Finder{Fields: schemaOf(outputs).Fields}, colpath.Finders{}}
 }
 
-// resolve returns the output that a name stands for, and whether it is only a part of one of the scope's.
+// resolve returns the output that a name refers to, and whether that is a nested field rather than a whole column.
 func (s *scope) resolve(name string) (o output, isPart bool, err error) {
 	path, err := colpath.Parse(name)
 	if err != nil {
@@ -81,7 +81,7 @@ func (s *scope) find(path colpath.Path) (o output, err error) {
 	return o, nil
 }
 
-// partOf returns the field path[depth] of a struct, in as many lists as the struct is.
+// partOf returns the field path[depth] of a struct. If the struct is inside lists, the field is wrapped in the same lists.
 func (s *scope) partOf(f vector.Field, path colpath.Path, depth int) (vector.Field, error) {
 	//exhaustive:ignore a kind without fields fails in Find
 	switch f.Type.Kind {

@@ -12,7 +12,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// parquetSource is the V1 source of Parquet files, which its format finds.
+// parquetSource is the V1 source of Parquet files. Its format finds the files of a table.
 type parquetSource struct{ format dataset.Format }
 
 // A parquetRelation is a table of Parquet files.
@@ -62,11 +62,11 @@ func (s parquetSource) CreateRelation(ctx context.Context, schema *vector.Schema
 	return r, nil
 }
 
-// openListed returns no file and no error if the options say to ignore its fault.
+// openListed returns no file and no error if the options say to ignore a corrupt or missing one.
 func (o *opener) openListed(ctx context.Context, file listing.File) (*reader.File, error) {
 	f, err := o.open(ctx, fileID{file.Path, file.Version, file.Size})
 	if err != nil {
-		return nil, o.excuse(ctx, err, file.Path)
+		return nil, o.ignoreIfAllowed(ctx, err, file.Path)
 	}
 	return f.File, nil
 }
@@ -106,13 +106,14 @@ func (r *parquetRelation) relisted(report func(Skipped)) Relation {
 
 // FileOptions say how each Parquet file of a table is read.
 type FileOptions struct {
-	// IgnoreCorrupt drops the rest of a piece at its first fault, and IgnoreMissing a file that is gone. A file that
-	// does not fit the schema, is past a limit, lacks a key, was replaced or could not be fetched may be sound, so that stays an error.
+	// IgnoreCorrupt drops the rest of a piece at its first error, and IgnoreMissing drops a file that no longer exists.
+	// Neither ignores a file that may be valid: one that does not fit the schema, exceeds a limit, lacks a key, was
+	// replaced or could not be fetched.
 	IgnoreCorrupt, IgnoreMissing bool
 	// ByFieldID matches the columns that have a field id by that, not by name.
 	ByFieldID bool
 
-	// These are the reader's.
+	// These are passed on to package reader.
 	BinaryAsString, SkipChecksums bool
 	DateTimeRebase, Int96Rebase   reader.Rebase
 	BatchSize                     int

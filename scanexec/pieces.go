@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// largePiece bytes keep all threads busy by themselves. Smaller pieces are read side by side.
+	// largePiece is the size from which one piece keeps all threads busy. Smaller pieces are read concurrently.
 	largePiece = 8 << 20
-	// These turn the sizes of files into the bytes of decoding that take as long as their scan.
+	// These estimate the cost of scanning a file, in decoded bytes, from which the number of workers follows.
 	decodedPerStoredByte = 4
 	bytesPerOpening      = 512 << 10
 )
@@ -38,7 +38,7 @@ type splitRun struct {
 // batches scans the pieces in order.
 func (r splitRun) batches(ctx context.Context) batches {
 	return deferred(func() (batches, error) {
-		var groups [][]Piece // a large piece, or all the small ones between two
+		var groups [][]Piece // each is one large piece, or a run of small ones
 		for rest := r.Pieces; len(rest) > 0; {
 			n := slices.IndexFunc(rest, func(p Piece) bool { return p.isLarge() })
 			if n < 0 {
@@ -58,7 +58,7 @@ func (r *splitRun) scanGroup(ctx context.Context, pieces []Piece) batches {
 	decoders := work.Workers()
 	workers := decoders
 	if slow, ok := r.files.fs.(storage.ParallelFS); ok {
-		workers = max(decoders, min(len(pieces), slow.ParallelReads())) // the others wait for their footers
+		workers = max(decoders, min(len(pieces), slow.ParallelReads())) // the extra workers prefetch footers
 	}
 	switch {
 	case r.stopsEarly:
@@ -73,7 +73,7 @@ func (r *splitRun) scanGroup(ctx context.Context, pieces []Piece) batches {
 	return concatenatedAhead(ctx, workers, len(pieces), func(ctx context.Context, i int) batches { return r.scan(ctx, &pieces[i], 1, slots) })
 }
 
-// decoderSlots bound the workers that decode at one time. Nil has no bound.
+// decoderSlots is a semaphore that limits how many workers decode at once. Nil means no limit.
 type decoderSlots chan struct{}
 
 func (s decoderSlots) acquire() {
@@ -94,17 +94,17 @@ func (r *splitRun) scan(ctx context.Context, piece *Piece, threads int, slots de
 		defer finish()
 		f, err := r.files.open(ctx, piece.id())
 		if err != nil {
-			return r.files.excuse(ctx, err, piece.Path)
+			return r.files.ignoreIfAllowed(ctx, err, piece.Path)
 		}
 		defer f.Close()
 		slots.acquire()
 		defer slots.release()
-		// A worker that waits for room in the queue must not keep the first piece from being decoded.
+		// Release the slot while emit blocks on a full queue, or the piece that the consumer waits for might never get one.
 		err = r.scanFile(ctx, f, piece, threads, func(batch *vector.Batch) bool {
 			slots.release()
 			defer slots.acquire()
 			return emit(batch)
 		})
-		return r.files.excuse(ctx, err, piece.Path)
+		return r.files.ignoreIfAllowed(ctx, err, piece.Path)
 	})
 }

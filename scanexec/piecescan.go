@@ -44,7 +44,7 @@ func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threa
 			r.addStats(scanner.Stats())
 		}
 	}()
-	// An answer may come from a cached footer alone, and must not be that of a file which has changed.
+	// A scan may be answered from a cached footer without any read, so check that the file has not changed.
 	verify := func() error {
 		if !f.unverified {
 			return nil
@@ -55,7 +55,7 @@ func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threa
 		}
 		return r.files.checkUnchanged(ctx, piece.id())
 	}
-	var adapter *adapt.Adapter // waits for a batch, as many files have no row that passes
+	var adapter *adapt.Adapter // made at the first batch, since many files have no matching row
 	for batch, err := range scanner.Batches() {
 		if err == nil {
 			err = verify()

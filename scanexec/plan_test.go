@@ -17,7 +17,7 @@ import (
 
 const noCodegen = "spark.sql.codegen.wholeStage=false"
 
-// passing returns a user's operator that hands on its child's rows in the named forms.
+// passing returns a user-defined operator that forwards its child's rows as batches, rows or both.
 func passing(name string, child *scanexec.Operator) *scanexec.Operator {
 	op := &scanexec.Operator{Name: name, Schema: child.Schema, Children: []*scanexec.Operator{child}, Partitions: child.Partitions}
 	if name != "Rows" {

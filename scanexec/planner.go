@@ -13,12 +13,12 @@ import (
 
 // PlanBatches returns a new plan whose root gives batches. It lists the files, but opens none.
 func (f *Frame) PlanBatches(ctx context.Context) (*Operator, error) {
-	return f.plan(ctx, true, asTheCallerLikes)
+	return f.plan(ctx, true, runByCaller)
 }
 
 // PlanRows returns a new plan whose root gives rows. It lists the files, but opens none.
 func (f *Frame) PlanRows(ctx context.Context) (*Operator, error) {
-	return f.plan(ctx, false, asTheCallerLikes)
+	return f.plan(ctx, false, runByCaller)
 }
 
 func (f *Frame) plan(ctx context.Context, wantBatches bool, mode runMode) (*Operator, error) {
@@ -50,8 +50,8 @@ type planned struct {
 
 func (f *Frame) planBlock(ctx context.Context, config settings, mode runMode) (*Operator, error) {
 	isLimited := f.offset > 0 || f.limit != noLimit
-	if isLimited && mode == sideBySide {
-		mode = oneAfterAnother
+	if isLimited && mode == runParallel {
+		mode = runSequential
 	}
 	input, err := f.planInput(ctx, config, mode)
 	if err != nil {
@@ -83,7 +83,7 @@ func (f *Frame) planInput(ctx context.Context, config settings, mode runMode) (p
 	if err != nil {
 		return planned{}, err
 	}
-	p := planned{columns: f.identified(scan.Schema.Fields)}
+	p := planned{columns: f.withInputIDs(scan.Schema.Fields)}
 	if !scan.Filtered {
 		p.conjuncts = f.conjuncts
 	}
@@ -109,8 +109,8 @@ func (f *Frame) usedFields() []vector.Field {
 	return used.cut(vector.Type{Kind: vector.KindStruct, Fields: schemaOf(passedThrough(f.inputs)).Fields}).Fields
 }
 
-// identified gives fields the ids of the inputs that have their names.
-func (f *Frame) identified(fields []vector.Field) []sparktext.Column {
+// withInputIDs gives each field the id of the input with the same name.
+func (f *Frame) withInputIDs(fields []vector.Field) []sparktext.Column {
 	ids := make(map[string]int64, len(f.inputs))
 	for _, input := range f.inputs {
 		ids[input.Field.Name] = input.ID
@@ -133,7 +133,7 @@ func (f *Frame) newScan(ctx context.Context, config settings, mode runMode) (Sca
 	switch {
 	case err != nil:
 		return Scan{}, err
-	case scan.Schema == nil || !answers(scan.Schema, query.Schema, t.Schema()):
+	case scan.Schema == nil || !satisfiesQuery(scan.Schema, query.Schema, t.Schema()):
 		return Scan{}, fmt.Errorf("a scan of the source %s must have the columns of its query, as that or its relation has them", t.format)
 	case scan.Batches == nil && scan.Rows == nil:
 		return Scan{}, fmt.Errorf("a scan of the source %s gives neither batches nor rows", t.format)
@@ -158,8 +158,9 @@ func (f *Frame) selectsAll() bool {
 	return !slices.ContainsFunc(f.table.Schema().Fields, func(field vector.Field) bool { return !selected[field.Name] })
 }
 
-// answers reports whether output has every column of the query once, and each of its columns as the query or the relation has it.
-func answers(output, query, relation *vector.Schema) bool {
+// satisfiesQuery reports whether output has every column of the query once, and each of its columns with the type that the
+// query or the relation gives it.
+func satisfiesQuery(output, query, relation *vector.Schema) bool {
 	outputs, queried, all := fieldsByName(output), fieldsByName(query), fieldsByName(relation)
 	for name, field := range outputs {
 		matches := func(other *vector.Field) bool { return other != nil && field.String() == other.String() }

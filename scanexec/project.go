@@ -57,14 +57,14 @@ func projecting(schema *vector.Schema, outputs []output, inputs []sparktext.Colu
 // A shaper returns a view of a column with fewer fields, or of one of its fields.
 type shaper func(*column.Data) *column.Data
 
-// newShaper follows path into the type from, and keeps the fields that to has.
+// newShaper follows path down from the type `from`, and keeps the fields that the type `to` has.
 func newShaper(finders colpath.Finders, from *vector.Type, path colpath.Path, to *vector.Type) shaper {
 	position := func(name string) int { return finders.Among(from.Fields).First(name) }
 	switch {
 	case len(from.Fields) == 0:
 		return func(d *column.Data) *column.Data { return d }
 	case len(path) > 0 && from.Kind == vector.KindStruct:
-		// The field needs no nulls of its parent: it is null wherever that is.
+		// The parent's null bitmap is not needed: a field is already null wherever its struct is.
 		i := position(path[0])
 		shape := newShaper(finders, &from.Fields[i].Type, path[1:], to)
 		return func(d *column.Data) *column.Data { return shape(d.Children[i]) }

@@ -13,10 +13,10 @@ import (
 )
 
 // Batches runs the frame, and yields its rows in order. No batch is empty, and
-// each is lent until the loop moves on or ends. An error ends the loop.
+// each is valid until the loop moves on or ends. An error ends the loop.
 func (f *Frame) Batches(ctx context.Context) iter.Seq2[*vector.Batch, error] {
 	return deferred(func() (batches, error) {
-		plan, err := f.plan(ctx, true, oneAfterAnother)
+		plan, err := f.plan(ctx, true, runSequential)
 		if err != nil {
 			return nil, err
 		}
@@ -24,10 +24,10 @@ func (f *Frame) Batches(ctx context.Context) iter.Seq2[*vector.Batch, error] {
 	})
 }
 
-// UnsafeRows is like Batches, but yields rows. Each is lent until the next.
+// UnsafeRows is like Batches, but yields rows. Each is valid until the next.
 func (f *Frame) UnsafeRows(ctx context.Context) iter.Seq2[rowconv.UnsafeRow, error] {
 	return deferred(func() (rows, error) {
-		plan, err := f.plan(ctx, false, oneAfterAnother)
+		plan, err := f.plan(ctx, false, runSequential)
 		if err != nil {
 			return nil, err
 		}
@@ -37,16 +37,16 @@ func (f *Frame) UnsafeRows(ctx context.Context) iter.Seq2[rowconv.UnsafeRow, err
 
 // An Origin says where a batch of ForEach comes from.
 type Origin struct {
-	// Worker is below the setting parqvec.threads. Calls with one number never
-	// overlap, so an aggregate for each worker needs no lock.
+	// Worker is less than the setting parqvec.threads. Calls with the same Worker never overlap, so a per-worker aggregate
+	// needs no lock.
 	Worker    int
 	Partition int
 }
 
-// ForEach runs the frame's partitions side by side, and lends each batch to
-// use in no particular order. The first error stops them all.
+// ForEach runs the frame's partitions in parallel, and calls use with each batch, in no particular order. A batch is valid
+// only during the call. The first error stops all partitions.
 func (f *Frame) ForEach(ctx context.Context, use func(*vector.Batch, Origin) error) error {
-	plan, err := f.plan(ctx, true, sideBySide)
+	plan, err := f.plan(ctx, true, runParallel)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,6 @@ func (f *Frame) SizeInBytes(ctx context.Context) (int64, error) {
 	return f.session.currentSettings().amount(defaultSizeKey), nil
 }
 
-// Skipped returns what the load and the runs of the frame's table have left out
-// so far, by path: data that the rules of listing pass over, and files that the
-// options to ignore corrupt or missing ones have dropped.
+// Skipped returns what loading and scanning the frame's table have left out so far, sorted by path: data that the listing
+// rules exclude, and files that were ignored as corrupt or missing.
 func (f *Frame) Skipped() []Skipped { return f.table.allSkipped() }

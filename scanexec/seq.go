@@ -10,7 +10,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// In every sequence here an error comes last, and each item is lent until the next.
+// In every sequence here an error comes last, and each item is valid until the next.
 type (
 	batches = iter.Seq2[*vector.Batch, error]
 	rows    = iter.Seq2[rowconv.UnsafeRow, error]
@@ -70,7 +70,7 @@ func emitAll(seq batches, emit func(*vector.Batch) error) error {
 	return nil
 }
 
-// concatenatedAhead is like concatenated, with workers that run the sequences side by side.
+// concatenatedAhead is like concatenated, with workers that run the sequences in parallel, ahead of the consumer.
 func concatenatedAhead(ctx context.Context, workers, n int, part func(ctx context.Context, i int) batches) batches {
 	run := func(ctx context.Context, _, i int, emit func(*vector.Batch) error) error {
 		return emitAll(part(ctx, i), emit)
@@ -88,7 +88,7 @@ func concatenatedAhead(ctx context.Context, workers, n int, part func(ctx contex
 }
 
 func unlessEnd(err error) error {
-	if err == io.EOF { //nolint:errorlint // only the bare value is the end
+	if err == io.EOF { //nolint:errorlint // a wrapped io.EOF is a real error
 		return nil
 	}
 	return err
@@ -98,7 +98,7 @@ func unlessEnd(err error) error {
 type step func(*vector.Batch) (*vector.Batch, error)
 
 // transformed applies a new step to each batch, and drops those that come out empty.
-// The step waits for the first batch: it costs as much as the schema is wide, and many partitions hold no row.
+// The step is made at the first batch, since its cost grows with the schema's width and many partitions have no rows.
 func transformed(input batches, newStep func() (step, error)) batches {
 	return generate(func(emit func(*vector.Batch) bool) error {
 		var apply step

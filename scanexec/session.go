@@ -16,7 +16,7 @@ type Session struct {
 	lastColumnID atomic.Int64
 
 	mu       sync.RWMutex
-	settings settings // replaced, never changed
+	settings settings // copied on write
 	sources  map[string]Source
 	rules    []Rule
 	tables   map[string]*table
@@ -32,7 +32,7 @@ func NewSession() *Session {
 }
 
 // Set changes a setting, such as spark.sql.codegen.wholeStage, for the loads
-// and plans that follow. An unknown key or an unfit value is an error.
+// and plans that follow. An unknown key or an invalid value is an error.
 func (s *Session) Set(key, value string) error {
 	if err := checkSetting(key, value); err != nil {
 		return err
@@ -69,7 +69,7 @@ func (s *Session) Register(format string, source Source) error {
 }
 
 // A Rule rewrites a plan before its transitions are inserted. It may change the Children
-// of an operator in place. To change what a built-in operator does, it puts its own above that.
+// of an operator in place. To change what a built-in operator does, it adds its own operator above that one.
 type Rule func(root *Operator) (*Operator, error)
 
 // AddRule makes the plans that follow apply rule, after the rules added before it.

@@ -20,8 +20,8 @@ import (
 //	both                    Read                    ReadWithSchema
 //	neither                 CreateRelation (V1)     CreateRelation (V1)
 //
-// The first two make a V2 source. Its options take in the session's settings
-// spark.datasource.FORMAT.KEY, which win over them, and its errors are final.
+// The first two make a V2 source. The session's settings spark.datasource.FORMAT.KEY are added to its options, and
+// override them. If it fails, the load does not fall back to V1.
 type Source any
 
 // ReadSupport is a V2 source that knows its schema.
@@ -60,7 +60,7 @@ type Skipped struct {
 }
 
 // A Relation is a table that a source has opened. Goroutines may share it. If it has
-// the method SizeInBytes(context.Context) (int64, error), [Frame.SizeInBytes] asks that.
+// the method SizeInBytes(context.Context) (int64, error), [Frame.SizeInBytes] calls it.
 type Relation interface {
 	Schema() *vector.Schema
 	// NewScan prepares one run of a query.
@@ -81,9 +81,9 @@ type fileRelation interface {
 type runMode uint8
 
 const (
-	asTheCallerLikes runMode = iota
-	oneAfterAnother          // so that a scan may join them into one
-	sideBySide               // so that they must share the threads
+	runByCaller   runMode = iota // the caller runs them, in any way
+	runSequential                // in order, so a scan may merge them into one
+	runParallel                  // at the same time, so they must share the threads
 )
 
 // A Query is what a plan needs from a relation, which is free to give more.
@@ -95,8 +95,8 @@ type Query struct {
 
 	settings   settings
 	mode       runMode
-	selectsAll bool  // of the relation's columns
-	maxRows    int64 // that the plan takes from the start of the scan
+	selectsAll bool  // the query selects every column of the relation
+	maxRows    int64 // the plan takes at most this many rows from the start of the scan
 }
 
 // A Scan is a relation's answer to a [Query]. It has Batches, Rows or both.
@@ -107,7 +107,7 @@ type Scan struct {
 	// Filtered says that only rows which pass the query's filter come out. Otherwise the plan filters them.
 	Filtered bool
 
-	// Each partition yields its rows in order, and lends each batch or row until the next.
+	// Each partition yields its rows in order, and each batch or row is valid until the next.
 	Partitions int
 	Batches    func(ctx context.Context, partition int) iter.Seq2[*vector.Batch, error]
 	Rows       func(ctx context.Context, partition int) iter.Seq2[rowconv.UnsafeRow, error]

@@ -14,12 +14,12 @@ import (
 type Split struct {
 	Pieces []Piece
 
-	// Schema is what each file is read as. It takes in the partition columns and
+	// Schema is what each file is read as. It includes the partition columns and
 	// the metadata column, whose values come from the pieces.
 	Schema           *vector.Schema
 	PartitionColumns []string
 	MetadataColumn   string // "" if Schema has none
-	// ExactNames are the fields that only case tells from a sibling in the table. They match no other case.
+	// ExactNames are the names of fields that differ from a sibling only in case. They are matched case-sensitively.
 	ExactNames []string
 
 	// These apply to Schema, and mean what they do in reader.Options.
@@ -32,8 +32,8 @@ type Split struct {
 	inference *inference // nil unless Schema was inferred from the files
 }
 
-// A Piece is a range of bytes in a file. It holds the row groups whose middle lies in it.
-// Those of an encrypted file are taken to be of one size.
+// A Piece is a range of bytes in a file. It holds the row groups whose midpoints lie in it. The row groups of an encrypted
+// file are assumed to be of equal size.
 type Piece struct {
 	Path       string
 	Start, End int64
@@ -45,7 +45,7 @@ type Piece struct {
 	PartitionValues []*string
 	// MissingKeys are the positions of the partition columns that the path lacks. They are read from the file, or are null.
 	MissingKeys []int
-	// Deleted are rows of the file that the table no longer has. They ascend.
+	// Deleted are the file's rows that the table has deleted, in ascending order.
 	Deleted []reader.RowRange
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// rowsOfSplits runs the frame's splits after a trip through JSON.
+// rowsOfSplits runs the frame's splits after a round trip through JSON.
 func rowsOfSplits(t *testing.T, frame *scanexec.Frame, files fstest.MapFS) (rows [][]any) {
 	t.Helper()
 	var splits []scanexec.Split

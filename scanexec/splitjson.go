@@ -15,9 +15,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// splitVersion numbers the JSON form. The types here are that form: they are
-// apart from the public ones so that renaming a field cannot change what is stored.
-// Version 2 only adds keys, so the same code reads version 1.
+// splitVersion is the version of a split's JSON. The types here define that JSON. They are separate from the public ones,
+// so that renaming a field cannot change what is stored. Version 2 only adds keys, so the same code reads version 1.
 const splitVersion = 2
 
 type splitJSON struct {
@@ -61,7 +60,7 @@ type pieceJSON struct {
 	Deleted         runLengths `json:"deleted,omitempty"`
 }
 
-// runLengths count rows that are kept and rows that are deleted, by turns.
+// runLengths are pairs of a number of kept rows and the number of deleted rows that follow them.
 type runLengths [][2]int64
 
 func runLengthsOf(deleted []reader.RowRange) (runs runLengths) {
@@ -116,7 +115,7 @@ func (s Split) MarshalJSON() ([]byte, error) {
 		SkipChecksums: o.SkipChecksums, DateTimeRebase: rebaseNames[o.DateTimeRebase], Int96Rebase: rebaseNames[o.Int96Rebase], BatchSize: o.BatchSize,
 		Limits: (*limit.Limits)(&o.Limits).Changed(),
 	}
-	// JSON would change other text without a word.
+	// Collect the strings to check them, since encoding/json silently replaces invalid UTF-8.
 	var texts []string
 	stored.Schema = fieldsToJSON(s.Schema.Fields, &texts)
 	if in := s.inference; in != nil {
@@ -155,7 +154,7 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 	}
 	var stored splitJSON
 	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields() // one from a later release might change the rows
+	decoder.DisallowUnknownFields() // a key from a later release might change the result
 	if err := decoder.Decode(&stored); err != nil {
 		return fmt.Errorf("the split: %w", err)
 	}

@@ -21,7 +21,7 @@ import (
 
 // SplitOptions say where a split runs. The zero value reads local files.
 type SplitOptions struct {
-	// FS is where paths lead. Nil means storage.Local().
+	// FS is the file system of the paths. Nil means storage.Local().
 	FS storage.FS
 	// Decryption is as in [LoadOptions]. A split holds no key, so each worker brings its own.
 	Decryption func(path string) reader.Decryption
@@ -34,7 +34,7 @@ type SplitOptions struct {
 }
 
 // Batches scans the split's pieces in order. No batch is empty, and each
-// is lent until the loop moves on or ends.
+// is valid until the loop moves on or ends.
 func (s *Split) Batches(ctx context.Context, opts SplitOptions) iter.Seq2[*vector.Batch, error] {
 	if opts.FS == nil {
 		opts.FS = storage.Local()
@@ -63,7 +63,7 @@ func (s *Split) Batches(ctx context.Context, opts SplitOptions) iter.Seq2[*vecto
 	}))
 }
 
-// coercedFilter returns the filter in the form that is evaluated.
+// coercedFilter returns the filter after [dataset.Coerce].
 func (s *Split) coercedFilter() *filter.Predicate {
 	if len(s.PartitionColumns) == 0 {
 		return s.Filter
@@ -71,7 +71,7 @@ func (s *Split) coercedFilter() *filter.Predicate {
 	return dataset.Coerce(s.Filter, s.Schema, func(i int) bool { return slices.Contains(s.PartitionColumns, s.Schema.Fields[i].Name) })
 }
 
-// newPlanner returns a planner for the pieces of all splits that differ from s in nothing else.
+// newPlanner returns a planner that serves s, and any split that differs from s only in its pieces.
 func (s *Split) newPlanner() (*adapt.Planner, error) {
 	return adapt.NewPlanner(adapt.Request{
 		Schema: s.Schema, RowIndexIn: s.MetadataColumn, Filter: s.coercedFilter(),
@@ -91,7 +91,8 @@ func (s *Split) newProjection() (step, error) {
 	return projecting(f.schema, f.outputs, inputs), nil
 }
 
-// check finds what could go wrong in a split that came from outside, before any file is blamed for it.
+// check validates a split that may have been deserialised or built by hand, so that its errors are not mistaken for a
+// corrupt file.
 func (s *Split) check() error {
 	if s.Schema == nil || s.Limit != nil && *s.Limit < 0 || s.Options.BatchSize < 0 {
 		return errors.New("the split has no schema, or a negative limit or batch size")

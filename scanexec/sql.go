@@ -21,7 +21,7 @@ const (
 	sqlColumn = `(?:\*|` + sqlPath + `)`
 )
 
-// sqlSyntax waits for its first use, as its Unicode classes would add a millisecond to every start.
+// sqlSyntax is compiled on first use, since its Unicode classes would add a millisecond to every program's start.
 var sqlSyntax = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?is)^\s*SELECT\b\s*(` + sqlColumn + `(?:\s*,\s*` + sqlColumn + `)*)\s*\bFROM\b\s*(` + sqlPath + `)` +
 		`(?:\s*\bWHERE\b(.*?))?(?:\s*\bLIMIT\s+(\d+))?[\s;]*$`)

@@ -13,7 +13,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A streamRelation is files that can only be read from their start, so that each is a partition.
+// A streamRelation is a table of files that cannot be split, so each file is one partition.
 type streamRelation struct {
 	schema *vector.Schema
 	fs     storage.FS
@@ -43,7 +43,7 @@ func (r streamRelation) withNewListing(report func(Skipped)) streamRelation {
 	return r
 }
 
-// slowReadSize makes the wait for a request small beside its transfer.
+// slowReadSize is the read size for remote files: large enough that a request's latency is small beside its transfer time.
 const slowReadSize = 8 << 20
 
 // read calls use with the bytes of a file.

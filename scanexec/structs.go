@@ -10,7 +10,7 @@ import (
 
 // Rows runs the frame, and yields each row as a T that is the caller's to keep,
 // by the rules of [github.com/parqvec/parqvec/reader.Rows]. Only the columns of
-// T are read. An error counts its row from the frame's first, which is 0.
+// T are read. Row numbers in errors count from 0 at the frame's first row.
 func Rows[T any](ctx context.Context, f *Frame) iter.Seq2[T, error] {
 	return structs.Rows[T](rowSource{ctx, f})
 }

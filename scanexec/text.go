@@ -57,7 +57,7 @@ func (r textRelation) readLines(file io.Reader, emit func(*vector.Batch) bool) e
 	lines := bufio.NewScanner(file)
 	lines.Buffer(make([]byte, 64<<10), maxLineBytes)
 	lines.Split(splitLines)
-	// After a failed read the scanner would hand out what it has as a last line.
+	// After a failed read the scanner would return its partial buffer as a last line.
 	for prefix := byteOrderMark; lines.Scan() && lines.Err() == nil; prefix = "" {
 		if err := column.AppendSpan(values, bytes.TrimPrefix(lines.Bytes(), []byte(prefix))); err != nil {
 			return err

@@ -11,7 +11,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// The bubble also shows that no goroutine is left behind.
+// The synctest bubble also shows that no goroutine is left behind.
 func TestThreadsAcrossFiles(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		files, all := fstest.MapFS{}, []int64{}

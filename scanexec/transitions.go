@@ -14,7 +14,7 @@ func ColumnarToRow(child *Operator) *Operator {
 	op := above(child, "ColumnarToRow", "")
 	op.kind, op.RunRows = columnarToRowKind, rowsFromBatches
 	numBatches, numRows := op.AddMetric("numInputBatches", "number of input batches"), op.addOutputRows()
-	op.batchesBehind = func(ctx context.Context, op *Operator, partition int) batches {
+	op.sourceBatches = func(ctx context.Context, op *Operator, partition int) batches {
 		return countingRows(counted(op.Children[0].PartitionBatches(ctx, partition), numBatches, one[*vector.Batch]), numRows)
 	}
 	return op
@@ -38,13 +38,14 @@ func above(child *Operator, name, details string) *Operator {
 	return &Operator{Name: name, Details: details, Schema: child.Schema, Children: []*Operator{child}, Partitions: child.Partitions, perPartition: true}
 }
 
-// withTransitions returns a plan that gives the form asked for, and in which every operator gets the form that it takes.
+// withTransitions inserts ColumnarToRow and RowToColumnar, so that the root gives what is wanted and each operator gets
+// the input that it takes.
 func withTransitions(op *Operator, wantBatches bool) (*Operator, error) {
 	if op == nil || op.Schema == nil || !op.givesBatches() && !op.givesRows() {
 		return nil, fmt.Errorf("a rule left an operator that is nil, has no schema, or gives neither batches nor rows: %v", op)
 	}
-	if wantBatches && op.switches {
-		op.RunBatches, op.RunRows = op.batchesBehind, nil
+	if wantBatches && op.canGiveBatches {
+		op.RunBatches, op.RunRows = op.sourceBatches, nil
 	}
 	takesBatches := op.kind == columnarToRowKind || op.givesBatches() && op.kind != rowToColumnarKind
 	for i, child := range op.Children {

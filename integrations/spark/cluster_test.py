@@ -95,7 +95,7 @@ def plan(frame):
 
 
 def script(name, on_executor, binary=TOOL):
-    """Return a worker that runs some shell on the executors before it becomes the real one."""
+    """Return a worker that runs some shell on the executors before it execs the real worker."""
     file = WORK / name
     file.write_text(f"""#!/bin/bash
         worker={shlex.quote(binary)} here={shlex.quote(str(file))}
@@ -237,7 +237,7 @@ class Faults(unittest.TestCase):
             self.total(load(name, binary, schema))
 
     def survives(self, name, victim):
-        """The first task to run passes on the start of its stream, and then kills."""
+        """The first task to run forwards the start of its stream, and then kills the victim process."""
         start = 'exec "$worker" "$@" > >(head -c 600000; echo $victim > "$here.victim"; kill -KILL $victim)'
         binary = script(name, f'if mkdir "$here.done" 2>/dev/null; then victim={victim}; {start}; fi')
         self.assertEqual(self.total(load("log", binary)), self.total(spark.read.parquet(path("log"))))

@@ -10,10 +10,10 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A guess is the type that Spark gives some partition values. Its zero value stands for nulls alone.
+// A guess is the type that Spark infers for a set of partition values. The zero value means that all were null.
 type guess struct {
 	kind   vector.Kind
-	digits int // of a whole number: the precision that it asks of a decimal
+	digits int // the decimal precision that an integer needs
 }
 
 var (
@@ -23,7 +23,7 @@ var (
 	timestampSyntax = regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d)?$`)
 )
 
-// guessType tries a value while it is still escaped: only a timestamp may have escapes, for its colons.
+// guessType infers the type from the escaped value. Only a timestamp may have escapes, for its colons.
 func guessType(p listing.Pair) guess {
 	if p.Value == nil {
 		return guess{}

@@ -15,8 +15,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A sparkIndex has the files, partitions and schema that spark.read.parquet finds. They are fewer
-// than those of scanexec's own rules, but a query must not change its answer with the format's name.
+// A sparkIndex has the files, partitions and schema that spark.read.parquet finds. scanexec's own rules would find more,
+// but a query must give the same result with the format parqvec as with parquet.
 type sparkIndex struct {
 	table        dataset.Table
 	partitioning *listing.Partitioning
@@ -86,7 +86,7 @@ func listAll(ctx context.Context, r dataset.Request) (*allFiles, error) {
 		elements := strings.Split(pattern, "/")
 		for i := range elements {
 			if elements[i] == "**" {
-				elements[i] = "*" // to Hadoop it is one level
+				elements[i] = "*" // in Hadoop's globs, ** matches one level
 			}
 		}
 		tree, err := listing.New(ctx, r.FS, []string{strings.Join(elements, "/")}, r.Listing)

@@ -39,7 +39,7 @@ def start() -> SparkSession:
 
 
 def race(name: str, ours: Callable[[], DataFrame], sparks: Callable[[], DataFrame]) -> None:
-    """The two take turns, and each keeps its best time."""
+    """Run the two queries alternately, and print the best time of each."""
     best, answers = [float("inf")] * 2, []
     for turn in range(2 * ROUNDS):
         began = time.monotonic()
@@ -71,7 +71,7 @@ def heap_bytes(spark: Any) -> int:
 
 
 def sizing(spark: SparkSession) -> None:
-    """Plan 100,000 files of 1 GB. They are holes, which a plan with a schema never opens."""
+    """Plan 100,000 files of 1 GB. They are sparse files, which a plan with a schema never opens."""
     for day in range(1000):
         folder = Path(HUGE, f"day={day}")
         folder.mkdir(parents=True)

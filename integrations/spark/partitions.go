@@ -15,10 +15,11 @@ import (
 type partition struct {
 	dir   string
 	pairs []listing.Pair
-	base  string // the table that it belongs to: the parent of its pairs or, with none, itself
+	base  string // the root of its table: the parent of its key=value directories, or dir if it has none
 }
 
-// partitionOf walks up from dir: past plain names, along a run of pairs, to a plain name or the root.
+// partitionOf walks up from dir as Spark does. It skips plain names, collects consecutive key=value names, and stops at
+// the next plain name or at root.
 func partitionOf(dir, root string) partition {
 	p := partition{dir: dir, base: dir}
 	for ; len(dir) > len(root); dir = dirOf(dir) {
@@ -39,7 +40,7 @@ func (p *partition) keys() (keys []string) {
 	return keys
 }
 
-// check refuses what Spark does: a directory that is not laid out like the first partition.
+// check rejects, as Spark does, a directory that is not laid out like the first partition.
 func (p *partition) check(first *partition) error {
 	switch {
 	case p.base != first.base:

@@ -51,7 +51,7 @@ func (w *Worker) plan(ctx context.Context, r *request, out io.Writer) error {
 	if head.Schema.Schema, err = w.outputOf(frame); err != nil {
 		return err
 	}
-	if w.Transform == nil { // what a function makes of its input, nobody can tell
+	if w.Transform == nil { // the size of a Transform's output is unknown
 		head.SizeInBytes = new(sizeOf(splits))
 	}
 	if len(splits) > 0 {
@@ -94,7 +94,7 @@ func (w *Worker) outputOf(frame *scanexec.Frame) (*vector.Schema, error) {
 	return inSparkTypes(frame.Schema())
 }
 
-// columnsOf returns a file's columns: in Spark's types, unless the worker's function gets them.
+// columnsOf returns a file's columns: in Spark's types, unless they go to a Transform.
 func (w *Worker) columnsOf(f *reader.File) *vector.Schema {
 	fields := f.Schema().Fields[:f.NumStoredColumns()] // Spark knows nothing of pandas' indexes
 	if w.Transform == nil {
@@ -103,8 +103,8 @@ func (w *Worker) columnsOf(f *reader.File) *vector.Schema {
 	return &vector.Schema{Fields: fields}
 }
 
-// load opens what the worker reads. Without a function that is the table in Spark's
-// types, so that the scan converts each file as it would to any user's schema.
+// load opens the table that the worker reads. Without a Transform its schema is in Spark's types, so the scan converts
+// each file as it would for a user's schema.
 func (w *Worker) load(ctx context.Context, r *request) (*scanexec.Frame, error) {
 	session := scanexec.NewSession()
 	if err := session.Register("parquet", sparkFormat(w.columnsOf)); err != nil {
@@ -112,7 +112,7 @@ func (w *Worker) load(ctx context.Context, r *request) (*scanexec.Frame, error) 
 	}
 	for key, value := range r.Settings {
 		if session.Setting(key) == "" {
-			continue // one of Spark's that means nothing here
+			continue // a Spark setting that scanexec does not have
 		}
 		if err := session.Set(key, value); err != nil {
 			return nil, err

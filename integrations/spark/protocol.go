@@ -54,7 +54,7 @@ type planHead struct {
 	Schema      sparkSchema `json:"schema"` // may have more than was required
 	SizeInBytes *int64      `json:"sizeInBytes"`
 	NumSplits   int         `json:"numSplits"`
-	// Common is any split, less its pieces. The driver holds it once, and not for each of a million splits.
+	// Common is what all splits share: a split without its pieces. The driver holds it once, not once for each split.
 	Common *scanexec.Split `json:"common"`
 }
 

@@ -39,12 +39,13 @@ func (w *Worker) scan(ctx context.Context, r *request, out io.Writer) error {
 		rows = w.transformed(ctx, rows, plan.NewAdapter())
 	}
 	schema := &vector.Schema{Fields: sparkVariants(r.Schema.Fields)}
-	return arrow.WriteStream(out, schema, viewed(rows, r.Schema.Schema, schema), arrow.Options{KeepInvalidUTF8: true})
+	return arrow.WriteStream(out, schema, withSparkVariants(rows, r.Schema.Schema, schema), arrow.Options{KeepInvalidUTF8: true})
 }
 
 var errStopped = errors.New("the task takes no more batches")
 
-// transformed keeps each error from the user's function, which might drop it and so cut the result short.
+// transformed runs the worker's Transform over input. It records scan and emit errors itself, since a Transform that
+// dropped one would silently truncate the result.
 func (w *Worker) transformed(ctx context.Context, input batches, toSpark *adapt.Adapter) batches {
 	return func(yield func(*vector.Batch, error) bool) {
 		var failure error
@@ -75,7 +76,7 @@ func (w *Worker) transformed(ctx context.Context, input batches, toSpark *adapt.
 	}
 }
 
-// sparkVariants replaces each variant with the struct that Spark takes for one: its value comes first.
+// sparkVariants replaces each variant with Spark's struct for it, which has the value before the metadata.
 func sparkVariants(fields []vector.Field) []vector.Field {
 	fields = slices.Clone(fields)
 	for i := range fields {
@@ -89,8 +90,9 @@ func sparkVariants(fields []vector.Field) []vector.Field {
 	return fields
 }
 
-// viewed gives batches of the schema from the schema to, which is its [sparkVariants].
-func viewed(input batches, from, to *vector.Schema) batches {
+// withSparkVariants presents batches of the schema `from` in the schema `to`, which must be its [sparkVariants]. It copies
+// no values.
+func withSparkVariants(input batches, from, to *vector.Schema) batches {
 	if from.String() == to.String() {
 		return input
 	}

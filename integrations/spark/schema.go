@@ -58,8 +58,9 @@ func checkFields(fields []vector.Field) error {
 	return nil
 }
 
-// standIns holds the kinds that Spark reads as another. It knows nothing of ARROW:schema, and so of durations.
-var standIns = map[vector.Kind]vector.Type{
+// substitutes maps the kinds that Spark lacks to the types that it reads them as. Spark ignores ARROW:schema, so it sees a
+// duration as an int64.
+var substitutes = map[vector.Kind]vector.Type{
 	vector.KindUint8: {Kind: vector.KindInt16}, vector.KindUint16: {Kind: vector.KindInt32},
 	vector.KindUint32: {Kind: vector.KindInt64}, vector.KindUint64: {Kind: vector.KindDecimal, Precision: 20},
 	vector.KindFixedBinary: {Kind: vector.KindBinary}, vector.KindDuration: {Kind: vector.KindInt64},
@@ -70,7 +71,7 @@ func sparkFields(fields []vector.Field) []vector.Field {
 	fields = slices.Clone(fields)
 	for i := range fields {
 		t := &fields[i].Type
-		plain, ok := standIns[t.Kind]
+		plain, ok := substitutes[t.Kind]
 		if !ok {
 			plain = vector.Type{Kind: t.Kind, UTC: t.UTC, Unit: t.Unit, Precision: t.Precision, Scale: t.Scale, Fields: sparkFields(t.Fields)}
 		}

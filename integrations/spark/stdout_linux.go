@@ -14,7 +14,8 @@ func claimStdout() (*os.File, error) {
 		return nil, err
 	}
 	syscall.CloseOnExec(pipe)
-	// A wider pipe lets the worker decode a batch while Spark is busy with the one before. A refusal costs only speed.
+	// A larger pipe buffer lets the worker decode a batch while Spark processes the previous one. If the call fails, only
+	// speed suffers.
 	_, _, _ = syscall.Syscall(syscall.SYS_FCNTL, uintptr(pipe), setPipeSize, 1<<20)
 	return os.NewFile(uintptr(pipe), "the pipe to Spark"), syscall.Dup3(syscall.Stderr, syscall.Stdout, 0)
 }

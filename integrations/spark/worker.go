@@ -5,7 +5,7 @@
 //
 //	spark.read.format("parqvec").option("binary", "./worker").load("/data/sales")
 //
-// The parqvec tool is the worker with no function. docs/spark.md has the set-up.
+// The parqvec tool is a worker without a Transform. docs/spark.md has the set-up.
 package spark
 
 import (
@@ -24,7 +24,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A Worker says what becomes of a dataset on its way to Spark. The zero value hands it on as it is.
+// A Worker reads a dataset for Spark, and may transform it. The zero value passes the rows on unchanged.
 type Worker struct {
 	// Columns and Filter say what Transform reads, as in [reader.Options]. Without Transform they are an error.
 	Columns []string
@@ -68,7 +68,7 @@ func (w *Worker) serve() error {
 	if err != nil {
 		return err
 	}
-	// The connector holds standard input open, so its end means that nobody waits for the answer.
+	// The connector holds standard input open, so EOF means that it no longer waits for the answer.
 	go func() {
 		_, _ = in.WriteTo(io.Discard)
 		os.Exit(1)

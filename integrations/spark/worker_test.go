@@ -54,7 +54,7 @@ func ask(t *testing.T, w Worker, fields object) (*bytes.Buffer, error) {
 	return &out, w.answer(t.Context(), r, &out)
 }
 
-// query plays the connector, and returns each record's first column with its type.
+// query acts as the connector, and returns each record's first column with its type.
 func query(t *testing.T, w Worker, root string, pushed object, beforeScans func()) (columns []string, err error) {
 	out, err := ask(t, w, object{"do": "describe", "paths": []string{root}, "isUTC": true})
 	if err != nil {

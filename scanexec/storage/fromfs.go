@@ -14,10 +14,10 @@ import (
 )
 
 // FromFS returns the files of fsys, with URIs like fs:/data/sales. Its root is
-// both "." and "/". A file that is no [io.ReaderAt], such as one in a zip
+// both "." and "/". A file that is not an [io.ReaderAt], such as one in a zip
 // archive, is read into memory when it is opened.
 //
-// A version is a file's size and modification time, which an open file's Stat is asked for after each read.
+// A file's version is its size and modification time. An open file checks them with Stat after each read.
 func FromFS(fsys fs.FS) FS { return adapter{fsys} }
 
 type adapter struct{ fsys fs.FS }
@@ -66,7 +66,7 @@ func (a adapter) Open(ctx context.Context, name, version string) (reader.Source,
 	return openFile{source, file}, nil
 }
 
-// readWhole returns a source of a file's bytes, if they are all of that version.
+// readWhole reads a file into memory. It fails unless the file still has the given version afterwards.
 func readWhole(file fs.File, name, version string) (reader.Source, error) {
 	before, err := file.Stat()
 	if err != nil {
@@ -86,7 +86,7 @@ func readWhole(file fs.File, name, version string) (reader.Source, error) {
 	return source, err
 }
 
-// A copiedFile is the bytes of a file, and how it was when they had been read.
+// A copiedFile is a file's bytes in memory, with its FileInfo from just after they were read.
 type copiedFile struct {
 	io.ReaderAt
 	info fs.FileInfo
@@ -94,7 +94,7 @@ type copiedFile struct {
 
 func (f copiedFile) Stat() (fs.FileInfo, error) { return f.info, nil }
 
-// An openFile is no fetch.LocalFile, because nothing is known of what its reads cost.
+// An openFile does not implement fetch.LocalFile, because the cost of its reads is unknown.
 type openFile struct {
 	fetch.ReaderAt
 	io.Closer

@@ -12,10 +12,10 @@ import (
 
 // Local returns the machine's own files, with URIs like file:/data/sales.
 // Relative paths start at the working directory. It follows symbolic links, and
-// lists one that dangles as a file that cannot be opened.
+// lists a dangling one as a file that cannot be opened.
 //
-// A version is a file's size and modification time, so it holds on other
-// machines that mount the file. On this one it is also the inode.
+// A file's version is its size and modification time, which also hold on other machines that mount the file. On the
+// machine that listed it, the inode is compared too.
 func Local() FS { return local{} }
 
 type local struct{}

@@ -20,7 +20,7 @@ type Entry struct {
 	IsDir   bool
 	Size    int64 // in bytes; 0 for a directory
 	ModTime time.Time
-	// Version tells the file's contents from any that replace them. It is "" if the FS cannot.
+	// Version changes whenever the file's contents do, like an ETag. It is "" if the FS has no versions.
 	Version string
 	// IsLink says that a listing found a symbolic link here. The rest describes its target.
 	IsLink bool
@@ -36,15 +36,15 @@ type FS interface {
 	List(ctx context.Context, dir string) ([]Entry, error)
 
 	// Open opens a file. If the source is an io.Closer, the caller closes it.
-	// Given an Entry's version, reads of any other fail with [reader.ErrChanged].
+	// Given an Entry's version, reads of any other version fail with [reader.ErrChanged].
 	Open(ctx context.Context, path, version string) (reader.Source, error)
 
 	// URI returns the absolute, escaped name of a path, which need not exist.
 	URI(path string) string
 }
 
-// A ParallelFS is an FS whose calls take long, but can overlap. A scan lists
-// its directories and opens its files side by side, ahead of their turn.
+// A ParallelFS is an FS with high latency whose calls can overlap, such as an object store. A scan lists its directories
+// in parallel, and opens its files in parallel before they are needed.
 type ParallelFS interface {
 	FS
 
@@ -52,13 +52,13 @@ type ParallelFS interface {
 	ParallelReads() int
 }
 
-// A versioner names the contents of a file.
+// A versioner returns the version of a file.
 type versioner func(fs.FileInfo) string
 
-// entryOf takes the results of a call of Stat.
+// entryOf converts the results of a Stat call.
 func entryOf(info fs.FileInfo, err error, version versioner) (Entry, error) {
 	if errors.Is(err, syscall.ENOTDIR) {
-		// A path that leads through a file is as absent as any other.
+		// A path through a regular file does not exist either.
 		err = fmt.Errorf("%w: %w", err, fs.ErrNotExist)
 	}
 	if err != nil {

@@ -28,7 +28,7 @@ type output struct {
 	data  column.Data
 	parts []output
 
-	plain   column.Gatherer // a kept dictionary's rows, before they are converted
+	plain   column.Gatherer // the values of a dictionary-encoded column, gathered before conversion
 	all     []uint64
 	ticks   []int64
 	buffers [][]byte // for each step of the conversion
@@ -57,8 +57,8 @@ func (o *output) init(n *node) {
 }
 
 // Adapt returns the rows of the batch that pass the filter, which may be none,
-// with the request's schema. The result shares what needs no change with the
-// batch. It is lent until the next call, and for no longer than the batch.
+// with the request's schema. The result shares unchanged columns with the
+// batch. It is valid until the next call, and for no longer than the batch.
 func (a *Adapter) Adapt(batch *vector.Batch) (*vector.Batch, error) {
 	src := batchdata.Of(batch)
 	switch {
@@ -79,7 +79,7 @@ func (a *Adapter) Adapt(batch *vector.Batch) (*vector.Batch, error) {
 	return a.residual.Apply(a.view)
 }
 
-// fill makes sibling fields of n slots from the scan's.
+// fill produces a set of sibling fields, each of n slots, from the scanned columns.
 func (a *Adapter) fill(dst []*column.Data, outputs []output, scanned []*column.Data, n int) (err error) {
 	for i := range outputs {
 		if dst[i], err = a.produce(&outputs[i], scanned, n); err != nil {
@@ -121,7 +121,8 @@ func (a *Adapter) produce(o *output, scanned []*column.Data, n int) (*column.Dat
 
 func (o *output) convert(src *column.Data) error {
 	if src.Indexed {
-		// The dictionary may be far longer than the batch, and an entry that no row uses must not fail it.
+		// Gather the values first: the dictionary may be far longer than the batch, and an unused entry must not fail the
+		// conversion.
 		o.all = mem.Resized(o.all, kernel.Words(src.Len))
 		kernel.Fill(o.all, 0, src.Len)
 		o.plain.Reset()
@@ -153,7 +154,7 @@ func (o *output) convert(src *column.Data) error {
 	return nil
 }
 
-// convertNanos leads between a timestamp in nanoseconds and one that has them beside its microseconds.
+// convertNanos converts between nanosecond timestamps and those stored as microseconds plus separate nanoseconds.
 func (o *output) convertNanos(src *column.Data) (unfitSlot int) {
 	d, rule := &o.data, o.conversion.nanos
 	if rule != joinNanos && rule != splitNanos {

@@ -30,7 +30,7 @@ func constantsOf(r *Request, supplied map[string]any) ([]*node, error) {
 	return constants, nil
 }
 
-// supply makes n a constant or, if it is a struct that is to hold the row index, its other fields.
+// supply makes n a constant. If n is the struct that holds the row index, only its other fields become constants.
 func (n *node) supply(value any, holdsRowIndex bool) error {
 	t := &n.field.Type
 	values, isStruct := value.(map[string]any)
@@ -86,9 +86,8 @@ func cutDown(value any, t *vector.Type) any {
 	return kept
 }
 
-// repeat makes dst hold the slots of src, some times over. dst is new, or has
-// been filled from src before: what lies in its values and offsets, up to their
-// capacity, is then still right, and only bitmaps need work.
+// repeat fills dst with the slots of src, repeated the given number of times. dst must be new or have been filled from src
+// before. Its values and offsets are then still right up to their capacity, so only the bitmaps are rebuilt.
 func repeat(dst, src *column.Data, times int) error {
 	if src.Len > 0 && times > column.MaxElements/src.Len {
 		return column.ErrTooManyElements
@@ -106,7 +105,7 @@ func repeat(dst, src *column.Data, times int) error {
 		dst.Bits = repeatBits(dst.Bits, src.Bits, src.Len, times)
 	case column.Fixed, column.Spans:
 		if cap(dst.Values) < len(src.Values)*times {
-			dst.Values = slices.Clip(slices.Repeat(src.Values, roomFor(times)))
+			dst.Values = slices.Clip(slices.Repeat(src.Values, withSlack(times)))
 		}
 		dst.Values = dst.Values[:len(src.Values)*times]
 		if len(src.Nanos) > 0 {
@@ -114,7 +113,7 @@ func repeat(dst, src *column.Data, times int) error {
 		}
 	case column.List:
 		if cap(dst.Offsets) <= dst.Len {
-			dst.Offsets = make([]int32, src.Len*roomFor(times)+1)
+			dst.Offsets = make([]int32, src.Len*withSlack(times)+1)
 			for i := range len(dst.Offsets) - 1 {
 				dst.Offsets[i+1] = int32(i/src.Len)*src.Offsets[src.Len] + src.Offsets[i%src.Len+1]
 			}
@@ -132,8 +131,8 @@ func repeat(dst, src *column.Data, times int) error {
 	return nil
 }
 
-// roomFor leaves some slack, as the batches of a filtered scan vary in length.
-func roomFor(n int) int { return n + n/4 }
+// withSlack adds spare capacity, since the batches of a filtered scan vary in length.
+func withSlack(n int) int { return n + n/4 }
 
 func repeatBits(dst, src []uint64, n, times int) []uint64 {
 	dst = mem.Resized(dst, kernel.Words(n*times))

@@ -11,7 +11,8 @@ import (
 // A conversion makes values of one type from those of another. With no step, their storage is the same.
 type conversion struct {
 	steps []step
-	// changesValues says that a literal may compare otherwise with a value afterwards, or not at all.
+	// changesValues says that comparing with a literal may give another result, or be invalid, after the conversion. It
+	// prevents pushdown.
 	changesValues bool
 	nanos         nanosRule
 }
@@ -22,26 +23,26 @@ type nanosRule uint8
 const (
 	noNanos    nanosRule = iota
 	dropNanos            // the result has none
-	joinNanos            // with the microseconds, for a result in nanoseconds
-	splitNanos           // off a source in nanoseconds
+	joinNanos            // add them to the microseconds, for a result in nanoseconds
+	splitNanos           // split them from a source in nanoseconds
 )
 
 func (c *conversion) isNeeded() bool { return len(c.steps) > 0 || c.nanos != noNanos }
 
-// conversionOf returns the way to read from as to, and false if that is refused.
+// conversionOf returns the conversion between two types, and false if there is none.
 func conversionOf(from, to *vector.Type) (conversion, bool) {
 	switch {
 	case isNested(from) || isNested(to) || isNull(to) && !isNull(from):
 		return conversion{}, false
 	case sameValues(from, to):
 		return conversion{}, true
-	case isBytes(from) && isBytes(to): // but the same shapes mean other places in another CRS
+	case isBytes(from) && isBytes(to): // but geometries cannot change their CRS
 		return conversion{}, from.CRS == "" || to.CRS == ""
 	case from.Kind == vector.KindFixedBinary && isBytes(to):
 		return exactly(spansOf(from.Size)), true
 	case isFloat(to):
 		return floatConversion(from, to)
-	case from.Kind == vector.KindFloat64 && isInteger(to): // pandas stores integers with nulls so
+	case from.Kind == vector.KindFloat64 && isInteger(to): // pandas stores nullable integers as float64
 		c, ok := exactConversion(&vector.Type{Kind: vector.KindInt64}, to)
 		return changing(slices.Concat([]step{wholeFloat}, c.steps)...), ok
 	case isExact(from) && isExact(to):
@@ -64,7 +65,8 @@ func exactly(steps ...step) conversion { return conversion{steps: steps} }
 
 func changing(steps ...step) conversion { return conversion{steps: steps, changesValues: true} }
 
-// floatConversion changes what a literal means, which is rounded to the width of the float that it is compared with.
+// floatConversion converts to a float. It always sets changesValues, since a literal is rounded to the width of the float
+// that it is compared with.
 func floatConversion(from, to *vector.Type) (conversion, bool) {
 	var steps []step
 	switch {
@@ -88,7 +90,7 @@ func floatConversion(from, to *vector.Type) (conversion, bool) {
 	return changing(steps...), true
 }
 
-// exactConversion leads from an integer or a decimal to another. An integer that does not fit is an error when it is read.
+// exactConversion converts between integers and decimals. An integer that does not fit is an error when it is read.
 func exactConversion(from, to *vector.Type) (conversion, bool) {
 	switch {
 	case to.Kind == vector.KindDecimal || to.Kind == vector.KindUint64:
@@ -114,7 +116,7 @@ var (
 	}
 )
 
-// decimalSteps leads from an integer or a decimal to a decimal, or to the uint64 that stands for one.
+// decimalSteps converts an integer or a decimal to a decimal, or to the uint64 that stands for one.
 func decimalSteps(from, to *vector.Type) []step {
 	steps := slices.Clone(toInt64[from.Kind])
 	fromWords, toWords := max(1, from.Width()/wordSize), to.Width()/wordSize
@@ -134,7 +136,7 @@ func decimalSteps(from, to *vector.Type) []step {
 // maxFactorDigits is the exponent of the largest power of ten in an int64.
 const maxFactorDigits = 18
 
-// clockConversion leads from or to a date, a time, a timestamp or a duration.
+// clockConversion converts from or to a date, a time, a timestamp or a duration.
 func clockConversion(from, to *vector.Type) (conversion, bool) {
 	switch {
 	case from.Kind == vector.KindDate && isInteger(to):

@@ -8,7 +8,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A fieldError is a fault in one field. Its path grows as it is handed up.
+// A fieldError is an error in one field. Each enclosing field prepends its name to the path.
 type fieldError struct {
 	path colpath.Path
 	err  error

@@ -27,7 +27,7 @@ const (
 	truthFalse
 )
 
-// newFolding serves all files in which the same fields are constant as in plan.
+// newFolding prepares the filter for all files that have the same constant fields as plan.
 func newFolding(where *filter.Predicate, plan *Plan) (*folding, error) {
 	nodeOf := plan.nodeFinder()
 	regrouped, subtrees := rewrite.Isolate(where, func(path tree.Path) bool { return nodeOf(path).origin == fromConstant })

@@ -13,7 +13,7 @@ import (
 type layout struct {
 	nodes      []node   // for each wanted column; zero for one that is supplied
 	paths      []string // to scan
-	numScanned int      // the columns that those make
+	numScanned int      // the number of top-level columns that the paths select
 	rowIndexes bool
 }
 
@@ -68,7 +68,7 @@ func newLayout(file *vector.Schema, r *Request, constants []*node) (*layout, err
 	return l, nil
 }
 
-// locate turns the nodes' positions in the file into those in a scan of some parts.
+// locate changes the nodes' positions from those in the file to those in a scan that selects only parts.
 func locate(nodes []node, parts []*colpath.Selection) {
 	if parts == nil {
 		return // the whole field is scanned
@@ -123,7 +123,7 @@ func appendTexts(key []byte, texts ...string) []byte {
 	return key
 }
 
-// appendFlags takes up to eight.
+// appendFlags packs up to eight flags into one byte.
 func appendFlags(key []byte, flags ...bool) []byte {
 	var bits byte
 	for i, flag := range flags {

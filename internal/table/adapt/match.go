@@ -9,7 +9,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A matcher completes the nodes that a file is asked for, and lists the paths to scan for them.
+// A matcher matches wanted fields with a file's fields, and collects the column paths to scan.
 type matcher struct {
 	byFieldID  bool
 	exactNames []string
@@ -62,7 +62,7 @@ func (m *matcher) read(n *node, fields []vector.Field, i int, path colpath.Path)
 		}
 	}
 	if len(m.paths) == numPaths {
-		// None of its leaves is needed, but only they know where it is null, and how long.
+		// No leaf is wanted, but one must be scanned for the nulls and list lengths of this field.
 		leaf, _ := cheapestLeaf(from)
 		m.paths = append(m.paths, slices.Concat(path, leaf).String())
 	}

@@ -18,7 +18,7 @@ import (
 
 func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
 
-// convert is the plain way to read a value of one type as another. It needs a value that fits.
+// convert is the reference implementation of reading a value of one type as another. It needs a value that fits.
 func convert(value any, from, to vector.Type) any {
 	switch value := value.(type) {
 	case nil:
@@ -124,7 +124,7 @@ func truthOf(b bool) truth {
 	return no
 }
 
-// A condition is a filter, and the plain code for it.
+// A condition is a filter with its reference implementation.
 type condition struct {
 	where *filter.Predicate
 	eval  func(row map[string]any) truth

@@ -32,11 +32,12 @@ type Request struct {
 	Filter *filter.Predicate
 	// ByFieldID matches the wanted fields that have an id by that alone.
 	ByFieldID bool
-	// ExactNames match in their own case alone. They come from the whole schema, as Schema may lack the sibling.
+	// ExactNames are matched case-sensitively. They come from the table's whole schema, since Schema may lack the sibling
+	// that differs only in case.
 	ExactNames []string
 }
 
-// Bounds on what a planner keeps. A scan of files that all differ works anew for each, in bounded memory.
+// Sizes of a planner's caches. If all files differ, each is planned from scratch, in bounded memory.
 const (
 	maxLayouts      = 16
 	maxFilterSplits = 64

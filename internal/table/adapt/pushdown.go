@@ -79,7 +79,7 @@ func (p *Plan) constantAt(input eval.Input) *column.Data {
 	return slot
 }
 
-// split gives the reader each conjunct that it can answer exactly, and keeps the others for the adapter.
+// split pushes down each conjunct that the reader can evaluate exactly, and leaves the others as the adapter's residual filter.
 func (p *Plan) split(where *filter.Predicate) filterSplit {
 	if rewrite.IsTrue(where) {
 		return filterSplit{}
@@ -94,7 +94,7 @@ func (p *Plan) split(where *filter.Predicate) filterSplit {
 			residual = append(residual, conjunct)
 		}
 	}
-	// A filter that is passed on whole keeps the programs that are compiled from it.
+	// Return where itself if possible, so that its cached compiled programs are reused.
 	switch {
 	case len(pushed) == 0:
 		return filterSplit{residual: where}
@@ -107,7 +107,7 @@ func (p *Plan) split(where *filter.Predicate) filterSplit {
 	}
 }
 
-// translate returns a predicate over the file that means what where does over the output, or nil if there is none.
+// translate rewrites a predicate over the output as an equivalent one over the file, or returns nil if there is none.
 func translate(where *filter.Predicate, nodeOf func(tree.Path) *node) *filter.Predicate {
 	isExact := true
 	translated := rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {
@@ -135,7 +135,7 @@ func (n *node) keepsMeaning(test *filter.Predicate) bool {
 	case op == filter.OpLike:
 		return isBytes(from)
 	case (from.Kind == vector.KindDecimal) != (to.Kind == vector.KindDecimal) && hasFloat(test):
-		return false // a float is its exact value to an integer, but its shortest text to a decimal
+		return false // a float literal is compared with an integer by its exact value, but with a decimal by its shortest text
 	default:
 		return !n.conversion.changesValues
 	}
@@ -160,7 +160,7 @@ func (n *node) isAsStored() bool {
 		return false
 	}
 	for i := range n.children {
-		// Field ids can match fields crosswise.
+		// Matching by field id can reorder the fields.
 		if child := &n.children[i]; child.stored != &n.stored.Type.Fields[i] || !child.isAsStored() {
 			return false
 		}

@@ -62,7 +62,7 @@ func (s *siblings) match(wanted *vector.Field, byFieldID bool, exactNames []stri
 	}
 }
 
-// ExactNames returns the names, at any depth, that only case tells from a sibling's.
+// ExactNames returns the names, at any depth, that differ from a sibling's only in case.
 func ExactNames(fields []vector.Field) (names []string) {
 	all := siblings{fields: fields}
 	for i := range fields {

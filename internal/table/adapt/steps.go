@@ -11,7 +11,8 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A step is one pass of a conversion. The arithmetic ones keep a zero, so they need not know about nulls.
+// A step is one pass of a conversion. Arithmetic steps map zero to zero, and null slots hold zero, so they can ignore the
+// null bitmap.
 type step struct {
 	width int // of a result, in bytes
 	// apply fills dst from as many values of src. It returns the first slot whose result does not fit, or allFit.
@@ -94,7 +95,7 @@ func narrow[From int64 | uint64, To narrowInteger | int64]() step {
 	})
 }
 
-// divide rounds down, so that an instant stays in its tick before 1970 too.
+// divide rounds towards negative infinity, so that timestamps before 1970 are truncated like later ones.
 func divide(divisor int64) step {
 	return typed(func(dst, src []int64) int {
 		for i, value := range src[:len(dst)] {
@@ -104,7 +105,7 @@ func divide(divisor int64) step {
 	})
 }
 
-// multiply scales two's complement integers of some words by a positive factor.
+// multiply scales two's complement integers of the given number of words by a positive factor.
 func multiply(words int, factor int64) step {
 	if words == 1 {
 		least, most := math.MinInt64/factor, math.MaxInt64/factor
@@ -127,7 +128,7 @@ func multiply(words int, factor int64) step {
 				dst[i], carry = bits.Add64(low, carry, 0)
 				carry += high
 			}
-			// This is the signed product's next word. If the product fits, that only repeats its sign.
+			// The left side is the next word of the signed product. If the product fits, that is just its sign extension.
 			last := at + words - 1
 			if carry-signWord(src[last])&uint64(factor) != signWord(dst[last]) {
 				return at / words
@@ -167,7 +168,7 @@ func resize(fromWords int, fromSigned bool, toWords int, toSigned bool) step {
 
 func signWord(top uint64) uint64 { return uint64(int64(top) >> 63) }
 
-// spansOf points at fixed binary values where they lie.
+// spansOf makes spans that point at fixed-length binary values, without copying them.
 func spansOf(size int) step {
 	return typed(func(dst []decode.Span, _ []byte) int {
 		if len(dst) > column.MaxBytes/size {

@@ -24,7 +24,7 @@ func nullableFields(fields []vector.Field) []vector.Field {
 }
 
 // sameValues reports whether two types store the same values in the same way. It
-// passes over annotations such as a zone, and does not look at Fields.
+// ignores annotations such as a zone, and does not look at Fields.
 func sameValues(a, b *vector.Type) bool {
 	return a.Kind == b.Kind && a.Unit == b.Unit && a.HasNanos == b.HasNanos && a.Precision == b.Precision && a.Scale == b.Scale &&
 		a.Size == b.Size && a.CRS == b.CRS && a.Edges == b.Edges && isNull(a) == isNull(b)

@@ -17,7 +17,7 @@ type Union struct {
 
 	columns group
 	source  string // of the schema being added
-	change  error  // says what the last Add changed first; nil for nothing
+	change  error  // describes the first change that the last Add made; nil if it made none
 }
 
 // A group is the union of some sibling fields.
@@ -30,12 +30,12 @@ type group struct {
 type member struct {
 	field  vector.Field // without the Fields of its type
 	parts  group
-	source string // that last changed its type
+	source string // the file that last changed its type
 	// allIntegers says that each file has an integer here, even if their union is a decimal.
 	allIntegers bool
 }
 
-// Add takes in the schema of a file, whose path is for errors.
+// Add merges in the schema of a file. path is used in errors.
 func (u *Union) Add(path string, schema *vector.Schema) error {
 	u.source, u.change = path, nil
 	return u.addByName(&u.columns, schema.Fields, nil)
@@ -53,7 +53,7 @@ func (g *group) fields() (fields []vector.Field) {
 	return fields
 }
 
-// CheckFit fails if reading a file as the table would lose a field or a digit.
+// CheckFit fails if reading a file as the table would drop a field or lose precision.
 func CheckFit(table, file *vector.Schema, byFieldID bool) error {
 	if sameFields(table.Fields, file.Fields) {
 		return nil
@@ -107,8 +107,8 @@ func (g *group) append(field *vector.Field) *member {
 	return m
 }
 
-// pair returns the member that each field joins, or nil. Ids and exact names
-// pair off first, and those left over without regard to case.
+// pair returns the member that each field merges into, or nil. Ids and exact names are matched first, and the remaining
+// names case-insensitively.
 func (u *Union) pair(g *group, fields []vector.Field) ([]*member, error) {
 	isSame := func(m *member, f vector.Field) bool { return m.field.Name == f.Name }
 	if !u.ByFieldID && slices.EqualFunc(g.members, fields, isSame) {
@@ -145,7 +145,7 @@ func (u *Union) pair(g *group, fields []vector.Field) ([]*member, error) {
 	return partners, nil
 }
 
-// merge makes m hold the values of t too.
+// merge widens the type of m to hold the values of t too.
 func (u *Union) merge(m *member, t *vector.Type, path colpath.Path) error {
 	old, other := m.field.Type, *t
 	other.Fields = nil
@@ -170,7 +170,7 @@ func (u *Union) merge(m *member, t *vector.Type, path colpath.Path) error {
 	if t.Kind == vector.KindStruct {
 		return u.addByName(&m.parts, t.Fields, path)
 	}
-	for i := range t.Fields { // the parts of lists and maps have no names to go by
+	for i := range t.Fields { // the children of lists and maps are matched by position
 		if i == len(m.parts.members) {
 			m.parts.append(&t.Fields[i])
 		}

@@ -26,16 +26,16 @@ func commonType(a, b vector.Type, allIntegers bool) (vector.Type, bool) {
 	case a.Kind != b.Kind, a.Kind == vector.KindTimestamp && a.UTC != b.UTC:
 		return vector.Type{}, false
 	case a.CRS != "" && b.CRS != "" && (a.CRS != b.CRS || a.Edges != b.Edges):
-		return vector.Type{}, false // the same shapes mean other places
+		return vector.Type{}, false // the same coordinates mean other places in another CRS
 	}
-	// What remains is one kind. It keeps the annotations that both have.
+	// Both types have the same kind. Keep the annotations that they share.
 	t := vector.Type{
 		Kind: a.Kind, UTC: a.UTC && b.UTC, Unit: min(a.Unit, b.Unit), HasNanos: a.HasNanos || b.HasNanos,
 		Categorical: a.Categorical && b.Categorical, Ordered: a.Ordered && b.Ordered,
 		Zone: ifSame(a.Zone, b.Zone), Size: ifSame(a.Size, b.Size),
 		Content: ifSame(a.Content, b.Content), CRS: ifSame(a.CRS, b.CRS), Edges: ifSame(a.Edges, b.Edges),
 	}
-	if t.HasNanos { // it has both the digits of nanoseconds and the years of microseconds
+	if t.HasNanos { // microseconds plus nanoseconds have both the range of the one and the precision of the other
 		t.Unit = time.Microsecond
 	}
 	return t, true

@@ -15,9 +15,9 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// Coerce lets a filter compare a partition column with a number or a string, whichever type
-// it has: that depends on the directories which happen to exist. The result is for
-// evaluation, and may have no text or JSON form. isPartition takes a position in schema.
+// Coerce lets a filter compare a partition column with a number or a string whatever the column's type, since that type is
+// inferred from the directories that happen to exist. The result is for evaluation, and may not be printable as text or
+// JSON. isPartition takes a position in schema.
 func Coerce(where *filter.Predicate, schema *vector.Schema, isPartition func(column int) bool) *filter.Predicate {
 	if where.Err() != nil {
 		return where
@@ -28,7 +28,7 @@ func Coerce(where *filter.Predicate, schema *vector.Schema, isPartition func(col
 		return err == nil && isPartition(input.Path[0]) && input.Field.Type.Kind == vector.KindString
 	}
 	if slices.ContainsFunc(rewrite.PathsOf(where), isTextPartition) {
-		where = rewrite.MergeEqualities(where) // so that a chain parses each text once
+		where = rewrite.MergeEqualities(where) // so that a chain of ORs parses each partition value once
 	}
 	return rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {
 		input, err := resolve(rewrite.PathOf(test))
@@ -68,7 +68,7 @@ func parseNumber(text string, op filter.Op) any {
 	case isPlainNumber(text):
 		return filter.Number(text)
 	case op == filter.OpEq, op == filter.OpNe, op == filter.OpEqNullSafe, op == filter.OpIn:
-		return math.NaN() // which no directory's number equals
+		return math.NaN() // equals no partition value
 	default:
 		return text
 	}
@@ -88,7 +88,8 @@ func parseLiterals(test *filter.Predicate, parse func(text string, op filter.Op)
 	return rewrite.NewTest(test.Op(), rewrite.PathOf(test), values...)
 }
 
-// compareTextWithNumbers reads a column's text as a number. Text that is none equals no number, and has no order among them.
+// compareTextWithNumbers makes a test compare a string column with numbers by parsing its values. A value that is not a
+// number equals no number, and ordering it against one gives unknown.
 func compareTextWithNumbers(test *filter.Predicate) *filter.Predicate {
 	path, values := rewrite.PathOf(test), test.Values()
 	isNumber := func(value any) bool { return ratOf(value) != nil }

@@ -16,12 +16,12 @@ import (
 // sampleFiles is the most files that a schema is inferred from, unless the user asks for all.
 const sampleFiles = 1000
 
-// Unforeseen adds the way out to the error for a file that does not fit a schema which was inferred without it.
-func Unforeseen(path string, err error) error {
+// SampleMismatch returns the error, with advice, for a file that does not fit a schema which was inferred from other files.
+func SampleMismatch(path string, err error) error {
 	return fmt.Errorf("%s: %w", path, WithSampleHint(err))
 }
 
-// WithSampleHint adds to an error that the table's schema may lack what some file has.
+// WithSampleHint adds to err that the schema was not inferred from all files, and how to change that.
 func WithSampleHint(err error) error {
 	return fmt.Errorf("%w. The schema comes from a sample of %d files, or from before a file was written: "+
 		"load or create the table again, with the option mergeSchema=true (--merge-schema) or with a schema", err, sampleFiles)
@@ -65,7 +65,7 @@ func OpenFolders(ctx context.Context, r Request) (Index, error) {
 	stored = adapt.Nullable(stored)
 	partitioning, err := sample.Partitioning(stored)
 	if err != nil {
-		return nil, withWayOut(err)
+		return nil, withPartitionHint(err)
 	}
 	x := &folders{table: NewTable(stored, partitioning, tree.Roots()), partitioning: partitioning, request: r, tree: tree}
 	x.table.Inferred = r.Schema == nil
@@ -73,7 +73,7 @@ func OpenFolders(ctx context.Context, r Request) (Index, error) {
 	return x, nil
 }
 
-// NewTable adds the partition columns to the stored ones. One that is stored too keeps its place.
+// NewTable appends the partition columns to the stored ones. A partition column that is also stored keeps its position.
 func NewTable(stored *vector.Schema, partitioning *listing.Partitioning, roots []string) Table {
 	fields := slices.Clone(stored.Fields)
 	for _, partition := range partitioning.Schema.Fields {
@@ -130,18 +130,18 @@ func WithPartitionValues(found []listing.File, partitioning *listing.Partitionin
 		}
 		var err error
 		files[i].Partition, err = partitioning.ValuesOf(file.Pairs)
-		if errors.Is(err, listing.ErrUnforeseen) {
-			return nil, Unforeseen(file.Path, err)
+		if errors.Is(err, listing.ErrNotInSample) {
+			return nil, SampleMismatch(file.Path, err)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file.Path, withWayOut(err))
+			return nil, fmt.Errorf("%s: %w", file.Path, withPartitionHint(err))
 		}
 	}
 	return files, nil
 }
 
-// withWayOut completes the error for partition values that cannot be used.
-func withWayOut(err error) error {
+// withPartitionHint adds advice to the error for an unusable partition value.
+func withPartitionHint(err error) error {
 	const noPartitions = "set the option recursiveFileLookup=true to take no column from paths"
 	if errors.Is(err, listing.ErrRepeatedKey) {
 		return fmt.Errorf("%w; %s", err, noPartitions)

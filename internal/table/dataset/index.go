@@ -14,7 +14,7 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A Format opens the index of a table. A session takes one as a source, and scans its files as Parquet.
+// A Format opens the index of a table. scanexec's Session.Register accepts one as a source, and scans its files as Parquet.
 type Format func(ctx context.Context, request Request) (Index, error)
 
 // A Request is what a load asks of a [Format].
@@ -32,7 +32,7 @@ type Request struct {
 	Open func(ctx context.Context, file listing.File) (*reader.File, error)
 }
 
-// An Index is the files of a table. Goroutines may share it.
+// An Index lists the files of a table. Goroutines may share it.
 type Index interface {
 	// Table describes the table. The result must not be changed.
 	Table() *Table
@@ -41,9 +41,9 @@ type Index interface {
 	Files(ctx context.Context, where *filter.Predicate) ([]File, error)
 }
 
-// A Relister is an index that can give another, with the same columns and the files that exist then.
+// A Relister is an index whose files can be listed again.
 type Relister interface {
-	// Relist takes the place of the request's Listing.Report.
+	// Relist returns an index with the same columns, which lists the files anew. report replaces the request's Listing.Report.
 	Relist(report func(path, reason string)) Index
 }
 
@@ -66,6 +66,6 @@ type File struct {
 	listing.File
 	// Partition holds the columns that are constant for this file.
 	Partition listing.Values
-	// Deleted are its rows that the table no longer has. They ascend.
+	// Deleted are the file's rows that the table has deleted, in ascending order.
 	Deleted []reader.RowRange
 }

@@ -58,7 +58,7 @@ func (r *Request) InferSchema(ctx context.Context, files []listing.File, schemaO
 	return union.Schema(), nil
 }
 
-// ErrNoSchema matches the error for files of which none can be read.
+// ErrNoSchema means that there is no readable file to infer a schema from.
 var ErrNoSchema = errors.New("cannot infer a schema")
 
 var errFilesDiffer = errors.New("the files differ")

@@ -51,7 +51,7 @@ func (d *directory) file(entry storage.Entry) File {
 	return File{join(d.path, entry.Name), entry.Size, entry.ModTime, entry.Version, d.pairs}
 }
 
-// fill lists those of the directories that have not been listed, side by side.
+// fill lists those of the directories that have not been listed, in parallel.
 // After a failure, a later call tries again.
 func (t *Tree) fill(ctx context.Context, dirs []*directory) error {
 	select {

@@ -32,8 +32,8 @@ type countingFS struct {
 	listed []string
 }
 
-// treeOf takes names between spaces. One that ends in a slash is a directory.
-// A file named "empty" is so, and one with PAR in its name starts as Parquet does.
+// treeOf takes space-separated names. One that ends in a slash is a directory.
+// A file named "empty" has no bytes, and one with PAR in its name starts as Parquet does.
 func treeOf(names string) *countingFS {
 	tree := fstest.MapFS{}
 	for name := range strings.FieldsSeq(names) {

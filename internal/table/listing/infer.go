@@ -13,11 +13,11 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A form is the narrowest type that prints some partition values back as they are
-// spelt. Its zero value stands for nulls alone.
-type form struct {
+// An inferredType is the narrowest type in which a set of partition values print exactly as they are spelt in their paths.
+// The zero value means that all were null.
+type inferredType struct {
 	kind     vector.Kind
-	digits   int    // the most that a whole number has
+	digits   int    // the most digits of any integer among the values
 	spelling string // how a boolean spells true
 }
 
@@ -43,37 +43,37 @@ var (
 	}
 )
 
-func formOf(p Pair) form {
+func inferType(p Pair) inferredType {
 	if p.Value == nil {
-		return form{}
+		return inferredType{}
 	}
 	switch text := *p.Value; {
 	case wholeSyntax.MatchString(text), paddedSyntax.MatchString(text) && slices.Contains(calendarKeys, strings.ToLower(p.Key)):
-		return wholeForm(text)
+		return inferInteger(text)
 	case fractionSyntax.MatchString(text) && printsBackAsFloat(text):
-		return form{kind: vector.KindFloat64}
+		return inferredType{kind: vector.KindFloat64}
 	case spellingsOfTrue[text] != "":
-		return form{kind: vector.KindBool, spelling: spellingsOfTrue[text]}
+		return inferredType{kind: vector.KindBool, spelling: spellingsOfTrue[text]}
 	case dateSyntax.MatchString(text) && isInstant(text):
-		return form{kind: vector.KindDate}
+		return inferredType{kind: vector.KindDate}
 	case timestampSyntax.MatchString(text) && isInstant(text):
-		return form{kind: vector.KindTimestamp}
+		return inferredType{kind: vector.KindTimestamp}
 	default:
-		return form{kind: vector.KindString}
+		return inferredType{kind: vector.KindString}
 	}
 }
 
-func wholeForm(text string) form {
+func inferInteger(text string) inferredType {
 	digits := len(strings.TrimPrefix(text, "-"))
 	switch n, err := strconv.ParseInt(text, 10, 64); {
 	case err == nil && n >= math.MinInt32 && n <= math.MaxInt32:
-		return form{kind: vector.KindInt32, digits: digits}
+		return inferredType{kind: vector.KindInt32, digits: digits}
 	case err == nil:
-		return form{kind: vector.KindInt64, digits: digits}
+		return inferredType{kind: vector.KindInt64, digits: digits}
 	case digits <= maxInferredDigits:
-		return form{kind: vector.KindDecimal, digits: digits}
+		return inferredType{kind: vector.KindDecimal, digits: digits}
 	default:
-		return form{kind: vector.KindString}
+		return inferredType{kind: vector.KindString}
 	}
 }
 
@@ -90,30 +90,30 @@ func isInstant(text string) bool {
 // numberKinds are in the order in which they widen.
 var numberKinds = []vector.Kind{vector.KindInt32, vector.KindInt64, vector.KindDecimal, vector.KindFloat64}
 
-// join returns the form of the values of both.
-func (f form) join(g form) form {
+// join returns the narrowest type for the values of both.
+func (f inferredType) join(g inferredType) inferredType {
 	i, j := slices.Index(numberKinds, f.kind), slices.Index(numberKinds, g.kind)
 	switch {
-	case f == g || g == form{}:
+	case f == g || g == inferredType{}:
 		return f
-	case f == form{}:
+	case f == inferredType{}:
 		return g
 	case i >= 0 && j >= 0:
-		wider := form{kind: numberKinds[max(i, j)], digits: max(f.digits, g.digits)}
+		wider := inferredType{kind: numberKinds[max(i, j)], digits: max(f.digits, g.digits)}
 		if wider.kind != vector.KindFloat64 || wider.digits <= maxFloatDigits {
 			return wider
 		}
 	}
-	return form{kind: vector.KindString}
+	return inferredType{kind: vector.KindString}
 }
 
-// holds reports whether the type of f is also that of a column with p's value in it.
-func (f form) holds(p Pair) bool {
-	joined := f.join(formOf(p))
-	return f == form{} || joined.kind == f.kind && (f.kind != vector.KindDecimal || joined.digits == f.digits)
+// holds reports whether adding p's value to the column would leave its type unchanged.
+func (f inferredType) holds(p Pair) bool {
+	joined := f.join(inferType(p))
+	return f == inferredType{} || joined.kind == f.kind && (f.kind != vector.KindDecimal || joined.digits == f.digits)
 }
 
-func (f form) vectorType() vector.Type {
+func (f inferredType) vectorType() vector.Type {
 	//exhaustive:ignore the other kinds that are inferred have no parameters
 	switch f.kind {
 	case 0:

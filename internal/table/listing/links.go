@@ -21,7 +21,7 @@ func (t *Tree) realPath(name string) (string, bool) {
 	return filepath.ToSlash(name), err == nil
 }
 
-// realPaths passes over what a glob has matched by way of a link.
+// realPaths returns the resolved paths of the roots, except those that a glob matched through a link.
 func (t *Tree) realPaths(roots []root) map[string]bool {
 	paths := map[string]bool{}
 	for _, r := range roots {
@@ -32,7 +32,7 @@ func (t *Tree) realPaths(roots []root) map[string]bool {
 	return paths
 }
 
-// hasTarget reports whether what a link leads to is a root, or is found by listing one.
+// hasTarget reports whether a link's target is read anyway: it is a root, or listing a root finds it.
 func (t *Tree) hasTarget(link string) bool {
 	name, ok := t.realPath(link)
 	if ok && t.nameGlob != nil && t.nameGlob.matches(path.Base(link)) && !t.nameGlob.matches(path.Base(name)) {

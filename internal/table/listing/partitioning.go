@@ -15,14 +15,14 @@ type Partitioning struct {
 	// Schema has the columns, outermost first. All are nullable, and there may be none.
 	Schema vector.Schema
 
-	forms []*form        // of each column; nil if its type was given
-	byKey map[string]int // folded
+	inferred []*inferredType // of each column; nil if its type was given
+	byKey    map[string]int  // by case-folded key
 }
 
-// ErrUnforeseen matches the error for a key or a value that the sample gave no hint of.
-var ErrUnforeseen = errors.New("which the inferred schema does not allow")
+// ErrNotInSample marks the error for a partition key or value that does not fit the schema inferred from the sample.
+var ErrNotInSample = errors.New("which the inferred schema does not allow")
 
-// ErrRepeatedKey matches the error for a path that contradicts itself.
+// ErrRepeatedKey marks the error for a path that has one key twice, with different values.
 var ErrRepeatedKey = errors.New("twice, with different values")
 
 // NewPartitioning returns the partitioning with these columns, whose names are the keys.
@@ -33,17 +33,17 @@ func NewPartitioning(columns []vector.Field) (*Partitioning, error) {
 			return nil, fmt.Errorf("column %q: %w", field.Name, unsupportedType(&field.Type))
 		}
 		field.Nullable = true
-		p.byKey[colpath.Fold(field.Name)] = len(p.forms)
-		p.Schema.Fields, p.forms = append(p.Schema.Fields, field), append(p.forms, nil)
+		p.byKey[colpath.Fold(field.Name)] = len(p.inferred)
+		p.Schema.Fields, p.inferred = append(p.Schema.Fields, field), append(p.inferred, nil)
 	}
 	return p, nil
 }
 
-// Partitioning returns a column for each key of the sample. One that known has too takes its
-// name and type from there. Any other gets a type only if none of its values changes by that.
+// Partitioning returns a column for each partition key in the sample. A column that is also in known takes its name and
+// type from there. Any other gets an inferred type if that changes none of its values, and is otherwise a string.
 func (s *Sample) Partitioning(known *vector.Schema) (*Partitioning, error) {
 	var columns []vector.Field
-	var forms []*form
+	var inferred []*inferredType
 	byKey, seen := map[string]int{}, map[[2]string]bool{}
 	slices.SortFunc(s.dirs, func(a, b *directory) int { return strings.Compare(a.path, b.path) })
 	for _, d := range s.dirs {
@@ -56,25 +56,25 @@ func (s *Sample) Partitioning(known *vector.Schema) (*Partitioning, error) {
 			key := colpath.Fold(pair.Key)
 			if _, ok := byKey[key]; !ok {
 				byKey[key] = len(columns)
-				columns, forms = append(columns, vector.Field{Name: pair.Key}), append(forms, new(form))
+				columns, inferred = append(columns, vector.Field{Name: pair.Key}), append(inferred, new(inferredType))
 			}
-			f := forms[byKey[key]]
-			*f = f.join(formOf(pair))
+			f := inferred[byKey[key]]
+			*f = f.join(inferType(pair))
 		}
 	}
 	for i := range columns {
-		columns[i].Type = forms[i].vectorType()
+		columns[i].Type = inferred[i].vectorType()
 		switch at := FieldNamed(known.Fields, columns[i].Name); {
 		case at < 0:
 		case known.Fields[at].Type.Content == vector.ContentNull:
 			columns[i].Name = known.Fields[at].Name
 		default:
-			columns[i], forms[i] = known.Fields[at], nil
+			columns[i], inferred[i] = known.Fields[at], nil
 		}
 	}
 	p, err := NewPartitioning(columns)
 	if err == nil {
-		p.forms = forms
+		p.inferred = inferred
 	}
 	return p, err
 }
@@ -101,7 +101,7 @@ type Values struct {
 
 // ValuesOf puts a path's pairs in the order of the columns, and checks that they fit.
 func (p *Partitioning) ValuesOf(pairs []Pair) (Values, error) {
-	n := len(p.forms)
+	n := len(p.inferred)
 	if n == 0 && len(pairs) == 0 {
 		return Values{}, nil
 	}
@@ -109,11 +109,11 @@ func (p *Partitioning) ValuesOf(pairs []Pair) (Values, error) {
 	for _, pair := range pairs {
 		i, ok := p.byKey[colpath.Fold(pair.Key)]
 		if !ok {
-			return v, fmt.Errorf("its path has the key %q, %w", pair.Key, ErrUnforeseen)
+			return v, fmt.Errorf("its path has the key %q, %w", pair.Key, ErrNotInSample)
 		}
 		field := &p.Schema.Fields[i]
-		if f := p.forms[i]; f != nil && !f.holds(pair) {
-			return v, fmt.Errorf("the %v column %q has the partition value %q, %w", field.Type, field.Name, *pair.Value, ErrUnforeseen)
+		if f := p.inferred[i]; f != nil && !f.holds(pair) {
+			return v, fmt.Errorf("the %v column %q has the partition value %q, %w", field.Type, field.Name, *pair.Value, ErrNotInSample)
 		}
 		if isSet[i] && !sameText(v.Texts[i], pair.Value) {
 			return v, fmt.Errorf("its path has the key %q %w", pair.Key, ErrRepeatedKey)

@@ -15,7 +15,7 @@ import (
 type Pruner struct {
 	partitioning *Partitioning
 	where        *filter.Predicate
-	// byMissing has, for each set of missing keys, a filter that passes if where can.
+	// byMissing caches, for each set of missing keys, the filter relaxed so that it passes whenever where might.
 	byMissing map[string]*eval.Filter
 	row       *vector.Builder
 }
@@ -35,7 +35,7 @@ func (p *Pruner) RulesOut(pairs []Pair) (bool, error) {
 	}
 	values, unfit := p.partitioning.ValuesOf(pairs)
 	if unfit != nil {
-		return false, nil // that is an error only for a file, and the directory may hold none
+		return false, nil // an invalid value is an error only for a file, and the directory may hold none
 	}
 	schema, key := &p.partitioning.Schema, fmt.Sprint(values.Missing)
 	if p.byMissing[key] == nil {

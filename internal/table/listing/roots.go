@@ -19,8 +19,8 @@ type root struct {
 	path  string
 	entry storage.Entry
 
-	isTyped     bool // not matched
-	wantsHidden bool // as _* does. The hidden files that a plain * sweeps up are clutter
+	isLiteral   bool // named literally, not matched by a glob
+	wantsHidden bool // the path asks for hidden names, as _* does and a plain * does not, so skipping one is reported
 }
 
 // folder returns the root if it is a directory, and otherwise the one that it lies in.
@@ -34,8 +34,8 @@ func (r *root) folder() string {
 func (t *Tree) findRoots(ctx context.Context, paths []string) error {
 	var roots []root
 	var shared []string // the elements of the directory that all paths start with
-	for i, typed := range paths {
-		found, fixed, err := t.resolve(ctx, typed)
+	for i, given := range paths {
+		found, fixed, err := t.resolve(ctx, given)
 		if err != nil {
 			return err
 		}
@@ -45,19 +45,19 @@ func (t *Tree) findRoots(ctx context.Context, paths []string) error {
 		}
 		shared = commonPrefix(shared, fixed)
 	}
-	isOneFile := len(roots) == 1 && roots[0].isTyped && !roots[0].entry.IsDir
+	isOneFile := len(roots) == 1 && roots[0].isLiteral && !roots[0].entry.IsDir
 	if !isOneFile {
 		if err := t.refuseTablesAbove(ctx, roots); err != nil {
 			return err
 		}
 	}
-	wayTo := func(folder string) ([]string, error) {
+	relativeElements := func(folder string) ([]string, error) {
 		elements := elementsOf(folder)
 		return elements[len(commonPrefix(shared, elements)):], nil
 	}
 	if t.opts.BasePath != "" {
 		var err error
-		if wayTo, err = t.waysFromBasePath(ctx); err != nil {
+		if relativeElements, err = t.relativeToBasePath(ctx); err != nil {
 			return err
 		}
 	}
@@ -68,11 +68,11 @@ func (t *Tree) findRoots(ctx context.Context, paths []string) error {
 			t.report(r.path, repeatedLinkReason)
 			continue
 		}
-		way, err := wayTo(r.folder())
+		relative, err := relativeElements(r.folder())
 		if err != nil {
 			return err
 		}
-		d := &directory{path: r.folder(), pairs: t.appendPairs(nil, way...)}
+		d := &directory{path: r.folder(), pairs: t.appendPairs(nil, relative...)}
 		if !r.entry.IsDir {
 			t.addRootFile(d, r)
 			files = append(files, d)
@@ -84,11 +84,11 @@ func (t *Tree) findRoots(ctx context.Context, paths []string) error {
 
 // resolve returns what a path names or, failing that, what it matches as a glob.
 // fixed is the elements of its directory, as far as they have no wildcard.
-func (t *Tree) resolve(ctx context.Context, typed string) (roots []root, fixed []string, err error) {
-	if typed == "" {
+func (t *Tree) resolve(ctx context.Context, given string) (roots []root, fixed []string, err error) {
+	if given == "" {
 		return nil, nil, fmt.Errorf("the path is empty: %w", fs.ErrNotExist)
 	}
-	r := root{path: clean(typed), isTyped: true, wantsHidden: true}
+	r := root{path: clean(given), isLiteral: true, wantsHidden: true}
 	r.entry, err = t.fsys.Stat(ctx, r.path)
 	switch {
 	case err == nil:
@@ -97,10 +97,10 @@ func (t *Tree) resolve(ctx context.Context, typed string) (roots []root, fixed [
 		// Any error will do: a glob may be too long for a name, or no legal one.
 		fixed = elementsOf(r.path)
 		fixed = fixed[:slices.IndexFunc(fixed, func(e string) bool { return strings.ContainsAny(e, globCharacters) })]
-		roots, err = t.resolveGlob(ctx, typed)
+		roots, err = t.resolveGlob(ctx, given)
 		return roots, fixed, err
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil, fmt.Errorf("%s: %w", typed, fs.ErrNotExist)
+		return nil, nil, fmt.Errorf("%s: %w", given, fs.ErrNotExist)
 	}
 	return nil, nil, err
 }
@@ -134,8 +134,8 @@ func commonPrefix(a, b []string) []string {
 	return a[:n]
 }
 
-// outermost leaves out the roots whose files another root has too, as when a glob matches a
-// directory and what it holds. It also drops the _temporary that a shell's * sweeps up.
+// outermost drops the roots that lie inside another root, as when a glob matches a directory and its contents. It also
+// drops _temporary, which a shell's * matches.
 func (t *Tree) outermost(roots []root) []root {
 	dirs := map[string]bool{}
 	for _, r := range roots {
@@ -152,7 +152,7 @@ func (t *Tree) outermost(roots []root) []root {
 			return true
 		}
 		uri, name := strings.TrimSuffix(t.fsys.URI(r.path), "/"), ""
-		for !isHidden(name) && strings.Contains(uri, "/") { // a listing would not pass a hidden name
+		for !isHidden(name) && strings.Contains(uri, "/") { // listing an outer root does not descend into a hidden name
 			var parent string
 			parent, name = path.Split(uri)
 			if dirs[parent] && !isHidden(name) {
@@ -166,7 +166,7 @@ func (t *Tree) outermost(roots []root) []root {
 
 func (t *Tree) addRootFile(d *directory, r root) {
 	d.filled, r.entry.Name = true, path.Base(r.path)
-	if r.isTyped && t.opts.LiteralFiles && !isSummary(r.entry.Name) {
+	if r.isLiteral && t.opts.LiteralFiles && !isSummary(r.entry.Name) {
 		t.addFile(d, r.entry)
 		return
 	}
@@ -176,8 +176,8 @@ func (t *Tree) addRootFile(d *directory, r root) {
 	}
 }
 
-// waysFromBasePath returns a function that gives the names on the way from the base path to a directory.
-func (t *Tree) waysFromBasePath(ctx context.Context) (func(dir string) ([]string, error), error) {
+// relativeToBasePath returns a function that gives the elements of a directory's path below the base path.
+func (t *Tree) relativeToBasePath(ctx context.Context) (func(dir string) ([]string, error), error) {
 	base := clean(t.opts.BasePath)
 	entry, err := t.fsys.Stat(ctx, base)
 	if err != nil {
@@ -189,15 +189,15 @@ func (t *Tree) waysFromBasePath(ctx context.Context) (func(dir string) ([]string
 	// URIs are compared, as one path may be relative and the other not.
 	prefix := t.directoryURI(base)
 	return func(dir string) ([]string, error) {
-		way, ok := strings.CutPrefix(t.directoryURI(dir), prefix)
+		relative, ok := strings.CutPrefix(t.directoryURI(dir), prefix)
 		if !ok {
 			return nil, fmt.Errorf("the base path %s is not above %s", base, dir)
 		}
-		way, err := url.PathUnescape(way)
+		relative, err := url.PathUnescape(relative)
 		if err != nil {
 			return nil, fmt.Errorf("the URI of %s: %w", dir, err)
 		}
-		return strings.Split(way, "/"), nil
+		return strings.Split(relative, "/"), nil
 	}, nil
 }
 

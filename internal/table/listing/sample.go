@@ -2,7 +2,7 @@ package listing
 
 import "context"
 
-// listingsPerRound directories are listed side by side before the files are counted again.
+// listingsPerRound is how many directories a sample lists in parallel before it counts its files again.
 const listingsPerRound = 256
 
 // A Sample is the part of a tree that a schema is inferred from.
@@ -28,7 +28,7 @@ func (t *Tree) Whole(ctx context.Context) (*Sample, error) {
 // spread from the first to the last, and lists little more than it takes to find them.
 func (t *Tree) Sample(ctx context.Context, maxFiles int) (*Sample, error) {
 	s, pending := new(Sample), t.roots
-	// Even if the files come early, some directories are listed, to learn the keys below them.
+	// Even if the sample is already full, list some directories to find the partition keys below them.
 	for numListed := 0; len(pending) > 0 && (len(s.Files) <= maxFiles || numListed < listingsPerRound); {
 		round := spread(pending, listingsPerRound)
 		if err := t.fill(ctx, round); err != nil {

@@ -109,7 +109,7 @@ func (s *search) below(ctx context.Context, dir string, elements []string, depth
 	return nil
 }
 
-// belowPlainNames passes the first elements, which have no wildcard, with one look.
+// belowPlainNames resolves the leading elements that have no wildcard with a single Stat.
 func (s *search) belowPlainNames(ctx context.Context, dir string, elements []string, depth int) error {
 	numPlain := slices.IndexFunc(elements, hasWildcard)
 	if numPlain < 0 {

@@ -12,10 +12,11 @@ import (
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
 
-// A tableLog is a directory that says which of the files around it count, and which of their rows.
+// A tableLog is the metadata directory of a table format such as Delta Lake. It says which files and rows are live, so
+// reading the files without it gives wrong results.
 type tableLog struct {
 	name, owner string
-	// holds tells the log from another directory of that name by one of its files. Nil takes any.
+	// holds recognises one of the log's files, to tell it from an ordinary directory of the same name. Nil accepts any directory.
 	holds func(name string) bool
 }
 
@@ -64,7 +65,7 @@ func (t *Tree) refuseTable(ctx context.Context, dir string) error {
 }
 
 // refuseTablesAbove fails if one of the paths lies within a table, as it is spelt or once its links
-// are resolved. A directory that we may not look into is taken for no table.
+// are resolved. A directory that we may not look into is assumed not to be a table.
 func (t *Tree) refuseTablesAbove(ctx context.Context, roots []root) error {
 	if t.opts.IgnoreTableLogs {
 		return nil
@@ -90,7 +91,7 @@ func (t *Tree) refuseTablesAbove(ctx context.Context, roots []root) error {
 			return log.refusal(dir)
 		}
 		if errors.Is(err, errs.ErrTransfer) && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-			return err // a server that does not answer has not said no
+			return err // a failed request does not show that there is no log
 		}
 		return nil
 	})
@@ -110,7 +111,7 @@ func (t *Tree) ancestors(roots []root) (dirs []string) {
 		climb(parentOf(r.path))
 		name := r.path
 		if !r.entry.IsDir && !r.entry.IsLink {
-			name = r.folder() // one look serves all its files
+			name = r.folder() // resolve the folder once for all its files
 		}
 		if resolved[name] {
 			continue

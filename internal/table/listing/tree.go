@@ -22,12 +22,12 @@ import (
 
 // Options say which files belong to a dataset.
 type Options struct {
-	// BasePath is a directory above all the roots, below which keys count. The
-	// default is the directory that the paths share as typed, before any wildcard.
+	// BasePath is a directory above all the roots. Only directories below it give partition keys. The default is the
+	// common directory of the paths as given, before any wildcard.
 	BasePath string
 	// NameGlob keeps only the files whose names match it.
 	NameGlob string
-	// NoPartitions takes key=value for a name like any other.
+	// NoPartitions treats key=value as an ordinary directory name.
 	NoPartitions bool
 	// OnlyParquet leaves out a file that has another extension than .parquet, and no Parquet magic.
 	OnlyParquet bool
@@ -37,7 +37,7 @@ type Options struct {
 	IgnoreTableLogs bool
 	// Workers is the most calls of the file system that run at once.
 	Workers int
-	// Report is told once of each file that is left out, but for the usual clutter. Calls never overlap.
+	// Report is called once for each file that is left out, except the usual hidden files such as _SUCCESS. Calls never overlap.
 	Report func(path, reason string)
 }
 

@@ -20,7 +20,7 @@ const null = "__HIVE_DEFAULT_PARTITION__"
 
 func TestLayouts(t *testing.T) {
 	type options = listing.Options
-	const clutter = "t/b t/a.pq t/empty t/.a.crc t/_SUCCESS t/_metadata t/c._COPYING_ t/_temporary/0/f t/sub/f.pq"
+	const withHiddenFiles = "t/b t/a.pq t/empty t/.a.crc t/_SUCCESS t/_metadata t/c._COPYING_ t/_temporary/0/f t/sub/f.pq"
 	const iceberg = "t/metadata/v1.metadata.json t/data/k=1/f t/data/k=1/g"
 	for _, c := range []struct {
 		name, tree, paths        string // paths is "t" by default
@@ -29,8 +29,8 @@ func TestLayouts(t *testing.T) {
 		columns, files, reported string
 		errorParts               []string
 	}{
-		{name: "clutter", tree: clutter, files: "t/a.pq t/b t/sub/f.pq"},
-		{name: "name glob", tree: clutter, opts: options{NameGlob: "*.{pq,crc}"}, files: "t/a.pq t/sub/f.pq"},
+		{name: "hidden files", tree: withHiddenFiles, files: "t/a.pq t/b t/sub/f.pq"},
+		{name: "name glob", tree: withHiddenFiles, opts: options{NameGlob: "*.{pq,crc}"}, files: "t/a.pq t/sub/f.pq"},
 		{name: "no partitions", tree: "t/f t/k=1/f", opts: options{NoPartitions: true}, files: "t/f t/k=1/f"},
 		{name: "no data", tree: "t/_SUCCESS"},
 		{

@@ -58,7 +58,7 @@ func TestAnInferredTypeRefusesAValueThatItWouldChange(t *testing.T) {
 	for name, fits := range map[string]bool{"k=22": true, "K=" + null: true, "k=007": false, "k=+1": false, "k=3000000000": false, "k=": false, "j=1": false} {
 		pair, _ := listing.ParsePair(name)
 		_, err := d.ValuesOf([]listing.Pair{pair})
-		check(t, name, errors.Is(err, listing.ErrUnforeseen), !fits)
+		check(t, name, errors.Is(err, listing.ErrNotInSample), !fits)
 	}
 }
 

@@ -6,9 +6,8 @@ import (
 	"strings"
 )
 
-// Files returns the data files in byte order of their paths. If pruner is not nil,
-// it leaves out the files that their partition values rule out, and lists no
-// directory that holds only such.
+// Files returns the data files in byte order of their paths. If pruner is not nil, the directories that it rules out are
+// not listed.
 func (t *Tree) Files(ctx context.Context, pruner *Pruner) ([]File, error) {
 	var files []File
 	err := t.walk(ctx, t.roots, pruner, func(d *directory) { files = append(files, d.files...) })

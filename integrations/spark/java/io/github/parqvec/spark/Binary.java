@@ -15,7 +15,7 @@ import org.apache.spark.sql.SparkSession;
 
 /** A worker's program: the path that the user gave, the name under which Spark ships it, and the copy that it ships. */
 record Binary(String path, String shippedName, String driversCopy) implements Serializable {
-  // Spark refuses one name from two places.
+  // Spark refuses to add two files with the same name, so each program is copied once.
   private static final Map<String, Path> COPIES = new HashMap<>();
 
   /** Ships a copy that is named after its content, so that two builds of one name cannot be confused. */
@@ -33,7 +33,7 @@ record Binary(String path, String shippedName, String driversCopy) implements Se
         COPIES.put(name, writeCopy(name, program));
       }
       Binary binary = new Binary(path, name, COPIES.get(name).toString());
-      // Each session may have files of its own, so this one must see the file itself.
+      // Each session may have its own files, so check that the active one has this file.
       if (!Files.exists(Path.of(SparkFiles.get(name)))) {
         SparkSession.active().sparkContext().addFile(binary.driversCopy);
       }

@@ -63,7 +63,7 @@ record Filters(StructType schema) {
     return node;
   }
 
-  /** Takes a column, and then literals of its very type. */
+  /** Translates a test whose parts are a column and then literals of exactly its type. */
   private ObjectNode test(String op, Expression[] parts) {
     if (!(parts[0] instanceof NamedReference column)) {
       return null;

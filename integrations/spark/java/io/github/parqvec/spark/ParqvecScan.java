@@ -14,7 +14,7 @@ import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** A planned query. Its components bear the names of the methods that Spark calls. */
+/** A planned query. Its components are named so that their accessors implement Spark's interfaces. */
 record ParqvecScan(
     StructType readSchema,
     String description,

@@ -17,7 +17,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** A dataset as its worker has described it. It never changes, so no query leaves a trace in the next. */
+/** A dataset as its worker has described it. It is immutable, so one query's pushdown cannot affect the next. */
 record ParqvecTable(Binary binary, ObjectNode location, StructType tableSchema, boolean pushdown)
     implements SupportsRead {
 

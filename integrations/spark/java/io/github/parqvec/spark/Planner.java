@@ -56,7 +56,7 @@ final class Planner implements SupportsPushDownV2Filters, SupportsPushDownRequir
     request.set("required", Json.of(required));
   }
 
-  /** Each split takes the limit by itself, so Spark still applies it to the whole. */
+  /** Each split applies the limit separately, so Spark still applies it to the whole. */
   @Override
   public boolean pushLimit(int limit) {
     if (table.pushdown()) {

@@ -49,7 +49,7 @@ final class SplitReader implements PartitionReader<ColumnarBatch> {
     return false;
   }
 
-  /** Looks at the start of the next message. Arrow would take the end of the pipe for that of the stream, and believe any length. */
+  /** Checks the next message's prefix. Arrow would treat a closed pipe as the end of the stream, and trust any length. */
   private void checkMessage() throws IOException {
     worker.output.mark(8);
     ByteBuffer prefix = ByteBuffer.wrap(worker.output.readNBytes(8)).order(ByteOrder.LITTLE_ENDIAN);
@@ -72,7 +72,7 @@ final class SplitReader implements PartitionReader<ColumnarBatch> {
   public void close() throws IOException {
     worker.close();
     records.close();
-    // After a cut message Arrow has leaked its buffer, and closing would hide the cause behind that.
+    // Arrow leaks its buffer after a truncated message. Closing the allocator would then throw, and hide the real error.
     if (allocator.getAllocatedMemory() == 0) {
       allocator.close();
     }

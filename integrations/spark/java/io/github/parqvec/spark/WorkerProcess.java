@@ -15,12 +15,12 @@ import org.apache.spark.util.TaskCompletionListener;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One run of a worker. protocol.go says what passes between the two. */
+/** One run of a worker. protocol.go describes the protocol. */
 final class WorkerProcess implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(WorkerProcess.class);
   private static final String GREETING = "parqvec spark worker, protocol 1";
   private static final int MAX_LINE_BYTES = 256 << 20;
-  // The start of standard error has a panic's cause, and the end has a message that follows other output.
+  // Keep both ends of standard error: a panic's cause is at the start, and an error after other output is at the end.
   private static final int MESSAGE_PART_CHARS = 4 << 10;
 
   /** Reads an answer. */
@@ -67,7 +67,7 @@ final class WorkerProcess implements AutoCloseable {
     }
   }
 
-  /** Turns any failure of a reading into one that has the worker's own message. */
+  /** Runs reading. If it fails, the exception includes the worker's exit status and standard error. */
   <T> T attempt(Reading<T> reading) {
     try {
       return reading.from(this);
@@ -108,7 +108,7 @@ final class WorkerProcess implements AutoCloseable {
     return line.toString(UTF_8);
   }
 
-  /** Follows a whole answer, which counts only if the worker then ends well. */
+  /** Call after a complete answer. Fails unless the worker writes nothing more and exits with status 0. */
   void finish() throws IOException {
     if (output.read() >= 0) {
       throw new IOException("it wrote garbage after its answer");
@@ -143,7 +143,7 @@ final class WorkerProcess implements AutoCloseable {
     }
   }
 
-  /** A cancelled task may be blocked on the pipe, where no interrupt reaches it. */
+  /** Kills the worker if the task is cancelled, since an interrupt does not wake a read from the pipe. */
   private void endWith(TaskContext task) throws InterruptedException {
     while (!process.waitFor(200, TimeUnit.MILLISECONDS)) {
       if (task.isInterrupted()) {

@@ -38,7 +38,7 @@ func (t *Tree) add(d *directory, entry storage.Entry) {
 	case !entry.IsDir && isSummary(name):
 		d.summaries = append(d.summaries, d.file(entry))
 	case isHidden(name):
-		// Nearly every hidden entry is a writer's clutter, which is not worth a report.
+		// Most hidden entries are marker and checksum files, such as _SUCCESS and .crc, which are not worth reporting.
 		if strings.HasPrefix(name, "_") && strings.HasSuffix(name, parquetExtension) {
 			t.report(join(d.path, name), hiddenFileReason)
 		}
@@ -64,8 +64,8 @@ func (t *Tree) isFolderMarker(d *directory, name string) bool {
 		slices.ContainsFunc(t.listings[d.path], func(e storage.Entry) bool { return e.IsDir && e.Name == name })
 }
 
-// claimsToBeParquet reports whether a file of that name is data whatever it holds.
-func claimsToBeParquet(name string) bool {
+// hasDataName reports whether a file with this name counts as Parquet without a check of its magic bytes.
+func hasDataName(name string) bool {
 	extension := path.Ext(name)
 	return strings.EqualFold(extension, parquetExtension) || extension == "" && !isHidden(name)
 }
@@ -75,7 +75,7 @@ func (t *Tree) dropOtherFormats(ctx context.Context, dirs []*directory) error {
 	var unknown []File
 	for i := 0; i < len(dirs) && t.opts.OnlyParquet; i++ {
 		for _, file := range dirs[i].files {
-			if !claimsToBeParquet(path.Base(file.Path)) {
+			if !hasDataName(path.Base(file.Path)) {
 				unknown = append(unknown, file)
 			}
 		}
@@ -104,8 +104,8 @@ func (t *Tree) dropOtherFormats(ctx context.Context, dirs []*directory) error {
 	return nil
 }
 
-// lacksMagic looks at both ends, so that a truncated Parquet file stays data, and fails.
-// So does a file that cannot be read: the scan that opens it says why.
+// lacksMagic reports whether neither end of a file has Parquet's magic bytes. A truncated or unreadable file is thus kept,
+// and the scan that opens it reports the error.
 func (t *Tree) lacksMagic(ctx context.Context, file File) bool {
 	var magic [4]byte
 	if file.Size < int64(len(magic)) {
