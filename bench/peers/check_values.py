@@ -1,7 +1,7 @@
 """Check every value of every corpus file against pyarrow: check_values.py CORPUSDIR --digest PATH.
 
 PATH is the built digest command, whose comment defines the streams that are compared. It runs
-with each kernel set, on one thread and on two.
+with each kernel set, on one thread and on two. The files of a subfolder are reported on one line.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ def streams(name: str, array: pa.Array) -> Iterator[tuple[str, bytes]]:
         entries = array.cast(pa.list_(pa.struct([kind.key_field, kind.item_field])))
         yield f"{name} lengths", raw(pc.list_value_length(entries))
         yield from parts(name, entries.flatten().flatten())
-    elif pa.types.is_list(kind):
+    elif pa.types.is_list(kind) or pa.types.is_fixed_size_list(kind):
         yield f"{name} lengths", raw(pc.list_value_length(array))
         yield from parts(name, [array.flatten()])
     elif kind in (pa.string(), pa.large_string(), pa.string_view()):
@@ -76,15 +76,24 @@ def faults(digest: Path, path: Path) -> Iterator[str]:
                 yield f"{name} differs with {kernels} kernels on {threads} threads"
 
 
+def folder_faults(digest: Path, folder: Path) -> Iterator[str]:
+    paths = sorted(folder.rglob("*.parquet"))
+    if not paths:
+        yield "holds no Parquet file"
+    for path in paths:
+        yield from (f"{path.relative_to(folder)}: {fault}" for fault in faults(digest, path))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--digest", required=True, type=Path)
     args = parser.parse_args()
-    paths = sorted(args.corpus.glob("*.parquet"))
+    paths = sorted(path for path in args.corpus.iterdir() if path.suffix == ".parquet" or path.is_dir())
     failed = not paths
     for path in paths:
-        fault = next(faults(args.digest.resolve(), path), None)
+        check = folder_faults if path.is_dir() else faults
+        fault = next(check(args.digest.resolve(), path), None)
         print(f"{path.stem:20} {fault or 'every value agrees'}", flush=True)
         failed |= fault is not None
     return int(failed)

@@ -18,6 +18,7 @@ polars/eager      The in-memory engine: the whole file ends up in memory.
 duckdb            EXPLAIN ANALYZE SELECT *, which runs the scan into a sink
                   that discards vectors: no aggregate that statistics could
                   answer, no Arrow export. Dictionary vectors stay as they are.
+duckdb2           The same in DuckDB 2, through the Go program in duckdb2/.
 datafusion        The same statement over arrow-rs, with string views.
 floor/c           Only decompresses every page, from memory, by pyarrow.Codec
                   (the C snappy, zstd and zlib). Counts bytes. On the wide
@@ -30,8 +31,8 @@ filtering inside the decoder. The row counts of all cases must agree; DuckDB's
 and DataFusion's come from a count(*) outside the timing.
 
 DataFusion may live in another environment: set DATAFUSION_PYTHON to its
-interpreter. Peak RSS includes the interpreter and any mapped file pages.
-Needs Linux.
+interpreter. Set DUCKDB2 to the built duckdb2 program. Peak RSS includes the
+interpreter and any mapped file pages. Needs Linux.
 """
 
 from __future__ import annotations
@@ -65,6 +66,7 @@ class Workload:
     file: str
     columns: tuple[str, ...] = ()
     where: tuple[tuple[str, str, Any], ...] = ()
+    contains: tuple[str, str] | None = None  # a column and a text in it, in place of where
 
     def sql(self, source: str) -> str:
         def literal(value: Any) -> str:
@@ -75,6 +77,8 @@ class Workload:
             return repr(value)
 
         terms = " AND ".join(f"{column} {op} {literal(value)}" for column, op, value in self.where)
+        if self.contains:
+            terms = "{} LIKE '%{}%'".format(*self.contains)
         return f"SELECT {', '.join(self.columns) or '*'} FROM {source}" + (f" WHERE {terms}" if terms else "")
 
     def predicate(self, column: Callable[[str], Any], literal: Callable[[Any], Any]) -> Any:
@@ -99,7 +103,24 @@ QUERIES = {
     ),
     "string.1pct": Workload("hits.snappy", where=(("campaign", "=", "campaign-42"),)),
     "wide.1col": Workload("wide.snappy", ("c2501",)),
+    # On the second corpus. l_partkey is spread evenly over 200,000 values.
+    "q6.spark": Workload("tpch.spark", Q6_COLUMNS, Q6_WHERE),
+    "keep.0.1pct": Workload("tpch.spark", where=(("l_partkey", "<=", 200),)),
+    "keep.10pct": Workload("tpch.spark", where=(("l_partkey", "<=", 20_000),)),
+    "keep.50pct": Workload("tpch.spark", where=(("l_partkey", "<=", 100_000),)),
+    "like.short": Workload("tpch.spark", ("l_orderkey",), contains=("l_comment", "special requests")),
+    "like.long": Workload("code.snappy", ("path",), contains=("content", "sync.RWMutex")),
 }
+
+
+def duckdb2_program() -> str:
+    if "DUCKDB2" not in os.environ:
+        sys.exit("build the Go program in duckdb2/, and set DUCKDB2 to its path")
+    return os.environ["DUCKDB2"]
+
+
+def parquet_source(path: Path) -> str:
+    return "read_parquet('{}')".format(str(path).replace("'", "''"))
 
 
 def pyarrow_scan(path: Path, _work: Workload, threads: int, dictionaries: bool) -> Run:
@@ -131,11 +152,14 @@ def pyarrow_scan(path: Path, _work: Workload, threads: int, dictionaries: bool) 
 
 def pyarrow_query(path: Path, work: Workload, threads: int) -> Run:
     import pyarrow as pa
+    import pyarrow.compute as pc
     import pyarrow.dataset as ds
     from pyarrow.fs import LocalFileSystem
 
     pa.set_cpu_count(threads)
     where = work.predicate(ds.field, ds.scalar) if work.where else None
+    if work.contains:
+        where = pc.match_substring(ds.field(work.contains[0]), work.contains[1])
 
     def run() -> int:
         dataset = ds.dataset(str(path.resolve()), filesystem=LocalFileSystem(use_mmap=True))
@@ -156,6 +180,8 @@ def polars_case(path: Path, work: Workload, threads: int, streaming: bool) -> Ru
         frame = pl.scan_parquet(path)
         if work.where:
             frame = frame.filter(work.predicate(pl.col, pl.lit))
+        if work.contains:
+            frame = frame.filter(pl.col(work.contains[0]).str.contains(work.contains[1], literal=True))
         if work.columns:
             frame = frame.select(work.columns)
         if not streaming:
@@ -181,7 +207,7 @@ def duckdb_case(path: Path, work: Workload, threads: int) -> Run:
             "threads": threads,
         }
     )
-    query = work.sql("read_parquet('{}')".format(str(path).replace("'", "''")))
+    query = work.sql(parquet_source(path))
     rows = int(con.execute(f"SELECT count(*) FROM ({query})").fetchall()[0][0])
 
     def run() -> int:
@@ -340,14 +366,23 @@ def measure(run: Run, seconds: float) -> dict[str, float]:
     }
 
 
-def spawn(args: argparse.Namespace, name: str, case: str) -> dict[str, Any]:
+def command_for(args: argparse.Namespace, name: str, case: str) -> list[str]:
+    common = [f"--threads={args.threads}", f"--seconds={args.seconds}"]
+    if case == "duckdb2":
+        work = QUERIES.get(name, Workload(name))
+        query = work.sql(parquet_source(args.corpus / f"{work.file}.parquet"))
+        statements = ["SET preserve_insertion_order = false", f"EXPLAIN ANALYZE {query}"]
+        return [duckdb2_program(), *common, f"--count=SELECT count(*) FROM ({query})", *statements]
     python = (
         os.environ.get("DATAFUSION_PYTHON", sys.executable)
         if case.startswith("datafusion")
         else sys.executable
     )
-    command = [python, __file__, str(args.corpus), "--worker", f"--only={name}", f"--case={case}"]
-    command += [f"--threads={args.threads}", f"--seconds={args.seconds}"]
+    return [python, __file__, str(args.corpus), "--worker", f"--only={name}", f"--case={case}", *common]
+
+
+def spawn(args: argparse.Namespace, name: str, case: str) -> dict[str, Any]:
+    command = command_for(args, name, case)
     done = subprocess.run(
         command, capture_output=True, check=False, text=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     )
@@ -401,7 +436,7 @@ def main() -> int:
     failed = False
     for name in [args.only] if args.only else workloads:
         rows = set()
-        for case in cases_for(name, args.threads):
+        for case in [*cases_for(name, args.threads), "duckdb2"]:
             if case.startswith(args.case) and not (args.no_floors and case.startswith("floor")):
                 result = spawn(args, name, case)
                 print(json.dumps(result) if args.json else describe(result, args.threads), flush=True)

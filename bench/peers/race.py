@@ -3,7 +3,7 @@
 Each round runs `parqvec bench`, then peers.py, then gopeers, so that all meet the same machine
 noise, and each reader keeps its best time over the rounds. A ratio is the best peer's time over
 ours: above 1, parqvec is faster. Row counts must agree, and every peer must run: a race without
-one proves nothing. Needs the packages that peers.py needs.
+one proves nothing. Needs the packages and variables that peers.py needs.
 """
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ HERE = Path(__file__).resolve().parent
 # parquet-go/pages leaves dictionaries unresolved, and only arrow-go/records assembles nesting.
 GO_FLAT_CASES = ("parquet-go/gather", "arrow-go/batch")
 GO_NESTED_CASES = ("arrow-go/records",)
+NESTED_FILES = ("nested", "embeddings")
 
 
 def results_of(*command: object) -> list[dict[str, Any]]:
@@ -42,7 +43,7 @@ def race(args: argparse.Namespace, name: str) -> dict[str, tuple[float, str]]:
     work = QUERIES.get(name, Workload(name))
     clock = "cpu_ms" if args.threads == 1 else "wall_ms"
     common = ["--json", f"--threads={args.threads}", "--seconds=1"]
-    go_cases = () if name in QUERIES else GO_NESTED_CASES if name.startswith("nested") else GO_FLAT_CASES
+    go_cases = () if name in QUERIES else GO_NESTED_CASES if name.startswith(NESTED_FILES) else GO_FLAT_CASES
     best: dict[str, tuple[float, str]] = {}
     for _ in range(args.rounds):
         [ours] = results_of(

@@ -1,4 +1,7 @@
-"""Turn the output of race.py into a Markdown table, and a chart: report.py RESULTS [--chart OUT.svg]."""
+"""Turn the output of race.py or jobs.py into Markdown: report.py RESULTS [--chart OUT.svg].
+
+Only the output of race.py has a chart.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +14,7 @@ from statistics import geometric_mean
 
 OURS = re.compile(r"(\S+) +([\d.]+) ms")
 RIVAL = re.compile(r"([\d.]+)x (\S+) \(([\d.]+) ms\)")
+JOB = re.compile(r"(\w+) +(\S+) +(\d+) ms +([\d.]+)x +\((.+)\)")
 SIDES = (("best native", "#d9822b"), ("best Go", "#8a94a0"))
 OUR_COLOUR = "#1f6feb"
 
@@ -29,6 +33,15 @@ class Result:
     rivals: list[Rival]
 
 
+@dataclass(frozen=True)
+class Job:
+    kind: str
+    file: str
+    ms: int
+    ratio: float
+    rivals: dict[str, int]
+
+
 def parse(text: str) -> list[Result]:
     results = []
     for line in text.splitlines():
@@ -36,6 +49,45 @@ def parse(text: str) -> list[Result]:
             rivals = [Rival(float(ratio), name, float(ms)) for ratio, name, ms in RIVAL.findall(line)]
             results.append(Result(ours[1], float(ours[2]), rivals))
     return results
+
+
+def parse_jobs(text: str) -> list[Job]:
+    jobs = []
+    for line in text.splitlines():
+        if job := JOB.match(line):
+            times = (rival.rsplit(" ", 1) for rival in job[5].split(", "))
+            jobs.append(
+                Job(job[1], job[2], int(job[3]), float(job[4]), {name: int(ms) for name, ms in times})
+            )
+    return jobs
+
+
+def markdown(rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def job_rows(jobs: list[Job]) -> list[list[str]]:
+    rivals = list(dict.fromkeys(name for job in jobs for name in job.rivals))
+    rows = [
+        ["job", "file", *(f"{name}, ms" for name in ("parqvec", *rivals)), "ratio"],
+        ["---", "---", *["---:"] * (len(rivals) + 2)],
+    ]
+    for job in jobs:
+        times = (str(job.rivals.get(name, "")) for name in rivals)
+        rows.append([job.kind, job.file, str(job.ms), *times, f"{job.ratio:.2f}"])
+    return rows
+
+
+def job_tables(jobs: list[Job]) -> str:
+    """The loops compare parqvec with itself, so they have their own table and are not in the mean."""
+    tables = []
+    if races := [job for job in jobs if job.kind != "loop"]:
+        rows = job_rows(races)
+        mean = geometric_mean(job.ratio for job in races)
+        tables.append([*rows, ["geometric mean", *[""] * (len(rows[0]) - 2), f"**{mean:.2f}**"]])
+    if loops := [job for job in jobs if job.kind == "loop"]:
+        tables.append(job_rows(loops))
+    return "\n\n".join(map(markdown, tables))
 
 
 def table(results: list[Result]) -> str:
@@ -49,7 +101,7 @@ def table(results: list[Result]) -> str:
         rows.append([result.workload, f"{result.ms:.1f}", *cells])
     means = (geometric_mean(result.rivals[side].ratio for result in results) for side in sides)
     rows.append(["geometric mean", "", *(cell for mean in means for cell in ("", "", f"**{mean:.2f}**"))])
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return markdown(rows)
 
 
 def chart(results: list[Result]) -> str:
@@ -86,7 +138,13 @@ def main() -> None:
     parser.add_argument("results", type=Path)
     parser.add_argument("--chart", type=Path)
     args = parser.parse_args()
-    results = parse(args.results.read_text())
+    text = args.results.read_text()
+    if jobs := parse_jobs(text):
+        if args.chart:
+            parser.error("the output of jobs.py has no chart: leave out --chart")
+        print(job_tables(jobs))
+        return
+    results = parse(text)
     if not results:
         parser.error(f"{args.results} holds no result")
     print(table(results))
