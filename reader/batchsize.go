@@ -14,6 +14,11 @@ const (
 	// defaultBatchSize keeps a few columns in cache, and makes the cost per batch negligible.
 	defaultBatchSize = 4096
 
+	// By default, a batch ends when its largest leaf column has about cacheBytes, so that long values are still in
+	// cache when they are used. Each leaf adds cacheBytesPerLeaf, which pays for its cost per batch.
+	cacheBytes        = 512 << 10
+	cacheBytesPerLeaf = 4 << 10
+
 	// A batch may use minBatchBytes, plus batchBytesPerLeaf for each leaf column, so that wide rows
 	// still come in long batches.
 	minBatchBytes     = 16 << 20
@@ -31,17 +36,24 @@ type batchSizer struct {
 	bytes         int64 // of the current batch so far
 	maxBytes      int64
 	budget        *limit.Budget
+	maxLeafBytes  float64 // by the footer's estimate; 0 if the user has chosen the batch size
 }
 
 func (s *batchSizer) init(opts *Options, numLeaves int, scan *limit.Budget) {
 	s.maxRows = min(cmp.Or(opts.BatchSize, defaultBatchSize), column.MaxElements)
 	s.maxBytes = scan.Allow(min(minBatchBytes+batchBytesPerLeaf*int64(numLeaves), maxBatchBytes))
 	s.rows = s.maxRows
+	if opts.BatchSize == 0 {
+		s.maxLeafBytes = cacheBytes + cacheBytesPerLeaf*float64(numLeaves)
+	}
 }
 
 // expect lowers the row count to fit the footer's estimate for a row group, with a margin for larger rows.
-func (s *batchSizer) expect(bytesPerRow float64) {
-	s.rows = int(max(1, min(float64(s.rows), 0.75*float64(s.maxBytes)/bytesPerRow)))
+func (s *batchSizer) expect(bytesPerRow, ofLargestLeaf float64) {
+	if s.maxLeafBytes > 0 {
+		s.maxRows = int(max(1, min(defaultBatchSize, s.maxLeafBytes/ofLargestLeaf)))
+	}
+	s.rows = int(max(1, min(float64(s.rows), float64(s.maxRows), 0.75*float64(s.maxBytes)/bytesPerRow)))
 }
 
 func (s *batchSizer) begin() {

@@ -195,3 +195,25 @@ func TestVerifyTakesSharedPrefixesInParts(t *testing.T) {
 		t.Error(fault)
 	}
 }
+
+func TestDefaultBatchesOfLongValuesStayInCache(t *testing.T) {
+	const numRows, valueBytes = 1000, 8 << 10
+	rows := makeRows(numRows, func(i int) []any { return []any{fmt.Sprintf("%*d", valueBytes, i)} })
+	f := open(t, testfile.Write(schemaOf(field("s", stringType)), rows, testfile.Options{}))
+	longest := func(opts reader.Options) (most int) {
+		for batch, err := range f.Batches(t.Context(), opts) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			most = max(most, batch.NumRows())
+		}
+		return most
+	}
+	if bytes := valueBytes * longest(reader.Options{}); bytes < 256<<10 || bytes > 1<<20 {
+		t.Errorf("the largest default batch has %d bytes", bytes)
+	}
+	if n := longest(reader.Options{BatchSize: numRows}); n != numRows {
+		t.Errorf("asked for batches of %d rows, and got %d", numRows, n)
+	}
+	wantRows(t, f, reader.Options{}, rows)
+}

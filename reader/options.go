@@ -41,8 +41,8 @@ type Options struct {
 	// Limit is the most rows to return, as in new(int64(10)). Nil means no limit.
 	Limit *int64
 
-	// BatchSize is the most rows in a batch. 0 means 4096. A batch has fewer
-	// where its values would pass 16 MiB, or up to 80 MiB with many columns.
+	// BatchSize is the most rows in a batch. 0 means 4096, or as many as keep long values in cache.
+	// A batch has fewer where its values would pass 16 MiB, or up to 80 MiB with many columns.
 	BatchSize int
 
 	// Threads is the most goroutines that decode. 0 means GOMAXPROCS. The scan starts none if Threads is

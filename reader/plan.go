@@ -54,11 +54,12 @@ func (g *groupReader) openColumn(c *colread.Column) error {
 }
 
 func (g *groupReader) guessBatchSize() {
-	bytesPerRow := float64(1 + g.computedBytesPerRow())
+	bytesPerRow, ofLargestLeaf := float64(1+g.computedBytesPerRow()), 1.0
 	for _, r := range g.chunks {
-		bytesPerRow += g.file.bytesPerRow(r.Chunk())
+		ofLeaf := g.file.bytesPerRow(r.Chunk())
+		bytesPerRow, ofLargestLeaf = bytesPerRow+ofLeaf, max(ofLargestLeaf, ofLeaf)
 	}
-	g.size.expect(bytesPerRow)
+	g.size.expect(bytesPerRow, ofLargestLeaf)
 }
 
 // bytesPerRow estimates what a row of a chunk takes once it is decoded.
