@@ -125,6 +125,16 @@ func (d *RLE) Skip(n int) error {
 	return nil
 }
 
+// SkipRepeated passes over the next n values if one repeated run of that value holds them all, and reports whether it did.
+func (d *RLE) SkipRepeated(value uint32, n int) bool {
+	// A damaged run is left for the next read to report.
+	if n == 0 || d.openRun() != nil || d.runs.Packed || d.runs.Left < n || d.repeated() != value {
+		return false
+	}
+	d.advance(n)
+	return true
+}
+
 // kernelCount returns how many of the next n values a kernel may be asked for, perhaps none. Kernels start
 // on a group, and check only the runs that they open themselves against the end of the source.
 func (d *RLE) kernelCount(n int) int {

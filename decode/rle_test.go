@@ -164,6 +164,19 @@ var runReaders = map[string]func(r runRig, d *RLE, n int) (any, error){
 	},
 }
 
+func TestRLESkipRepeated(t *testing.T) {
+	var d RLE
+	if err := d.Reset([]byte{0x08, 0x05, 0x03, 0x88, 0xC6, 0xFA}, 3); err != nil { // 5 5 5 5, and 0 to 7 bit-packed
+		t.Fatal(err)
+	}
+	got := []bool{d.SkipRepeated(4, 1), d.SkipRepeated(5, 5), d.SkipRepeated(5, 3), d.SkipRepeated(5, 1), d.SkipRepeated(0, 1)}
+	rest := make([]uint32, 8)
+	if err := d.Read(rest); err != nil || !slices.Equal(got, []bool{false, false, true, true, false}) ||
+		!slices.Equal(rest, []uint32{0, 1, 2, 3, 4, 5, 6, 7}) || d.SkipRepeated(0, 1) {
+		t.Errorf("skipped %v, and then read %v with the error %v", got, rest, err)
+	}
+}
+
 func TestRLERefusesBadRuns(t *testing.T) {
 	cases := []struct{ name, src, want string }{
 		{"nothing", "", "ends early"},

@@ -139,7 +139,7 @@ func (l *leaf) take(n int, keep bool) error {
 	if err := l.addEntries(n); err != nil {
 		return err
 	}
-	numValues, err := l.def.decode(&l.page.def, n)
+	numValues, err := l.def.decodeLazily(&l.page.def, n)
 	if err != nil || numValues == 0 {
 		return err
 	}
@@ -169,7 +169,7 @@ func (l *leaf) applySkips() error {
 	for l.page.toSkip > 0 {
 		n := min(l.page.toSkip, tileSize)
 		l.scratch.clear()
-		present, err := l.scratch.decode(&l.page.def, n)
+		present, err := l.scratch.decodeLazily(&l.page.def, n)
 		if err != nil {
 			return err
 		}

@@ -90,7 +90,21 @@ type levels struct {
 	max     uint16
 	len     int
 	bitmap  []uint64 // scratch space when there are numbers
-	numbers []uint16
+	numbers []uint16 // empty while isAllMax
+}
+
+// isAllMax reports whether all levels are the maximum, and are held as a count alone. See decodeLazily.
+func (l *levels) isAllMax() bool { return l.max > 1 && len(l.numbers) < l.len }
+
+// expand stores the numbers of levels that were held as a count.
+func (l *levels) expand() {
+	if l.isAllMax() {
+		numbers := mem.Extend(&l.numbers, l.len)
+		numbers[0] = l.max
+		for done := 1; done < len(numbers); done *= 2 {
+			copy(numbers[done:], numbers[:done])
+		}
+	}
 }
 
 func (l *levels) clear() { l.len, l.bitmap, l.numbers = 0, l.bitmap[:0], l.numbers[:0] }
@@ -98,6 +112,17 @@ func (l *levels) clear() { l.len, l.bitmap, l.numbers = 0, l.bitmap[:0], l.numbe
 func (l *levels) release() {
 	mem.Put(&l.bitmap)
 	mem.Put(&l.numbers)
+}
+
+// decodeLazily is like decode, but only counts the levels for as long as all are the maximum. That is the
+// usual case for the definition levels of long lists, such as embeddings.
+func (l *levels) decodeLazily(d *levelDecoder, n int) (atMax int, err error) {
+	if l.max > 1 && len(l.numbers) == 0 && d.packed == nil && d.rle.SkipRepeated(uint32(l.max), n) {
+		l.len += n
+		return n, nil
+	}
+	l.expand()
+	return l.decode(d, n)
 }
 
 // decode appends the next n levels, and counts those that are the maximum.
@@ -158,6 +183,7 @@ func (l *levels) appendSome(src *levels, from, n int, mask []uint64, scratch *[]
 		kernel.AppendBits(l.bitmap, l.len, part, 0, kept)
 		l.len += kept
 	default:
+		l.expand()
 		l.len += kernel.Compact(mem.Bytes(mem.Extend(&l.numbers, n)), mem.Bytes(src.numbers[from:][:n]), 2, mask)
 		l.numbers = l.numbers[:l.len]
 	}
@@ -167,7 +193,7 @@ func (l *levels) appendSome(src *levels, from, n int, mask []uint64, scratch *[]
 func (l *levels) atLeast(dst *[]uint64, level uint16) {
 	mem.Reuse(dst, kernel.Words(l.len))
 	switch {
-	case level == 0:
+	case level == 0 || l.isAllMax():
 		kernel.Fill(*dst, 0, l.len)
 	case l.max == 1:
 		copy(*dst, l.bitmap)

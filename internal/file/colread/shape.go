@@ -40,7 +40,8 @@ func (l *leaf) markSlots(dst *[]uint64, node *schema.Node) {
 }
 
 func (l *leaf) findNulls(d *column.Data, node *schema.Node) {
-	if node.Def == node.SlotDef {
+	if node.Def == node.SlotDef || l.def.isAllMax() {
+		d.Nulls = 0
 		return
 	}
 	l.def.atLeast(&d.Valid, node.Def)
