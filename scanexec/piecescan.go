@@ -56,6 +56,11 @@ func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threa
 		return r.files.checkUnchanged(ctx, piece.id())
 	}
 	var adapter *adapt.Adapter // made at the first batch, since many files have no matching row
+	defer func() {
+		if adapter != nil {
+			adapter.Release()
+		}
+	}()
 	for batch, err := range scanner.Batches() {
 		if err == nil {
 			err = verify()

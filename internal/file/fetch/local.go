@@ -3,7 +3,7 @@ package fetch
 import (
 	"fmt"
 	"io"
-	"os"
+	"io/fs"
 )
 
 // A LocalFile is a source whose reads are cheap enough to make one for each page.
@@ -18,24 +18,34 @@ func OpenLocal(path string) (LocalFile, error) { return OpenLocalVersion(path, "
 
 // OpenLocalVersion opens a regular file, whose reads fail unless it has that [LocalVersion].
 func OpenLocalVersion(path, version string) (LocalFile, error) {
-	// Opening a named pipe would block, so look first.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		what := "is not a regular file, and Parquet is read from its end"
-		if info.IsDir() {
-			what = "is a directory, not a Parquet file"
-		}
-		return LocalFile{}, fmt.Errorf("%s %s", path, what)
-	}
-	file, err := os.Open(path)
+	file, err := openWithoutBlocking(path)
 	if err != nil {
 		return LocalFile{}, err
 	}
-	source, err := Watch(file, version)
+	info, err := file.Stat()
+	if err == nil {
+		err = checkRegular(path, info)
+	}
+	var source ReaderAt
+	if err == nil {
+		source, err = watch(file, info, version)
+	}
 	if err != nil {
 		file.Close()
 		return LocalFile{}, err
 	}
 	return LocalFile{source, file, version != ""}, nil
+}
+
+func checkRegular(path string, info fs.FileInfo) error {
+	switch {
+	case info.IsDir():
+		return fmt.Errorf("%s is a directory, not a Parquet file", path)
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s is not a regular file, and Parquet is read from its end", path)
+	default:
+		return nil
+	}
 }
 
 // A Fingerprint tells a file from a rewrite of the same size whose modification time was set back, as cp -p does.

@@ -4,12 +4,19 @@ package fetch
 
 import (
 	"io/fs"
+	"os"
 	"syscall"
 	"time"
 )
 
 // clockTick is the most by which a file's modification time lags behind the write: a jiffy at 100 Hz.
 const clockTick = 10 * time.Millisecond
+
+// openWithoutBlocking returns at once even for a named pipe. The flag means nothing to a regular file,
+// and saves the four system calls with which package os would set and clear it.
+func openWithoutBlocking(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+}
 
 // stamper returns a function that reads a file's stamp. It calls fstat directly where it can, as Stat
 // allocates and a warm scan must not.

@@ -34,13 +34,13 @@ var hostname = sync.OnceValue(func() string {
 // isVersion reports whether an open file is the one that had that version, here or on another machine.
 func isVersion(info fs.FileInfo, now stamp, version string) bool {
 	contents, place, hasPlace := strings.Cut(version, "@")
-	if contents != Version(info) {
+	contentsNow, here, _ := strings.Cut(LocalVersion(info), "@")
+	if contents != contentsNow {
 		return false
 	}
 	if !hasPlace {
 		return true
 	}
-	_, here, _ := strings.Cut(LocalVersion(info), "@")
 	mount, _, _ := strings.Cut(place, ":")
 	// The inode is compared only on the same mount. Mounts of object stores may also renumber a file at
 	// any time. They are recognised by a ctime that equals the mtime, whereas on other file systems a

@@ -62,6 +62,10 @@ func Watch(file StatReaderAt, version string) (ReaderAt, error) {
 	if err != nil {
 		return ReaderAt{}, err
 	}
+	return watch(file, info, version)
+}
+
+func watch(file StatReaderAt, info fs.FileInfo, version string) (ReaderAt, error) {
 	w := &watchedFile{file: file, stamp: stamper(file), size: info.Size(), modified: info.ModTime().UnixNano()}
 	now, err := w.stamp()
 	if err != nil {

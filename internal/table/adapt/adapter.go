@@ -28,7 +28,7 @@ type output struct {
 	data  column.Data
 	parts []output
 
-	plain   column.Gatherer // the values of a dictionary-encoded column, gathered before conversion
+	plain   *column.Gatherer // the values of a dictionary-encoded column, gathered before conversion
 	all     []uint64
 	ticks   []int64
 	buffers [][]byte // for each step of the conversion
@@ -53,6 +53,20 @@ func (o *output) init(n *node) {
 	o.data.Children = make([]*column.Data, len(n.children))
 	for i := range o.parts {
 		o.parts[i].init(&n.children[i])
+	}
+}
+
+// Release gives the adapter's constant columns to the pool, which saves a scan of many small files from
+// allocating them for each. It ends the validity of the last batch. Calling it is optional.
+func (a *Adapter) Release() { releaseOutputs(a.outputs) }
+
+func releaseOutputs(outputs []output) {
+	for i := range outputs {
+		if o := &outputs[i]; o.origin == fromConstant {
+			releaseRepeated(&o.data)
+		} else {
+			releaseOutputs(o.parts)
+		}
 	}
 }
 
@@ -125,6 +139,9 @@ func (o *output) convert(src *column.Data) error {
 		// conversion.
 		o.all = mem.Resized(o.all, kernel.Words(src.Len))
 		kernel.Fill(o.all, 0, src.Len)
+		if o.plain == nil {
+			o.plain = new(column.Gatherer)
+		}
 		o.plain.Reset()
 		if err := o.plain.Add(src, o.all); err != nil {
 			return err

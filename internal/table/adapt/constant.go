@@ -105,7 +105,8 @@ func repeat(dst, src *column.Data, times int) error {
 		dst.Bits = repeatBits(dst.Bits, src.Bits, src.Len, times)
 	case column.Fixed, column.Spans:
 		if cap(dst.Values) < len(src.Values)*times {
-			dst.Values = slices.Clip(slices.Repeat(src.Values, withSlack(times)))
+			mem.Reuse(&dst.Values, len(src.Values)*withSlack(times))
+			fillCapacity(dst.Values, src.Values)
 		}
 		dst.Values = dst.Values[:len(src.Values)*times]
 		if len(src.Nanos) > 0 {
@@ -129,6 +130,23 @@ func repeat(dst, src *column.Data, times int) error {
 		}
 	}
 	return nil
+}
+
+// fillCapacity repeats pattern over the whole capacity of dst.
+func fillCapacity(dst, pattern []byte) {
+	dst = dst[:cap(dst)]
+	for done := copy(dst, pattern); done < len(dst); done *= 2 {
+		copy(dst[done:], dst[:done])
+	}
+}
+
+// releaseRepeated gives the values that repeat has made to the pool.
+func releaseRepeated(d *column.Data) {
+	mem.Put(&d.Values)
+	d.Len = 0
+	for _, child := range d.Children {
+		releaseRepeated(child)
+	}
 }
 
 // withSlack adds spare capacity, since the batches of a filtered scan vary in length.

@@ -55,7 +55,7 @@ func (g *group) fields() (fields []vector.Field) {
 
 // CheckFit fails if reading a file as the table would drop a field or lose precision.
 func CheckFit(table, file *vector.Schema, byFieldID bool) error {
-	if sameFields(table.Fields, file.Fields) {
+	if n := len(file.Fields); n <= len(table.Fields) && sameFields(table.Fields[:n], file.Fields) { // partition columns may follow
 		return nil
 	}
 	u := Union{ByFieldID: byFieldID}
