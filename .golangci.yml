@@ -3,11 +3,16 @@ version: "2"
 run:
   allow-parallel-runners: true
 
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
 linters:
   default: standard
   enable:
     - depguard
     - errorlint
+    - exhaustive
     - gocritic
     - misspell
     - revive
