@@ -77,14 +77,6 @@ func arrayFiller(s *site, elements repeated) filler {
 	}
 }
 
-// fillRanges calls set for each non-null map, with the range of its entries in the result of read.
-func fillRanges(s *site, dst mem.Cells, src *column.Data, from int, set func(dst reflect.Value, start, end int) error) *fault {
-	first := src.Offsets[from]
-	return reflectFiller(s, func(dst reflect.Value, _ *column.Data, slot int) error {
-		return set(dst, int(src.Offsets[slot]-first), int(src.Offsets[slot+1]-first))
-	})(dst, src, from)
-}
-
 var errKey = errors.New("a key is of a type that Go cannot compare")
 
 func bindMap(s *site) (filler, error) {
@@ -110,7 +102,9 @@ func bindMap(s *site) (filler, error) {
 		if f != nil {
 			return f
 		}
-		return fillRanges(s, dst, src, from, func(m reflect.Value, start, end int) error {
+		first := src.Offsets[from]
+		fillMaps := reflectFiller(s, func(m reflect.Value, _ *column.Data, slot int) error {
+			start, end := int(src.Offsets[slot]-first), int(src.Offsets[slot+1]-first)
 			m.Set(reflect.MakeMapWithSize(s.goType, end-start))
 			for i := start; i < end; i++ {
 				key := allKeys.Value(i)
@@ -121,5 +115,6 @@ func bindMap(s *site) (filler, error) {
 			}
 			return nil
 		})
+		return fillMaps(dst, src, from)
 	}, nil
 }
