@@ -7,6 +7,7 @@ import (
 	"github.com/parqvec/parqvec/decode/asm"
 	"github.com/parqvec/parqvec/internal/base/cpu"
 	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/base/mem"
 )
 
 // RLE decodes the RLE and bit-packed hybrid, which holds levels, dictionary
@@ -233,7 +234,5 @@ func fillRun[T any](dst []T, value T) {
 	for i := range dst[:min(len(dst), byHand)] {
 		dst[i] = value
 	}
-	for done := byHand; done < len(dst); done *= 2 {
-		copy(dst[done:], dst[:done])
-	}
+	mem.RepeatPrefix(dst, byHand)
 }

@@ -88,6 +88,13 @@ func Extend[T any](s *[]T, n int) []T {
 // Resized returns s with the length n and arbitrary contents. It leaves the pools alone, and adds no Slack.
 func Resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
+// RepeatPrefix fills s with copies of its first n values, for n > 0. The last copy may be cut short.
+func RepeatPrefix[T any](s []T, n int) {
+	for ; n < len(s); n *= 2 {
+		copy(s[n:], s[:n])
+	}
+}
+
 func fits[T any](s []T, n int) bool {
 	return (cap(s)-n)*SizeOf[T]() >= Slack
 }

@@ -101,9 +101,7 @@ func (l *levels) expand() {
 	if l.isAllMax() {
 		numbers := mem.Extend(&l.numbers, l.len)
 		numbers[0] = l.max
-		for done := 1; done < len(numbers); done *= 2 {
-			copy(numbers[done:], numbers[:done])
-		}
+		mem.RepeatPrefix(numbers, 1)
 	}
 }
 

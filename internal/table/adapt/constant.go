@@ -106,7 +106,8 @@ func repeat(dst, src *column.Data, times int) error {
 	case column.Fixed, column.Spans:
 		if cap(dst.Values) < len(src.Values)*times {
 			mem.Reuse(&dst.Values, len(src.Values)*withSlack(times))
-			fillCapacity(dst.Values, src.Values)
+			whole := dst.Values[:cap(dst.Values)]
+			mem.RepeatPrefix(whole, copy(whole, src.Values))
 		}
 		dst.Values = dst.Values[:len(src.Values)*times]
 		if len(src.Nanos) > 0 {
@@ -130,14 +131,6 @@ func repeat(dst, src *column.Data, times int) error {
 		}
 	}
 	return nil
-}
-
-// fillCapacity repeats pattern over the whole capacity of dst.
-func fillCapacity(dst, pattern []byte) {
-	dst = dst[:cap(dst)]
-	for done := copy(dst, pattern); done < len(dst); done *= 2 {
-		copy(dst[done:], dst[:done])
-	}
 }
 
 // releaseRepeated gives the values that repeat has made to the pool.
