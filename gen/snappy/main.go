@@ -5,8 +5,8 @@
 // branches, and a branch-free one on the chain from each tag to the next. This
 // one takes a copy and the literal after it, if there is one, as a pair:
 //
-//   - A vector pre-pass finds the size of the pair that would start at each byte
-//     of a window of input. The chain is then one load and one addition a pair.
+//   - A vector pre-pass parses the pair that would start at each byte of a window
+//     of input. The chain is then one load and one addition a pair.
 //   - The copy and the literal are blended and stored as one vector, with no
 //     branch on the kind of copy or on whether there is a literal.
 //
@@ -17,6 +17,8 @@ package main
 //go:generate go run .
 
 import (
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -34,12 +36,13 @@ func main() { emit.File("snappy", decode) }
 
 // A decoder is the registers that last from one element to the next.
 type decoder struct {
-	in, inEnd             Register
-	out, outStart, outEnd Register
-	tables                Register
-	windowEnd             Register // the pre-pass has covered the input up to here
-	toNotes               Register // the distance from a byte of the window to its notes
-	runsLikelyUntil       Mem      // an address in the output
+	in, inEnd                  Register
+	out, outStart, outEnd      Register
+	tables                     Register
+	windowEnd                  Register // the pre-pass has covered the input up to here
+	toNotes, toOffsets         Register // lead from an address in the window to its notes
+	lanes                      VecVirtual
+	runsLikelyUntil, paidUntil Mem // addresses in the output
 }
 
 func decode() {
@@ -49,11 +52,12 @@ func decode() {
 		"of either slice, or before an element that is invalid or a very long literal. It may",
 		"touch 128 bytes past the end of each slice.")
 	Attributes(0) // the notes need a frame, and so a stack check
-	notes := AllocLocal(2*window + vectorBytes)
+	notes := AllocLocal(notesSize + vectorBytes)
 	d := decoder{
 		in: emit.Base("src"), inEnd: emit.Len("src"),
 		out: Load(Param("written"), GP64()), outStart: emit.Base("dst"), outEnd: emit.Len("dst"),
-		tables: emit.Address(tables), windowEnd: GP64(), toNotes: GP64(), runsLikelyUntil: AllocLocal(8),
+		tables: emit.Address(tables), windowEnd: GP64(), toNotes: GP64(), toOffsets: GP64(), lanes: YMM(),
+		runsLikelyUntil: AllocLocal(8), paidUntil: AllocLocal(8),
 	}
 	ADDQ(d.in, d.inEnd)
 	ADDQ(Load(Param("read"), GP64()), d.in)
@@ -61,13 +65,14 @@ func decode() {
 	ADDQ(d.outStart, d.outEnd)
 	XORQ(d.windowEnd, d.windowEnd)
 	XORQ(d.toNotes, d.toNotes)
+	XORQ(d.toOffsets, d.toOffsets)
 	MOVQ(d.out, d.runsLikelyUntil)
-	lanes := YMM()
-	VMOVDQU(d.table(lanesAt), lanes)
+	MOVQ(U32(0), d.paidUntil)
+	VMOVDQU(d.table(lanesAt), d.lanes)
 
 	d.element()
 	d.prepass(notes)
-	d.pairs(lanes)
+	d.pairs()
 
 	Label("done")
 	SUBQ(d.outStart, d.out)
@@ -79,6 +84,11 @@ func decode() {
 }
 
 func (d decoder) table(at int) Mem { return Mem{Base: d.tables, Disp: at} }
+
+// splat returns a vector that has one of the values of splats in each byte.
+func (d decoder) splat(value byte) Mem {
+	return d.table(splatsAt + vectorBytes*slices.Index(splats[:], value))
+}
 
 func (d decoder) byTag(at int, tag Register) Mem { return d.table(at).Idx(tag, 4) }
 

@@ -10,7 +10,6 @@ const (
 	valueBytes  = 8
 	headBytes   = 3   // of a pair in a run: the copy's tag, its offset, the literal's tag
 	longRun     = 8   // values; a run this long repays the mispredicted branch at its end
-	betweenRuns = 12  // bytes of input for the main loop, before a run is tried again
 	patience    = 128 // values after a long run during which runs are still tried
 )
 
@@ -20,7 +19,7 @@ const (
 // value to come back from memory, while here the copied bytes stay in a register.
 //
 // It is tried before each pre-pass, so the data chooses it and not the column's
-// type. It takes no pair that starts at or after last, and sets the window's end.
+// type. It takes no pair that starts at or after last, and sets the window's end if no run is likely.
 func (d decoder) run(last Register) {
 	head, tag := GP64(), d.tag()
 	MOVL(Mem{Base: d.in}, head.As32())
@@ -59,12 +58,8 @@ func (d decoder) run(last Register) {
 	MOVQ(value, d.runsLikelyUntil)
 	Label("no_run")
 	CMPQ(d.out, d.runsLikelyUntil)
-	JCC(LabelRef("window"))
-	LEAQ(Mem{Base: d.in, Disp: betweenRuns}, d.windowEnd)
-	JMP(LabelRef("clamp"))
-	Label("window")
+	JCS(LabelRef("element"))
 	LEAQ(Mem{Base: d.in, Disp: window}, d.windowEnd)
-	Label("clamp")
 	CMPQ(d.windowEnd, last)
 	CMOVQHI(last, d.windowEnd)
 }

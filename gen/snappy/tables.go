@@ -1,6 +1,9 @@
 package main
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // The tables share one symbol, and so one register. The first ones have a uint32 for each tag.
 const (
@@ -8,13 +11,19 @@ const (
 	offsetHighAt                  // the bits of the offset that are in the tag
 	lengthAt                      // of the output
 	sizeAt                        // of a copy in the input
-	pairLengthAt                  // the length if the tag can start a pair, else too much for one
-	spreadAt                      // the length in each of four bytes
 	runHeadAt                     // the head of a pair in a run, in the high bytes; 1, which none matches, for other tags
 	patternsAt                    // for offsets of 0 to maxPeriod, the shuffle that repeats so many bytes
 
 	lanesAt = patternsAt + (maxPeriod+1)*maxCopy // the bytes 0 to 31
+
+	// Shuffles by a tag's kind. A kind that starts no pair has a length that fits no vector.
+	lengthMaskByKindAt  = lanesAt + vectorBytes
+	leastLengthByKindAt = lengthMaskByKindAt + vectorBytes
+
+	splatsAt = leastLengthByKindAt + vectorBytes
 )
+
+var splats = [...]byte{1, 3, 7, 63, notAPair}
 
 const (
 	maxCopy   = 64
@@ -22,7 +31,7 @@ const (
 )
 
 func tableBytes() []byte {
-	tables := make([]byte, lanesAt+vectorBytes)
+	tables := make([]byte, splatsAt)
 	for tag := range uint32(256) {
 		put := func(at int, value uint32) { binary.LittleEndian.PutUint32(tables[at+4*int(tag):], value) }
 		kind, length := tag&3, tag>>2+1
@@ -33,8 +42,6 @@ func tableBytes() []byte {
 		put(offsetMaskAt, [...]uint32{0, 1<<8 - 1, 1<<16 - 1, 1<<32 - 1}[kind])
 		put(lengthAt, length)
 		put(sizeAt, [...]uint32{0, 2, 3, 5}[kind])
-		put(pairLengthAt, [...]uint32{maxCopy, length, length, maxCopy}[kind])
-		put(spreadAt, length*0x01010101)
 		put(runHeadAt, 1)
 		if kind == 1 && tag>>5 == 0 && length < valueBytes {
 			put(runHeadAt, tag<<8|valueBytes<<16|(valueBytes-length-1)<<2<<24)
@@ -47,6 +54,11 @@ func tableBytes() []byte {
 	}
 	for i := range vectorBytes {
 		tables[lanesAt+i] = byte(i)
+		tables[lengthMaskByKindAt+i] = [...]byte{0, 7, 63, 0}[i%4]
+		tables[leastLengthByKindAt+i] = [...]byte{maxCopy, 4, 1, maxCopy}[i%4]
+	}
+	for _, value := range splats {
+		tables = append(tables, slices.Repeat([]byte{value}, vectorBytes)...)
 	}
 	return tables
 }
