@@ -2,5 +2,8 @@
 
 package cpu
 
+// FoldsCRC reports whether the CRC kernel runs here.
+const FoldsCRC = false
+
 // HasAVX2 reports whether this build and this processor can run the AVX2 kernels.
 func HasAVX2() bool { return false }

@@ -6,11 +6,11 @@ package page
 import (
 	"cmp"
 	"errors"
-	"hash/crc32"
 
 	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/base/mem"
+	"github.com/parqvec/parqvec/internal/columnar/kernel"
 	"github.com/parqvec/parqvec/internal/file/codec"
 	"github.com/parqvec/parqvec/internal/file/crypt"
 	"github.com/parqvec/parqvec/internal/file/fetch"
@@ -231,7 +231,7 @@ func (r *Reader) Stored() ([]byte, error) {
 		}
 	}
 	if r.Header.HasCRC && !r.scan.SkipChecksums {
-		if sum := crc32.ChecksumIEEE(b); sum != r.Header.CRC {
+		if sum := kernel.CRC32(b); sum != r.Header.CRC {
 			return nil, errs.Corrupt("checksum mismatch: the page's bytes give %08x, its header says %08x", sum, r.Header.CRC)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"hash/crc32"
 
 	"github.com/parqvec/parqvec/decode/asm"
+	"github.com/parqvec/parqvec/internal/columnar/kernel"
 )
 
 // Magic starts every member.
@@ -73,7 +74,7 @@ func (d *Decoder) Member(dst, src []byte) (size int, rest []byte, err error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	if binary.LittleEndian.Uint32(trailer) != crc32.ChecksumIEEE(dst[:d.out]) ||
+	if binary.LittleEndian.Uint32(trailer) != kernel.CRC32(dst[:d.out]) ||
 		binary.LittleEndian.Uint32(trailer[4:]) != uint32(d.out) {
 		return 0, nil, errChecksum
 	}

@@ -1,0 +1,4 @@
+package asm
+
+// CRCBlock is the number of bytes that FoldCRC takes at once.
+const CRCBlock = 128
