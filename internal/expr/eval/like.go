@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/columnar/kernel"
 )
 
 // A pattern is a LIKE pattern cut at each %. The first piece is anchored at
@@ -83,12 +84,12 @@ func (p pattern) matcher() matcher {
 		match = func(value string) bool { return strings.Contains(value, literal) }
 	}
 	// An anchored literal costs one comparison a value, which is less than a search.
-	var n *needle
+	var n *kernel.Needle
 	if literal != "" && p.prefix() == "" && p.suffix() == "" {
-		n = newNeedle(literal)
+		n = kernel.NewNeedle(literal)
 	}
 	return func(dst []uint64, d *column.Data) error {
-		searched := n != nil && n.markContaining(dst, d)
+		searched := n != nil && markContaining(dst, d, n)
 		if !searched {
 			matchTexts(dst, d, match)
 		} else if !isContains {

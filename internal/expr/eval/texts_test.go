@@ -65,13 +65,3 @@ func TestTextMatchersAgreeWithEachValue(t *testing.T) {
 		check("equality", equalsMatcher(y), func(v string) bool { return v == y })
 	}
 }
-
-func TestIndexAgreesWithTheStandardLibrary(t *testing.T) {
-	rng := rand.New(rand.NewPCG(2, 0))
-	for range 5000 {
-		text, needle := strings.Repeat("a", rng.IntN(60))+randomText(rng, 300), randomText(rng, 7)+"a"
-		if got, want := newNeedle(needle).index([]byte(text)), strings.Index(text, needle); got != want {
-			t.Fatalf("%q is at %d in %q, not at %d", needle, want, text, got)
-		}
-	}
-}

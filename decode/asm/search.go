@@ -1,0 +1,4 @@
+package asm
+
+// SearchBlock is the number of places that FindProbes tries at once.
+const SearchBlock = 64
