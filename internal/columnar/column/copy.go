@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/decode"
+	"github.com/parqvec/parqvec/internal/columnar/kernel"
 )
 
 // CopyFrom makes b a copy of src that shares no buffer with it, reusing b's.
@@ -97,8 +98,9 @@ func (m Move) Apply(dst []byte, at int, src []byte) {
 		}
 		return
 	}
+	kernel.Concatenate(dst[at:][:m.Size], src, m.spans)
 	for i, span := range m.spans {
 		m.spans[i].Offset = uint32(at)
-		at += copy(dst[at:], src[span.Offset:][:span.Length])
+		at += int(span.Length)
 	}
 }

@@ -1,6 +1,10 @@
 package kernel
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/parqvec/parqvec/internal/base/mem"
+)
 
 const (
 	wordBits = 64
@@ -46,10 +50,24 @@ func Fill(dst []uint64, at, n int) {
 		return
 	}
 	words[0] |= allOnes << (uint(at) % wordBits)
-	for i := 1; i < len(words); i++ {
-		words[i] = allOnes
+	const byHand = 16 // beyond this, copying is faster
+	rest := words[1:]
+	for i := range rest[:min(len(rest), byHand)] {
+		rest[i] = allOnes
 	}
+	mem.RepeatPrefix(rest, byHand)
 	words[len(words)-1] &= lastWordMask(at + n)
+}
+
+// Not sets dst to the complement of the n bits of src, and zeroes the rest of the last word.
+func Not(dst, src []uint64, n int) {
+	dst = prefix(dst, Words(n))
+	for i, word := range src[:len(dst)] {
+		dst[i] = ^word
+	}
+	if n > 0 {
+		dst[len(dst)-1] &= lastWordMask(n)
+	}
 }
 
 // AppendBits appends bits [from, from+n) of src to the first at bits of dst,

@@ -207,11 +207,10 @@ func (l *levels) atMost(dst *[]uint64, level uint16) {
 		kernel.Below(*dst, l.numbers, level+1)
 		return
 	}
-	kernel.Fill(*dst, 0, l.len)
 	if level < l.max {
-		for i, word := range l.bitmap {
-			(*dst)[i] &^= word
-		}
+		kernel.Not(*dst, l.bitmap, l.len)
+	} else {
+		kernel.Fill(*dst, 0, l.len)
 	}
 }
 

@@ -24,19 +24,24 @@ func (l *leaf) findSlots(d *column.Data, node *schema.Node) {
 		d.Len = l.numEntries
 		return
 	}
-	l.markSlots(&l.lists.slots, node)
-	d.Len = kernel.Count(l.lists.slots)
+	d.Len = l.markSlots(&l.lists.slots, node)
 }
 
-// markSlots makes *dst the bitmap of the entries that start a slot of the node. It also leaves the bitmap
-// of all entries inside such slots in lists.scratch.
-func (l *leaf) markSlots(dst *[]uint64, node *schema.Node) {
+// markSlots makes *dst the bitmap of the entries that start a slot of the node, and counts them. Unless all
+// entries lie inside such slots, it also leaves the bitmap of those that do in lists.scratch.
+func (l *leaf) markSlots(dst *[]uint64, node *schema.Node) int {
 	s := l.lists
 	s.rep.atMost(dst, node.Rep)
-	l.def.atLeast(&s.scratch, node.SlotDef)
-	for i, inside := range s.scratch {
-		(*dst)[i] &= inside
+	s.scratch = s.scratch[:0]
+	if node.SlotDef > 0 && !l.def.isAllMax() {
+		l.def.atLeast(&s.scratch, node.SlotDef)
+		for i, inside := range s.scratch {
+			(*dst)[i] &= inside
+		}
+	} else if node.Rep == s.rep.max {
+		return s.rep.len
 	}
+	return kernel.Count(*dst)
 }
 
 func (l *leaf) findNulls(d *column.Data, node *schema.Node) {
@@ -54,7 +59,7 @@ func (l *leaf) findNulls(d *column.Data, node *schema.Node) {
 
 func (l *leaf) findOffsets(d *column.Data, node *schema.Node) error {
 	s := l.lists
-	l.markSlots(&s.elements, &node.Children[0])
+	numElements := l.markSlots(&s.elements, &node.Children[0])
 	// An element that does not open its list must follow an entry inside one.
 	var carry uint64
 	for i, inside := range s.scratch {
@@ -65,6 +70,6 @@ func (l *leaf) findOffsets(d *column.Data, node *schema.Node) error {
 	}
 	mem.Reuse(&d.Offsets, d.Len+1)
 	kernel.Ranks(d.Offsets[:d.Len], s.slots, s.elements)
-	d.Offsets[d.Len] = int32(kernel.Count(s.elements))
+	d.Offsets[d.Len] = int32(numElements)
 	return nil
 }
