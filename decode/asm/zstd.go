@@ -19,8 +19,10 @@ const (
 	ZstdMaxShortMatch = 32
 	// ZstdMaxCodeBits is the length of the longest Huffman code.
 	ZstdMaxCodeBits = 11
-	// ZstdSymbolsPerRound is the number of Huffman codes decoded per load. One more than that fit in a load.
-	ZstdSymbolsPerRound = 4
+	// ZstdCodesPerLoad is the number of Huffman codes that surely fit in one load.
+	ZstdCodesPerLoad = 5
+	// ZstdSymbolsPerRound is how many of them the kernel for four streams decodes.
+	ZstdSymbolsPerRound = ZstdCodesPerLoad - 1
 )
 
 // A ZstdEntry is a state of an FSE table. From its low end it has a byte for the

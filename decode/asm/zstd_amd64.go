@@ -23,3 +23,9 @@ func ZstdRunNewOffsets(s *ZstdSequences, dst []byte, src []byte, literals []byte
 //
 //go:noescape
 func ZstdDecodeHuffman(dst []byte, src []byte, table *ZstdHuffmanTable, positions *[4]int, stride int, tableLog int, rounds int)
+
+// ZstdDecodeHuffmanHalves is like ZstdDecodeHuffman for eight streams, and fills dst[i][from:to] from
+// each. That is a positive multiple of ZstdCodesPerLoad, and 3 more bytes are overwritten.
+//
+//go:noescape
+func ZstdDecodeHuffmanHalves(dst *[8][]byte, src []byte, table *ZstdHuffmanTable, positions *[8]int, tableLog int, from int, to int)

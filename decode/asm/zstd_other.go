@@ -11,3 +11,7 @@ func ZstdRunNewOffsets(s *ZstdSequences, dst, src, literals []byte) { panic(noKe
 func ZstdDecodeHuffman(dst, src []byte, table *ZstdHuffmanTable, positions *[4]int, stride, tableLog, rounds int) {
 	panic(noKernels)
 }
+
+func ZstdDecodeHuffmanHalves(dst *[8][]byte, src []byte, table *ZstdHuffmanTable, positions *[8]int, tableLog, from, to int) {
+	panic(noKernels)
+}

@@ -11,5 +11,5 @@ import (
 
 func main() {
 	Package("github.com/parqvec/parqvec/decode/asm")
-	emit.File("zstd", sequenceKernels, decodeHuffman)
+	emit.File("zstd", sequenceKernels, decodeHuffman, decodeHuffmanHalves)
 }

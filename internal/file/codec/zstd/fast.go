@@ -1,6 +1,10 @@
 package zstd
 
-import "github.com/parqvec/parqvec/decode/asm"
+import (
+	"slices"
+
+	"github.com/parqvec/parqvec/decode/asm"
+)
 
 func runSequencesFast(s *asm.ZstdSequences, dst, src, literals []byte, newOffsets bool) {
 	if newOffsets {
@@ -10,16 +14,22 @@ func runSequencesFast(s *asm.ZstdSequences, dst, src, literals []byte, newOffset
 	}
 }
 
-// decodeFast decodes the first symbols of four streams, no more than count of each.
-func (h *huffman) decodeFast(dst, src []byte, positions *[4]int, stride, count int) (done int) {
+// decodeFast decodes the first symbols of four streams into their parts of dst, and cuts them off the parts.
+func (h *huffman) decodeFast(dst []byte, parts *[4][]byte, streams *[4]stream) {
+	positions, done := [4]int{streams[0].bit, streams[1].bit, streams[2].bit, streams[3].bit}, 0
 	for {
-		// A corrupt stream may run into what lies before it, but not out of src.
-		room := min(positions[0], positions[1], positions[2], positions[3]) - 64
-		rounds := min(count-done, room/asm.ZstdMaxCodeBits) / asm.ZstdSymbolsPerRound
+		rounds := min(len(parts[3])-done, safeSymbols(positions[:])) / asm.ZstdSymbolsPerRound
 		if rounds <= 0 {
-			return done
+			break
 		}
-		asm.ZstdDecodeHuffman(dst[done:], src, &h.table, positions, stride, h.log, rounds)
+		asm.ZstdDecodeHuffman(dst[done:], streams[3].src, &h.table, &positions, len(parts[0]), h.log, rounds)
 		done += rounds * asm.ZstdSymbolsPerRound
 	}
+	for i := range parts {
+		parts[i], streams[i].bit = parts[i][done:], positions[i]
+	}
 }
+
+// safeSymbols returns how many symbols a kernel may decode from each position. A corrupt stream
+// may then run into what lies before it, but not out of the page.
+func safeSymbols(positions []int) int { return (slices.Min(positions) - 64) / asm.ZstdMaxCodeBits }

@@ -27,6 +27,7 @@ type huffman struct {
 	log         int                  // 0 without a table
 	weights     [256]byte
 	weightTable [asm.ZstdMaxStates]asm.ZstdEntry
+	halves      [4][maxHalf]byte
 }
 
 func (h *huffman) readTable(in *input, fse *fseBuilder) error {

@@ -69,21 +69,23 @@ func (h *huffman) decodeFour(dst []byte, in *input) (err error) {
 	sizes := [4]int{int(in.uint(2)), int(in.uint(2)), int(in.uint(2))}
 	sizes[3] = max(in.left()-sizes[0]-sizes[1]-sizes[2], 0)
 	var streams [4]stream
-	var positions [4]int
+	var parts [4][]byte
 	for i, size := range sizes {
 		section := in.section(size)
 		if streams[i], err = section.stream(); err != nil {
 			return err
 		}
-		positions[i] = streams[i].bit
+		parts[i] = dst[i*stride : min((i+1)*stride, len(dst))]
 	}
-	done := 0
-	if cpu.AVX2 {
-		done = h.decodeFast(dst, in.src, &positions, stride, len(dst)-3*stride)
+	switch {
+	case !cpu.AVX2:
+	case stride < minSplit:
+		h.decodeFast(dst, &parts, &streams)
+	default:
+		h.decodeInHalves(&parts, &streams)
 	}
 	for i, bits := range streams {
-		bits.bit = positions[i]
-		if err := h.finish(dst[i*stride+done:min((i+1)*stride, len(dst))], bits); err != nil {
+		if err := h.finish(parts[i], bits); err != nil {
 			return err
 		}
 	}
@@ -92,11 +94,10 @@ func (h *huffman) decodeFour(dst []byte, in *input) (err error) {
 
 // finish fills dst with the last symbols of a stream.
 func (h *huffman) finish(dst []byte, bits stream) error {
-	const perLoad = maxPeek / asm.ZstdMaxCodeBits
 	shift := 64 - h.log
 	for at := 0; at < len(dst); {
 		window := bits.peek(maxPeek) << (64 - maxPeek)
-		for end := min(at+perLoad, len(dst)); at < end; at++ {
+		for end := min(at+asm.ZstdCodesPerLoad, len(dst)); at < end; at++ {
 			code := window >> (shift & 63)
 			length := h.table.Lengths[code]
 			dst[at] = h.table.Symbols[code]
