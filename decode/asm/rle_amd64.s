@@ -1244,7 +1244,7 @@ copy_done:
 	RET
 
 // func ReadDictionary32(r *RLECursor, dst []uint32, dict []uint32) int
-// Requires: AVX, AVX2, BMI2, CMOV
+// Requires: AVX, AVX2, BMI2, CMOV, MMX+
 TEXT ·ReadDictionary32(SB), $2048-64
 	MOVQ         r+0(FP), SI
 	MOVQ         32(SI), AX
@@ -1338,6 +1338,7 @@ narrow_held8_group:
 	VPMAXUD        Y0, Y5, Y6
 	VPTEST         Y6, Y0
 	JCC            narrow_held8_bad_index
+	PREFETCHT0     1024(R9)
 	VPERMD         Y4, Y5, Y5
 	VMOVDQU        Y5, (R9)
 	ADDQ           R8, CX
@@ -1361,56 +1362,59 @@ narrow_held8_repeated:
 	VPBROADCASTD (R12)(R11*4), Y5
 
 narrow_held8_32_values:
-	CMPQ    R10, $0x00000020
-	JCS     narrow_held8_32_too_many
-	VMOVDQU Y5, (R9)
-	VMOVDQU Y5, 32(R9)
-	VMOVDQU Y5, 64(R9)
-	VMOVDQU Y5, 96(R9)
-	MOVL    $0x00000020, R11
-	CMPQ    R11, AX
-	CMOVQHI AX, R11
-	LEAQ    (R9)(R11*4), R9
-	SUBQ    R11, R10
-	SUBQ    R11, AX
-	JEQ     narrow_held8_header
-	CMPQ    AX, $0x00000080
-	JCS     narrow_held8_long_done
-	MOVQ    AX, R11
-	CMPQ    R11, R10
-	CMOVQHI R10, R11
-	ANDQ    $-32, R11
-	JEQ     narrow_held8_long_done
-	SUBQ    R11, AX
-	SUBQ    R11, R10
+	CMPQ       R10, $0x00000020
+	JCS        narrow_held8_32_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y5, (R9)
+	VMOVDQU    Y5, 32(R9)
+	VMOVDQU    Y5, 64(R9)
+	VMOVDQU    Y5, 96(R9)
+	MOVL       $0x00000020, R11
+	CMPQ       R11, AX
+	CMOVQHI    AX, R11
+	LEAQ       (R9)(R11*4), R9
+	SUBQ       R11, R10
+	SUBQ       R11, AX
+	JEQ        narrow_held8_header
+	CMPQ       AX, $0x00000080
+	JCS        narrow_held8_long_done
+	MOVQ       AX, R11
+	CMPQ       R11, R10
+	CMOVQHI    R10, R11
+	ANDQ       $-32, R11
+	JEQ        narrow_held8_long_done
+	SUBQ       R11, AX
+	SUBQ       R11, R10
 
 narrow_held8_long_values:
-	VMOVDQU Y5, (R9)
-	VMOVDQU Y5, 32(R9)
-	VMOVDQU Y5, 64(R9)
-	VMOVDQU Y5, 96(R9)
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x20, R11
-	JNE     narrow_held8_long_values
-	TESTQ   AX, AX
-	JEQ     narrow_held8_header
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y5, (R9)
+	VMOVDQU    Y5, 32(R9)
+	VMOVDQU    Y5, 64(R9)
+	VMOVDQU    Y5, 96(R9)
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x20, R11
+	JNE        narrow_held8_long_values
+	TESTQ      AX, AX
+	JEQ        narrow_held8_header
 
 narrow_held8_long_done:
 	JMP narrow_held8_32_values
 
 narrow_held8_32_too_many:
 narrow_held8_8_values:
-	CMPQ    R10, $0x00000008
-	JCS     narrow_held8_8_too_many
-	VMOVDQU Y5, (R9)
-	MOVL    $0x00000008, R11
-	CMPQ    R11, AX
-	CMOVQHI AX, R11
-	LEAQ    (R9)(R11*4), R9
-	SUBQ    R11, R10
-	SUBQ    R11, AX
-	JEQ     narrow_held8_header
-	JMP     narrow_held8_8_values
+	CMPQ       R10, $0x00000008
+	JCS        narrow_held8_8_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y5, (R9)
+	MOVL       $0x00000008, R11
+	CMPQ       R11, AX
+	CMOVQHI    AX, R11
+	LEAQ       (R9)(R11*4), R9
+	SUBQ       R11, R10
+	SUBQ       R11, AX
+	JEQ        narrow_held8_header
+	JMP        narrow_held8_8_values
 
 narrow_held8_8_too_many:
 	JMP done
@@ -1477,6 +1481,7 @@ narrow_held16_group:
 	VPMAXUD        Y0, Y6, Y7
 	VPTEST         Y7, Y0
 	JCC            narrow_held16_bad_index
+	PREFETCHT0     1024(R9)
 	VPERMD         Y5, Y6, Y7
 	VPERMD         Y4, Y6, Y8
 	VPSLLD         $0x1c, Y6, Y6
@@ -1503,56 +1508,59 @@ narrow_held16_repeated:
 	VPBROADCASTD (R12)(R11*4), Y6
 
 narrow_held16_32_values:
-	CMPQ    R10, $0x00000020
-	JCS     narrow_held16_32_too_many
-	VMOVDQU Y6, (R9)
-	VMOVDQU Y6, 32(R9)
-	VMOVDQU Y6, 64(R9)
-	VMOVDQU Y6, 96(R9)
-	MOVL    $0x00000020, R11
-	CMPQ    R11, AX
-	CMOVQHI AX, R11
-	LEAQ    (R9)(R11*4), R9
-	SUBQ    R11, R10
-	SUBQ    R11, AX
-	JEQ     narrow_held16_header
-	CMPQ    AX, $0x00000080
-	JCS     narrow_held16_long_done
-	MOVQ    AX, R11
-	CMPQ    R11, R10
-	CMOVQHI R10, R11
-	ANDQ    $-32, R11
-	JEQ     narrow_held16_long_done
-	SUBQ    R11, AX
-	SUBQ    R11, R10
+	CMPQ       R10, $0x00000020
+	JCS        narrow_held16_32_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y6, (R9)
+	VMOVDQU    Y6, 32(R9)
+	VMOVDQU    Y6, 64(R9)
+	VMOVDQU    Y6, 96(R9)
+	MOVL       $0x00000020, R11
+	CMPQ       R11, AX
+	CMOVQHI    AX, R11
+	LEAQ       (R9)(R11*4), R9
+	SUBQ       R11, R10
+	SUBQ       R11, AX
+	JEQ        narrow_held16_header
+	CMPQ       AX, $0x00000080
+	JCS        narrow_held16_long_done
+	MOVQ       AX, R11
+	CMPQ       R11, R10
+	CMOVQHI    R10, R11
+	ANDQ       $-32, R11
+	JEQ        narrow_held16_long_done
+	SUBQ       R11, AX
+	SUBQ       R11, R10
 
 narrow_held16_long_values:
-	VMOVDQU Y6, (R9)
-	VMOVDQU Y6, 32(R9)
-	VMOVDQU Y6, 64(R9)
-	VMOVDQU Y6, 96(R9)
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x20, R11
-	JNE     narrow_held16_long_values
-	TESTQ   AX, AX
-	JEQ     narrow_held16_header
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y6, (R9)
+	VMOVDQU    Y6, 32(R9)
+	VMOVDQU    Y6, 64(R9)
+	VMOVDQU    Y6, 96(R9)
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x20, R11
+	JNE        narrow_held16_long_values
+	TESTQ      AX, AX
+	JEQ        narrow_held16_header
 
 narrow_held16_long_done:
 	JMP narrow_held16_32_values
 
 narrow_held16_32_too_many:
 narrow_held16_8_values:
-	CMPQ    R10, $0x00000008
-	JCS     narrow_held16_8_too_many
-	VMOVDQU Y6, (R9)
-	MOVL    $0x00000008, R11
-	CMPQ    R11, AX
-	CMOVQHI AX, R11
-	LEAQ    (R9)(R11*4), R9
-	SUBQ    R11, R10
-	SUBQ    R11, AX
-	JEQ     narrow_held16_header
-	JMP     narrow_held16_8_values
+	CMPQ       R10, $0x00000008
+	JCS        narrow_held16_8_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y6, (R9)
+	MOVL       $0x00000008, R11
+	CMPQ       R11, AX
+	CMOVQHI    AX, R11
+	LEAQ       (R9)(R11*4), R9
+	SUBQ       R11, R10
+	SUBQ       R11, AX
+	JEQ        narrow_held16_header
+	JMP        narrow_held16_8_values
 
 narrow_held16_8_too_many:
 	JMP done
@@ -1623,6 +1631,7 @@ narrow_held32_group:
 	VPMAXUD        Y0, Y8, Y9
 	VPTEST         Y9, Y0
 	JCC            narrow_held32_bad_index
+	PREFETCHT0     1024(R9)
 	VPERMD         Y5, Y8, Y10
 	VPERMD         Y6, Y8, Y11
 	VPSLLD         $0x1c, Y8, Y9
@@ -1655,56 +1664,59 @@ narrow_held32_repeated:
 	VPBROADCASTD (R12)(R11*4), Y8
 
 narrow_held32_32_values:
-	CMPQ    R10, $0x00000020
-	JCS     narrow_held32_32_too_many
-	VMOVDQU Y8, (R9)
-	VMOVDQU Y8, 32(R9)
-	VMOVDQU Y8, 64(R9)
-	VMOVDQU Y8, 96(R9)
-	MOVL    $0x00000020, R11
-	CMPQ    R11, AX
-	CMOVQHI AX, R11
-	LEAQ    (R9)(R11*4), R9
-	SUBQ    R11, R10
-	SUBQ    R11, AX
-	JEQ     narrow_held32_header
-	CMPQ    AX, $0x00000080
-	JCS     narrow_held32_long_done
-	MOVQ    AX, R11
-	CMPQ    R11, R10
-	CMOVQHI R10, R11
-	ANDQ    $-32, R11
-	JEQ     narrow_held32_long_done
-	SUBQ    R11, AX
-	SUBQ    R11, R10
+	CMPQ       R10, $0x00000020
+	JCS        narrow_held32_32_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y8, (R9)
+	VMOVDQU    Y8, 32(R9)
+	VMOVDQU    Y8, 64(R9)
+	VMOVDQU    Y8, 96(R9)
+	MOVL       $0x00000020, R11
+	CMPQ       R11, AX
+	CMOVQHI    AX, R11
+	LEAQ       (R9)(R11*4), R9
+	SUBQ       R11, R10
+	SUBQ       R11, AX
+	JEQ        narrow_held32_header
+	CMPQ       AX, $0x00000080
+	JCS        narrow_held32_long_done
+	MOVQ       AX, R11
+	CMPQ       R11, R10
+	CMOVQHI    R10, R11
+	ANDQ       $-32, R11
+	JEQ        narrow_held32_long_done
+	SUBQ       R11, AX
+	SUBQ       R11, R10
 
 narrow_held32_long_values:
-	VMOVDQU Y8, (R9)
-	VMOVDQU Y8, 32(R9)
-	VMOVDQU Y8, 64(R9)
-	VMOVDQU Y8, 96(R9)
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x20, R11
-	JNE     narrow_held32_long_values
-	TESTQ   AX, AX
-	JEQ     narrow_held32_header
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y8, (R9)
+	VMOVDQU    Y8, 32(R9)
+	VMOVDQU    Y8, 64(R9)
+	VMOVDQU    Y8, 96(R9)
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x20, R11
+	JNE        narrow_held32_long_values
+	TESTQ      AX, AX
+	JEQ        narrow_held32_header
 
 narrow_held32_long_done:
 	JMP narrow_held32_32_values
 
 narrow_held32_32_too_many:
 narrow_held32_8_values:
-	CMPQ    R10, $0x00000008
-	JCS     narrow_held32_8_too_many
-	VMOVDQU Y8, (R9)
-	MOVL    $0x00000008, R11
-	CMPQ    R11, AX
-	CMOVQHI AX, R11
-	LEAQ    (R9)(R11*4), R9
-	SUBQ    R11, R10
-	SUBQ    R11, AX
-	JEQ     narrow_held32_header
-	JMP     narrow_held32_8_values
+	CMPQ       R10, $0x00000008
+	JCS        narrow_held32_8_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y8, (R9)
+	MOVL       $0x00000008, R11
+	CMPQ       R11, AX
+	CMOVQHI    AX, R11
+	LEAQ       (R9)(R11*4), R9
+	SUBQ       R11, R10
+	SUBQ       R11, AX
+	JEQ        narrow_held32_header
+	JMP        narrow_held32_8_values
 
 narrow_held32_8_too_many:
 	JMP done
@@ -1780,6 +1792,7 @@ narrow_tile_unpack:
 	LEAQ           (SP), R13
 
 narrow_tile_fetch:
+	PREFETCHT0   1024(R9)
 	MOVL         (R13), R14
 	VPBROADCASTD (R12)(R14*4), Y4
 	MOVL         4(R13), R14
@@ -1827,6 +1840,7 @@ narrow_group:
 	VPMAXUD        Y0, Y4, Y5
 	VPTEST         Y5, Y0
 	JCC            narrow_bad_index
+	PREFETCHT0     1024(R9)
 	VMOVDQU        Y4, (SP)
 	MOVL           (SP), R13
 	VPBROADCASTD   (R12)(R13*4), Y4
@@ -1873,56 +1887,59 @@ narrow_repeated:
 	VPBROADCASTD (R12)(R11*4), Y4
 
 narrow_32_values:
-	CMPQ    R10, $0x00000020
-	JCS     narrow_32_too_many
-	VMOVDQU Y4, (R9)
-	VMOVDQU Y4, 32(R9)
-	VMOVDQU Y4, 64(R9)
-	VMOVDQU Y4, 96(R9)
-	MOVL    $0x00000020, R11
-	CMPQ    R11, AX
-	CMOVQHI AX, R11
-	LEAQ    (R9)(R11*4), R9
-	SUBQ    R11, R10
-	SUBQ    R11, AX
-	JEQ     narrow_header
-	CMPQ    AX, $0x00000080
-	JCS     narrow_long_done
-	MOVQ    AX, R11
-	CMPQ    R11, R10
-	CMOVQHI R10, R11
-	ANDQ    $-32, R11
-	JEQ     narrow_long_done
-	SUBQ    R11, AX
-	SUBQ    R11, R10
+	CMPQ       R10, $0x00000020
+	JCS        narrow_32_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y4, (R9)
+	VMOVDQU    Y4, 32(R9)
+	VMOVDQU    Y4, 64(R9)
+	VMOVDQU    Y4, 96(R9)
+	MOVL       $0x00000020, R11
+	CMPQ       R11, AX
+	CMOVQHI    AX, R11
+	LEAQ       (R9)(R11*4), R9
+	SUBQ       R11, R10
+	SUBQ       R11, AX
+	JEQ        narrow_header
+	CMPQ       AX, $0x00000080
+	JCS        narrow_long_done
+	MOVQ       AX, R11
+	CMPQ       R11, R10
+	CMOVQHI    R10, R11
+	ANDQ       $-32, R11
+	JEQ        narrow_long_done
+	SUBQ       R11, AX
+	SUBQ       R11, R10
 
 narrow_long_values:
-	VMOVDQU Y4, (R9)
-	VMOVDQU Y4, 32(R9)
-	VMOVDQU Y4, 64(R9)
-	VMOVDQU Y4, 96(R9)
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x20, R11
-	JNE     narrow_long_values
-	TESTQ   AX, AX
-	JEQ     narrow_header
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y4, (R9)
+	VMOVDQU    Y4, 32(R9)
+	VMOVDQU    Y4, 64(R9)
+	VMOVDQU    Y4, 96(R9)
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x20, R11
+	JNE        narrow_long_values
+	TESTQ      AX, AX
+	JEQ        narrow_header
 
 narrow_long_done:
 	JMP narrow_32_values
 
 narrow_32_too_many:
 narrow_8_values:
-	CMPQ    R10, $0x00000008
-	JCS     narrow_8_too_many
-	VMOVDQU Y4, (R9)
-	MOVL    $0x00000008, R11
-	CMPQ    R11, AX
-	CMOVQHI AX, R11
-	LEAQ    (R9)(R11*4), R9
-	SUBQ    R11, R10
-	SUBQ    R11, AX
-	JEQ     narrow_header
-	JMP     narrow_8_values
+	CMPQ       R10, $0x00000008
+	JCS        narrow_8_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y4, (R9)
+	MOVL       $0x00000008, R11
+	CMPQ       R11, AX
+	CMOVQHI    AX, R11
+	LEAQ       (R9)(R11*4), R9
+	SUBQ       R11, R10
+	SUBQ       R11, AX
+	JEQ        narrow_header
+	JMP        narrow_8_values
 
 narrow_8_too_many:
 	JMP done
@@ -2008,6 +2025,7 @@ wide_tile_unpack:
 	LEAQ        (SP), R14
 
 wide_tile_fetch:
+	PREFETCHT0   1024(R9)
 	MOVL         (R14), R15
 	VPBROADCASTD (R12)(R15*4), Y4
 	MOVL         4(R14), R15
@@ -2056,6 +2074,7 @@ wide_group:
 	VPMAXUD      Y0, Y4, Y6
 	VPTEST       Y6, Y0
 	JCC          wide_bad_index
+	PREFETCHT0   1024(R9)
 	VMOVDQU      Y4, (SP)
 	MOVL         (SP), R14
 	VPBROADCASTD (R12)(R14*4), Y4
@@ -2102,56 +2121,59 @@ wide_repeated:
 	VPBROADCASTD (R12)(R13*4), Y4
 
 wide_32_values:
-	CMPQ    R10, $0x00000020
-	JCS     wide_32_too_many
-	VMOVDQU Y4, (R9)
-	VMOVDQU Y4, 32(R9)
-	VMOVDQU Y4, 64(R9)
-	VMOVDQU Y4, 96(R9)
-	MOVL    $0x00000020, R13
-	CMPQ    R13, AX
-	CMOVQHI AX, R13
-	LEAQ    (R9)(R13*4), R9
-	SUBQ    R13, R10
-	SUBQ    R13, AX
-	JEQ     wide_header
-	CMPQ    AX, $0x00000080
-	JCS     wide_long_done
-	MOVQ    AX, R13
-	CMPQ    R13, R10
-	CMOVQHI R10, R13
-	ANDQ    $-32, R13
-	JEQ     wide_long_done
-	SUBQ    R13, AX
-	SUBQ    R13, R10
+	CMPQ       R10, $0x00000020
+	JCS        wide_32_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y4, (R9)
+	VMOVDQU    Y4, 32(R9)
+	VMOVDQU    Y4, 64(R9)
+	VMOVDQU    Y4, 96(R9)
+	MOVL       $0x00000020, R13
+	CMPQ       R13, AX
+	CMOVQHI    AX, R13
+	LEAQ       (R9)(R13*4), R9
+	SUBQ       R13, R10
+	SUBQ       R13, AX
+	JEQ        wide_header
+	CMPQ       AX, $0x00000080
+	JCS        wide_long_done
+	MOVQ       AX, R13
+	CMPQ       R13, R10
+	CMOVQHI    R10, R13
+	ANDQ       $-32, R13
+	JEQ        wide_long_done
+	SUBQ       R13, AX
+	SUBQ       R13, R10
 
 wide_long_values:
-	VMOVDQU Y4, (R9)
-	VMOVDQU Y4, 32(R9)
-	VMOVDQU Y4, 64(R9)
-	VMOVDQU Y4, 96(R9)
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x20, R13
-	JNE     wide_long_values
-	TESTQ   AX, AX
-	JEQ     wide_header
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y4, (R9)
+	VMOVDQU    Y4, 32(R9)
+	VMOVDQU    Y4, 64(R9)
+	VMOVDQU    Y4, 96(R9)
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x20, R13
+	JNE        wide_long_values
+	TESTQ      AX, AX
+	JEQ        wide_header
 
 wide_long_done:
 	JMP wide_32_values
 
 wide_32_too_many:
 wide_8_values:
-	CMPQ    R10, $0x00000008
-	JCS     wide_8_too_many
-	VMOVDQU Y4, (R9)
-	MOVL    $0x00000008, R13
-	CMPQ    R13, AX
-	CMOVQHI AX, R13
-	LEAQ    (R9)(R13*4), R9
-	SUBQ    R13, R10
-	SUBQ    R13, AX
-	JEQ     wide_header
-	JMP     wide_8_values
+	CMPQ       R10, $0x00000008
+	JCS        wide_8_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y4, (R9)
+	MOVL       $0x00000008, R13
+	CMPQ       R13, AX
+	CMOVQHI    AX, R13
+	LEAQ       (R9)(R13*4), R9
+	SUBQ       R13, R10
+	SUBQ       R13, AX
+	JEQ        wide_header
+	JMP        wide_8_values
 
 wide_8_too_many:
 	JMP done
@@ -2247,6 +2269,7 @@ widest_tile_unpack:
 	LEAQ        (SP), R14
 
 widest_tile_fetch:
+	PREFETCHT0   1024(R9)
 	MOVL         (R14), R15
 	VPBROADCASTD (R12)(R15*4), Y8
 	MOVL         4(R14), R15
@@ -2298,6 +2321,7 @@ widest_group:
 	VPMAXUD      Y0, Y8, Y9
 	VPTEST       Y9, Y0
 	JCC          widest_bad_index
+	PREFETCHT0   1024(R9)
 	VMOVDQU      Y8, (SP)
 	MOVL         (SP), R14
 	VPBROADCASTD (R12)(R14*4), Y8
@@ -2344,56 +2368,59 @@ widest_repeated:
 	VPBROADCASTD (R12)(R13*4), Y8
 
 widest_32_values:
-	CMPQ    R10, $0x00000020
-	JCS     widest_32_too_many
-	VMOVDQU Y8, (R9)
-	VMOVDQU Y8, 32(R9)
-	VMOVDQU Y8, 64(R9)
-	VMOVDQU Y8, 96(R9)
-	MOVL    $0x00000020, R13
-	CMPQ    R13, AX
-	CMOVQHI AX, R13
-	LEAQ    (R9)(R13*4), R9
-	SUBQ    R13, R10
-	SUBQ    R13, AX
-	JEQ     widest_header
-	CMPQ    AX, $0x00000080
-	JCS     widest_long_done
-	MOVQ    AX, R13
-	CMPQ    R13, R10
-	CMOVQHI R10, R13
-	ANDQ    $-32, R13
-	JEQ     widest_long_done
-	SUBQ    R13, AX
-	SUBQ    R13, R10
+	CMPQ       R10, $0x00000020
+	JCS        widest_32_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y8, (R9)
+	VMOVDQU    Y8, 32(R9)
+	VMOVDQU    Y8, 64(R9)
+	VMOVDQU    Y8, 96(R9)
+	MOVL       $0x00000020, R13
+	CMPQ       R13, AX
+	CMOVQHI    AX, R13
+	LEAQ       (R9)(R13*4), R9
+	SUBQ       R13, R10
+	SUBQ       R13, AX
+	JEQ        widest_header
+	CMPQ       AX, $0x00000080
+	JCS        widest_long_done
+	MOVQ       AX, R13
+	CMPQ       R13, R10
+	CMOVQHI    R10, R13
+	ANDQ       $-32, R13
+	JEQ        widest_long_done
+	SUBQ       R13, AX
+	SUBQ       R13, R10
 
 widest_long_values:
-	VMOVDQU Y8, (R9)
-	VMOVDQU Y8, 32(R9)
-	VMOVDQU Y8, 64(R9)
-	VMOVDQU Y8, 96(R9)
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x20, R13
-	JNE     widest_long_values
-	TESTQ   AX, AX
-	JEQ     widest_header
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y8, (R9)
+	VMOVDQU    Y8, 32(R9)
+	VMOVDQU    Y8, 64(R9)
+	VMOVDQU    Y8, 96(R9)
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x20, R13
+	JNE        widest_long_values
+	TESTQ      AX, AX
+	JEQ        widest_header
 
 widest_long_done:
 	JMP widest_32_values
 
 widest_32_too_many:
 widest_8_values:
-	CMPQ    R10, $0x00000008
-	JCS     widest_8_too_many
-	VMOVDQU Y8, (R9)
-	MOVL    $0x00000008, R13
-	CMPQ    R13, AX
-	CMOVQHI AX, R13
-	LEAQ    (R9)(R13*4), R9
-	SUBQ    R13, R10
-	SUBQ    R13, AX
-	JEQ     widest_header
-	JMP     widest_8_values
+	CMPQ       R10, $0x00000008
+	JCS        widest_8_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y8, (R9)
+	MOVL       $0x00000008, R13
+	CMPQ       R13, AX
+	CMOVQHI    AX, R13
+	LEAQ       (R9)(R13*4), R9
+	SUBQ       R13, R10
+	SUBQ       R13, AX
+	JEQ        widest_header
+	JMP        widest_8_values
 
 widest_8_too_many:
 	JMP done
@@ -2558,7 +2585,7 @@ done:
 	RET
 
 // func ReadDictionary64(r *RLECursor, dst []uint64, dict []uint64) int
-// Requires: AVX, AVX2, BMI2, CMOV
+// Requires: AVX, AVX2, BMI2, CMOV, MMX+
 TEXT ·ReadDictionary64(SB), $2048-64
 	MOVQ         r+0(FP), SI
 	MOVQ         32(SI), AX
@@ -2659,6 +2686,7 @@ narrow_held8_group:
 	VPMAXUD        Y0, Y5, Y7
 	VPTEST         Y7, Y0
 	JCC            narrow_held8_bad_index
+	PREFETCHT0     1024(R9)
 	VPERMQ         $0xd8, Y5, Y5
 	VPERMD         Y6, Y5, Y7
 	VPERMD         Y4, Y5, Y5
@@ -2687,61 +2715,64 @@ narrow_held8_repeated:
 	VPBROADCASTQ (R12)(R11*8), Y5
 
 narrow_held8_32_values:
-	CMPQ    R10, $0x00000020
-	JCS     narrow_held8_32_too_many
-	VMOVDQU Y5, (R9)
-	VMOVDQU Y5, 32(R9)
-	VMOVDQU Y5, 64(R9)
-	VMOVDQU Y5, 96(R9)
-	VMOVDQU Y5, 128(R9)
-	VMOVDQU Y5, 160(R9)
-	VMOVDQU Y5, 192(R9)
-	VMOVDQU Y5, 224(R9)
-	MOVL    $0x00000020, R11
-	CMPQ    R11, AX
-	CMOVQHI AX, R11
-	LEAQ    (R9)(R11*8), R9
-	SUBQ    R11, R10
-	SUBQ    R11, AX
-	JEQ     narrow_held8_header
-	CMPQ    AX, $0x00000040
-	JCS     narrow_held8_long_done
-	MOVQ    AX, R11
-	CMPQ    R11, R10
-	CMOVQHI R10, R11
-	ANDQ    $-16, R11
-	JEQ     narrow_held8_long_done
-	SUBQ    R11, AX
-	SUBQ    R11, R10
+	CMPQ       R10, $0x00000020
+	JCS        narrow_held8_32_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y5, (R9)
+	VMOVDQU    Y5, 32(R9)
+	VMOVDQU    Y5, 64(R9)
+	VMOVDQU    Y5, 96(R9)
+	VMOVDQU    Y5, 128(R9)
+	VMOVDQU    Y5, 160(R9)
+	VMOVDQU    Y5, 192(R9)
+	VMOVDQU    Y5, 224(R9)
+	MOVL       $0x00000020, R11
+	CMPQ       R11, AX
+	CMOVQHI    AX, R11
+	LEAQ       (R9)(R11*8), R9
+	SUBQ       R11, R10
+	SUBQ       R11, AX
+	JEQ        narrow_held8_header
+	CMPQ       AX, $0x00000040
+	JCS        narrow_held8_long_done
+	MOVQ       AX, R11
+	CMPQ       R11, R10
+	CMOVQHI    R10, R11
+	ANDQ       $-16, R11
+	JEQ        narrow_held8_long_done
+	SUBQ       R11, AX
+	SUBQ       R11, R10
 
 narrow_held8_long_values:
-	VMOVDQU Y5, (R9)
-	VMOVDQU Y5, 32(R9)
-	VMOVDQU Y5, 64(R9)
-	VMOVDQU Y5, 96(R9)
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x10, R11
-	JNE     narrow_held8_long_values
-	TESTQ   AX, AX
-	JEQ     narrow_held8_header
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y5, (R9)
+	VMOVDQU    Y5, 32(R9)
+	VMOVDQU    Y5, 64(R9)
+	VMOVDQU    Y5, 96(R9)
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x10, R11
+	JNE        narrow_held8_long_values
+	TESTQ      AX, AX
+	JEQ        narrow_held8_header
 
 narrow_held8_long_done:
 	JMP narrow_held8_32_values
 
 narrow_held8_32_too_many:
 narrow_held8_8_values:
-	CMPQ    R10, $0x00000008
-	JCS     narrow_held8_8_too_many
-	VMOVDQU Y5, (R9)
-	VMOVDQU Y5, 32(R9)
-	MOVL    $0x00000008, R11
-	CMPQ    R11, AX
-	CMOVQHI AX, R11
-	LEAQ    (R9)(R11*8), R9
-	SUBQ    R11, R10
-	SUBQ    R11, AX
-	JEQ     narrow_held8_header
-	JMP     narrow_held8_8_values
+	CMPQ       R10, $0x00000008
+	JCS        narrow_held8_8_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y5, (R9)
+	VMOVDQU    Y5, 32(R9)
+	MOVL       $0x00000008, R11
+	CMPQ       R11, AX
+	CMOVQHI    AX, R11
+	LEAQ       (R9)(R11*8), R9
+	SUBQ       R11, R10
+	SUBQ       R11, AX
+	JEQ        narrow_held8_header
+	JMP        narrow_held8_8_values
 
 narrow_held8_8_too_many:
 	JMP done
@@ -2821,6 +2852,7 @@ narrow_held16_group:
 	VPMAXUD        Y0, Y7, Y9
 	VPTEST         Y9, Y0
 	JCC            narrow_held16_bad_index
+	PREFETCHT0     1024(R9)
 	VPERMQ         $0xd8, Y7, Y7
 	VPERMD         Y8, Y7, Y10
 	VPERMD         Y6, Y7, Y11
@@ -2855,61 +2887,64 @@ narrow_held16_repeated:
 	VPBROADCASTQ (R12)(R11*8), Y7
 
 narrow_held16_32_values:
-	CMPQ    R10, $0x00000020
-	JCS     narrow_held16_32_too_many
-	VMOVDQU Y7, (R9)
-	VMOVDQU Y7, 32(R9)
-	VMOVDQU Y7, 64(R9)
-	VMOVDQU Y7, 96(R9)
-	VMOVDQU Y7, 128(R9)
-	VMOVDQU Y7, 160(R9)
-	VMOVDQU Y7, 192(R9)
-	VMOVDQU Y7, 224(R9)
-	MOVL    $0x00000020, R11
-	CMPQ    R11, AX
-	CMOVQHI AX, R11
-	LEAQ    (R9)(R11*8), R9
-	SUBQ    R11, R10
-	SUBQ    R11, AX
-	JEQ     narrow_held16_header
-	CMPQ    AX, $0x00000040
-	JCS     narrow_held16_long_done
-	MOVQ    AX, R11
-	CMPQ    R11, R10
-	CMOVQHI R10, R11
-	ANDQ    $-16, R11
-	JEQ     narrow_held16_long_done
-	SUBQ    R11, AX
-	SUBQ    R11, R10
+	CMPQ       R10, $0x00000020
+	JCS        narrow_held16_32_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y7, (R9)
+	VMOVDQU    Y7, 32(R9)
+	VMOVDQU    Y7, 64(R9)
+	VMOVDQU    Y7, 96(R9)
+	VMOVDQU    Y7, 128(R9)
+	VMOVDQU    Y7, 160(R9)
+	VMOVDQU    Y7, 192(R9)
+	VMOVDQU    Y7, 224(R9)
+	MOVL       $0x00000020, R11
+	CMPQ       R11, AX
+	CMOVQHI    AX, R11
+	LEAQ       (R9)(R11*8), R9
+	SUBQ       R11, R10
+	SUBQ       R11, AX
+	JEQ        narrow_held16_header
+	CMPQ       AX, $0x00000040
+	JCS        narrow_held16_long_done
+	MOVQ       AX, R11
+	CMPQ       R11, R10
+	CMOVQHI    R10, R11
+	ANDQ       $-16, R11
+	JEQ        narrow_held16_long_done
+	SUBQ       R11, AX
+	SUBQ       R11, R10
 
 narrow_held16_long_values:
-	VMOVDQU Y7, (R9)
-	VMOVDQU Y7, 32(R9)
-	VMOVDQU Y7, 64(R9)
-	VMOVDQU Y7, 96(R9)
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x10, R11
-	JNE     narrow_held16_long_values
-	TESTQ   AX, AX
-	JEQ     narrow_held16_header
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y7, (R9)
+	VMOVDQU    Y7, 32(R9)
+	VMOVDQU    Y7, 64(R9)
+	VMOVDQU    Y7, 96(R9)
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x10, R11
+	JNE        narrow_held16_long_values
+	TESTQ      AX, AX
+	JEQ        narrow_held16_header
 
 narrow_held16_long_done:
 	JMP narrow_held16_32_values
 
 narrow_held16_32_too_many:
 narrow_held16_8_values:
-	CMPQ    R10, $0x00000008
-	JCS     narrow_held16_8_too_many
-	VMOVDQU Y7, (R9)
-	VMOVDQU Y7, 32(R9)
-	MOVL    $0x00000008, R11
-	CMPQ    R11, AX
-	CMOVQHI AX, R11
-	LEAQ    (R9)(R11*8), R9
-	SUBQ    R11, R10
-	SUBQ    R11, AX
-	JEQ     narrow_held16_header
-	JMP     narrow_held16_8_values
+	CMPQ       R10, $0x00000008
+	JCS        narrow_held16_8_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y7, (R9)
+	VMOVDQU    Y7, 32(R9)
+	MOVL       $0x00000008, R11
+	CMPQ       R11, AX
+	CMOVQHI    AX, R11
+	LEAQ       (R9)(R11*8), R9
+	SUBQ       R11, R10
+	SUBQ       R11, AX
+	JEQ        narrow_held16_header
+	JMP        narrow_held16_8_values
 
 narrow_held16_8_too_many:
 	JMP done
@@ -2985,6 +3020,7 @@ narrow_tile_unpack:
 	LEAQ           (SP), R13
 
 narrow_tile_fetch:
+	PREFETCHT0   1024(R9)
 	MOVL         (R13), R14
 	VPBROADCASTQ (R12)(R14*8), Y4
 	MOVL         4(R13), R14
@@ -3032,6 +3068,7 @@ narrow_group:
 	VPMAXUD        Y0, Y4, Y5
 	VPTEST         Y5, Y0
 	JCC            narrow_bad_index
+	PREFETCHT0     1024(R9)
 	VMOVDQU        Y4, (SP)
 	MOVL           (SP), R13
 	VPBROADCASTQ   (R12)(R13*8), Y4
@@ -3078,61 +3115,64 @@ narrow_repeated:
 	VPBROADCASTQ (R12)(R11*8), Y4
 
 narrow_32_values:
-	CMPQ    R10, $0x00000020
-	JCS     narrow_32_too_many
-	VMOVDQU Y4, (R9)
-	VMOVDQU Y4, 32(R9)
-	VMOVDQU Y4, 64(R9)
-	VMOVDQU Y4, 96(R9)
-	VMOVDQU Y4, 128(R9)
-	VMOVDQU Y4, 160(R9)
-	VMOVDQU Y4, 192(R9)
-	VMOVDQU Y4, 224(R9)
-	MOVL    $0x00000020, R11
-	CMPQ    R11, AX
-	CMOVQHI AX, R11
-	LEAQ    (R9)(R11*8), R9
-	SUBQ    R11, R10
-	SUBQ    R11, AX
-	JEQ     narrow_header
-	CMPQ    AX, $0x00000040
-	JCS     narrow_long_done
-	MOVQ    AX, R11
-	CMPQ    R11, R10
-	CMOVQHI R10, R11
-	ANDQ    $-16, R11
-	JEQ     narrow_long_done
-	SUBQ    R11, AX
-	SUBQ    R11, R10
+	CMPQ       R10, $0x00000020
+	JCS        narrow_32_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y4, (R9)
+	VMOVDQU    Y4, 32(R9)
+	VMOVDQU    Y4, 64(R9)
+	VMOVDQU    Y4, 96(R9)
+	VMOVDQU    Y4, 128(R9)
+	VMOVDQU    Y4, 160(R9)
+	VMOVDQU    Y4, 192(R9)
+	VMOVDQU    Y4, 224(R9)
+	MOVL       $0x00000020, R11
+	CMPQ       R11, AX
+	CMOVQHI    AX, R11
+	LEAQ       (R9)(R11*8), R9
+	SUBQ       R11, R10
+	SUBQ       R11, AX
+	JEQ        narrow_header
+	CMPQ       AX, $0x00000040
+	JCS        narrow_long_done
+	MOVQ       AX, R11
+	CMPQ       R11, R10
+	CMOVQHI    R10, R11
+	ANDQ       $-16, R11
+	JEQ        narrow_long_done
+	SUBQ       R11, AX
+	SUBQ       R11, R10
 
 narrow_long_values:
-	VMOVDQU Y4, (R9)
-	VMOVDQU Y4, 32(R9)
-	VMOVDQU Y4, 64(R9)
-	VMOVDQU Y4, 96(R9)
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x10, R11
-	JNE     narrow_long_values
-	TESTQ   AX, AX
-	JEQ     narrow_header
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y4, (R9)
+	VMOVDQU    Y4, 32(R9)
+	VMOVDQU    Y4, 64(R9)
+	VMOVDQU    Y4, 96(R9)
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x10, R11
+	JNE        narrow_long_values
+	TESTQ      AX, AX
+	JEQ        narrow_header
 
 narrow_long_done:
 	JMP narrow_32_values
 
 narrow_32_too_many:
 narrow_8_values:
-	CMPQ    R10, $0x00000008
-	JCS     narrow_8_too_many
-	VMOVDQU Y4, (R9)
-	VMOVDQU Y4, 32(R9)
-	MOVL    $0x00000008, R11
-	CMPQ    R11, AX
-	CMOVQHI AX, R11
-	LEAQ    (R9)(R11*8), R9
-	SUBQ    R11, R10
-	SUBQ    R11, AX
-	JEQ     narrow_header
-	JMP     narrow_8_values
+	CMPQ       R10, $0x00000008
+	JCS        narrow_8_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y4, (R9)
+	VMOVDQU    Y4, 32(R9)
+	MOVL       $0x00000008, R11
+	CMPQ       R11, AX
+	CMOVQHI    AX, R11
+	LEAQ       (R9)(R11*8), R9
+	SUBQ       R11, R10
+	SUBQ       R11, AX
+	JEQ        narrow_header
+	JMP        narrow_8_values
 
 narrow_8_too_many:
 	JMP done
@@ -3218,6 +3258,7 @@ wide_tile_unpack:
 	LEAQ        (SP), R14
 
 wide_tile_fetch:
+	PREFETCHT0   1024(R9)
 	MOVL         (R14), R15
 	VPBROADCASTQ (R12)(R15*8), Y4
 	MOVL         4(R14), R15
@@ -3266,6 +3307,7 @@ wide_group:
 	VPMAXUD      Y0, Y4, Y6
 	VPTEST       Y6, Y0
 	JCC          wide_bad_index
+	PREFETCHT0   1024(R9)
 	VMOVDQU      Y4, (SP)
 	MOVL         (SP), R14
 	VPBROADCASTQ (R12)(R14*8), Y4
@@ -3312,61 +3354,64 @@ wide_repeated:
 	VPBROADCASTQ (R12)(R13*8), Y4
 
 wide_32_values:
-	CMPQ    R10, $0x00000020
-	JCS     wide_32_too_many
-	VMOVDQU Y4, (R9)
-	VMOVDQU Y4, 32(R9)
-	VMOVDQU Y4, 64(R9)
-	VMOVDQU Y4, 96(R9)
-	VMOVDQU Y4, 128(R9)
-	VMOVDQU Y4, 160(R9)
-	VMOVDQU Y4, 192(R9)
-	VMOVDQU Y4, 224(R9)
-	MOVL    $0x00000020, R13
-	CMPQ    R13, AX
-	CMOVQHI AX, R13
-	LEAQ    (R9)(R13*8), R9
-	SUBQ    R13, R10
-	SUBQ    R13, AX
-	JEQ     wide_header
-	CMPQ    AX, $0x00000040
-	JCS     wide_long_done
-	MOVQ    AX, R13
-	CMPQ    R13, R10
-	CMOVQHI R10, R13
-	ANDQ    $-16, R13
-	JEQ     wide_long_done
-	SUBQ    R13, AX
-	SUBQ    R13, R10
+	CMPQ       R10, $0x00000020
+	JCS        wide_32_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y4, (R9)
+	VMOVDQU    Y4, 32(R9)
+	VMOVDQU    Y4, 64(R9)
+	VMOVDQU    Y4, 96(R9)
+	VMOVDQU    Y4, 128(R9)
+	VMOVDQU    Y4, 160(R9)
+	VMOVDQU    Y4, 192(R9)
+	VMOVDQU    Y4, 224(R9)
+	MOVL       $0x00000020, R13
+	CMPQ       R13, AX
+	CMOVQHI    AX, R13
+	LEAQ       (R9)(R13*8), R9
+	SUBQ       R13, R10
+	SUBQ       R13, AX
+	JEQ        wide_header
+	CMPQ       AX, $0x00000040
+	JCS        wide_long_done
+	MOVQ       AX, R13
+	CMPQ       R13, R10
+	CMOVQHI    R10, R13
+	ANDQ       $-16, R13
+	JEQ        wide_long_done
+	SUBQ       R13, AX
+	SUBQ       R13, R10
 
 wide_long_values:
-	VMOVDQU Y4, (R9)
-	VMOVDQU Y4, 32(R9)
-	VMOVDQU Y4, 64(R9)
-	VMOVDQU Y4, 96(R9)
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x10, R13
-	JNE     wide_long_values
-	TESTQ   AX, AX
-	JEQ     wide_header
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y4, (R9)
+	VMOVDQU    Y4, 32(R9)
+	VMOVDQU    Y4, 64(R9)
+	VMOVDQU    Y4, 96(R9)
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x10, R13
+	JNE        wide_long_values
+	TESTQ      AX, AX
+	JEQ        wide_header
 
 wide_long_done:
 	JMP wide_32_values
 
 wide_32_too_many:
 wide_8_values:
-	CMPQ    R10, $0x00000008
-	JCS     wide_8_too_many
-	VMOVDQU Y4, (R9)
-	VMOVDQU Y4, 32(R9)
-	MOVL    $0x00000008, R13
-	CMPQ    R13, AX
-	CMOVQHI AX, R13
-	LEAQ    (R9)(R13*8), R9
-	SUBQ    R13, R10
-	SUBQ    R13, AX
-	JEQ     wide_header
-	JMP     wide_8_values
+	CMPQ       R10, $0x00000008
+	JCS        wide_8_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y4, (R9)
+	VMOVDQU    Y4, 32(R9)
+	MOVL       $0x00000008, R13
+	CMPQ       R13, AX
+	CMOVQHI    AX, R13
+	LEAQ       (R9)(R13*8), R9
+	SUBQ       R13, R10
+	SUBQ       R13, AX
+	JEQ        wide_header
+	JMP        wide_8_values
 
 wide_8_too_many:
 	JMP done
@@ -3462,6 +3507,7 @@ widest_tile_unpack:
 	LEAQ        (SP), R14
 
 widest_tile_fetch:
+	PREFETCHT0   1024(R9)
 	MOVL         (R14), R15
 	VPBROADCASTQ (R12)(R15*8), Y8
 	MOVL         4(R14), R15
@@ -3513,6 +3559,7 @@ widest_group:
 	VPMAXUD      Y0, Y8, Y9
 	VPTEST       Y9, Y0
 	JCC          widest_bad_index
+	PREFETCHT0   1024(R9)
 	VMOVDQU      Y8, (SP)
 	MOVL         (SP), R14
 	VPBROADCASTQ (R12)(R14*8), Y8
@@ -3559,61 +3606,64 @@ widest_repeated:
 	VPBROADCASTQ (R12)(R13*8), Y8
 
 widest_32_values:
-	CMPQ    R10, $0x00000020
-	JCS     widest_32_too_many
-	VMOVDQU Y8, (R9)
-	VMOVDQU Y8, 32(R9)
-	VMOVDQU Y8, 64(R9)
-	VMOVDQU Y8, 96(R9)
-	VMOVDQU Y8, 128(R9)
-	VMOVDQU Y8, 160(R9)
-	VMOVDQU Y8, 192(R9)
-	VMOVDQU Y8, 224(R9)
-	MOVL    $0x00000020, R13
-	CMPQ    R13, AX
-	CMOVQHI AX, R13
-	LEAQ    (R9)(R13*8), R9
-	SUBQ    R13, R10
-	SUBQ    R13, AX
-	JEQ     widest_header
-	CMPQ    AX, $0x00000040
-	JCS     widest_long_done
-	MOVQ    AX, R13
-	CMPQ    R13, R10
-	CMOVQHI R10, R13
-	ANDQ    $-16, R13
-	JEQ     widest_long_done
-	SUBQ    R13, AX
-	SUBQ    R13, R10
+	CMPQ       R10, $0x00000020
+	JCS        widest_32_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y8, (R9)
+	VMOVDQU    Y8, 32(R9)
+	VMOVDQU    Y8, 64(R9)
+	VMOVDQU    Y8, 96(R9)
+	VMOVDQU    Y8, 128(R9)
+	VMOVDQU    Y8, 160(R9)
+	VMOVDQU    Y8, 192(R9)
+	VMOVDQU    Y8, 224(R9)
+	MOVL       $0x00000020, R13
+	CMPQ       R13, AX
+	CMOVQHI    AX, R13
+	LEAQ       (R9)(R13*8), R9
+	SUBQ       R13, R10
+	SUBQ       R13, AX
+	JEQ        widest_header
+	CMPQ       AX, $0x00000040
+	JCS        widest_long_done
+	MOVQ       AX, R13
+	CMPQ       R13, R10
+	CMOVQHI    R10, R13
+	ANDQ       $-16, R13
+	JEQ        widest_long_done
+	SUBQ       R13, AX
+	SUBQ       R13, R10
 
 widest_long_values:
-	VMOVDQU Y8, (R9)
-	VMOVDQU Y8, 32(R9)
-	VMOVDQU Y8, 64(R9)
-	VMOVDQU Y8, 96(R9)
-	ADDQ    $0x00000080, R9
-	SUBQ    $0x10, R13
-	JNE     widest_long_values
-	TESTQ   AX, AX
-	JEQ     widest_header
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y8, (R9)
+	VMOVDQU    Y8, 32(R9)
+	VMOVDQU    Y8, 64(R9)
+	VMOVDQU    Y8, 96(R9)
+	ADDQ       $0x00000080, R9
+	SUBQ       $0x10, R13
+	JNE        widest_long_values
+	TESTQ      AX, AX
+	JEQ        widest_header
 
 widest_long_done:
 	JMP widest_32_values
 
 widest_32_too_many:
 widest_8_values:
-	CMPQ    R10, $0x00000008
-	JCS     widest_8_too_many
-	VMOVDQU Y8, (R9)
-	VMOVDQU Y8, 32(R9)
-	MOVL    $0x00000008, R13
-	CMPQ    R13, AX
-	CMOVQHI AX, R13
-	LEAQ    (R9)(R13*8), R9
-	SUBQ    R13, R10
-	SUBQ    R13, AX
-	JEQ     widest_header
-	JMP     widest_8_values
+	CMPQ       R10, $0x00000008
+	JCS        widest_8_too_many
+	PREFETCHT0 1024(R9)
+	VMOVDQU    Y8, (R9)
+	VMOVDQU    Y8, 32(R9)
+	MOVL       $0x00000008, R13
+	CMPQ       R13, AX
+	CMOVQHI    AX, R13
+	LEAQ       (R9)(R13*8), R9
+	SUBQ       R13, R10
+	SUBQ       R13, AX
+	JEQ        widest_header
+	JMP        widest_8_values
 
 widest_8_too_many:
 	JMP done

@@ -79,6 +79,7 @@ func (d dictionary) packedTiles(s scope, r runs, u unpacker, out output, tile Me
 
 	next := emit.Address(tile)
 	s.label("fetch")
+	out.prefetch()
 	d.fetch(Mem{Base: next}, out)
 	ADDQ(U8(4*group), next)
 	ADDQ(U8(d.entrySize*group), out.at)
@@ -95,6 +96,7 @@ func (d dictionary) packedRun(s scope, r runs, u unpacker, out output, write per
 	s.label("group")
 	ids := u.unpack(r.at)
 	d.check(ids, s.ref("bad_index"))
+	out.prefetch()
 	write(ids, out)
 	ADDQ(r.width, r.at)
 	ADDQ(U8(d.entrySize*group), out.at)
@@ -116,6 +118,7 @@ func (d dictionary) repeatedRun(s scope, r runs, out output) {
 	JCC(done)
 	entry := d.broadcast(id)
 	r.drain(s, out, 4*group, func(n int) {
+		out.prefetch()
 		for i := range n * d.entrySize / vectorSize {
 			VMOVDQU(entry, out.vector(i))
 		}

@@ -119,6 +119,9 @@ func loadOutput(valueSize int) output {
 // vector returns the place of the i-th vector from here on.
 func (out output) vector(i int) Mem { return Mem{Base: out.at, Disp: i * vectorSize} }
 
+// prefetch asks for output further on. The vectors of a batch together outgrow the second-level cache.
+func (out output) prefetch() { PREFETCHT0(Mem{Base: out.at, Disp: 1024}) }
+
 // finish returns the number of values written.
 func (out output) finish() {
 	written := emit.Len("dst")
