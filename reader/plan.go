@@ -89,7 +89,7 @@ func (g *groupReader) decodedBytesPerRow(index int) (n float64) {
 
 func (g *groupReader) pageIndexes() *prune.Indexes {
 	if g.indexes == nil {
-		g.indexes = prune.NewIndexes(g.indexFetcher, g.file.footer, g.file.dataEnd)
+		g.indexes = prune.NewIndexes(g.indexFetcher, g.file.writer, g.file.dataEnd)
 	}
 	return g.indexes
 }

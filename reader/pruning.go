@@ -1,9 +1,14 @@
 package reader
 
 import (
+	"context"
+
+	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/expr/eval"
 	"github.com/parqvec/parqvec/internal/file/crypt"
 	"github.com/parqvec/parqvec/internal/file/format"
+	"github.com/parqvec/parqvec/internal/file/prune"
 )
 
 // Pruning is a set of the predicate pushdown steps, by which a filtered scan skips data that cannot match.
@@ -21,13 +26,37 @@ const (
 	PruneAll = ^Pruning(0)
 )
 
+// MayMatch reports false if the statistics in the footer show that no row passes the filter. It reads
+// nothing. It reports true for a filter that is nil or invalid, and for an encrypted file.
+func (f *File) MayMatch(where *filter.Predicate) bool {
+	if where == nil || f.crypt != nil { // its statistics may need a key
+		return true
+	}
+	program, err := eval.Bind(where, f.Schema())
+	if err != nil {
+		return true
+	}
+	pruner := prune.New(program.NewEvaluator(), f.footer, f.schema, prune.NewIndexes(nil, f.writer, f.dataEnd))
+	for index := range f.footer.RowGroups {
+		f.openPruner(context.Background(), pruner, index)
+		if !pruner.ByStatistics() {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *File) openPruner(ctx context.Context, pruner *prune.Pruner, index int) {
+	pruner.Open(f.footer.RowGroups[index].NumRows, func(dst *format.Chunk, column int) (*crypt.Cipher, error) {
+		return f.chunk(ctx, dst, index, column)
+	})
+}
+
 // statisticsRuleOut opens the pruner on a row group, and reports whether its statistics rule
 // it out. It reads nothing.
 func (f *rowFilter) statisticsRuleOut(index int) bool {
 	g := f.group
-	f.pruner.Open(g.file.footer.RowGroups[index].NumRows, func(dst *format.Chunk, column int) (*crypt.Cipher, error) {
-		return g.file.chunk(g.ctx, dst, index, column)
-	})
+	g.file.openPruner(g.ctx, f.pruner, index)
 	return g.opts.DisablePruning&PruneStatistics == 0 && (f.rangesRuleOut(index) || f.pruner.ByStatistics())
 }
 

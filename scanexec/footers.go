@@ -7,8 +7,10 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"unique"
 
 	"github.com/parqvec/parqvec/internal/file/fetch"
+	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/reader"
 )
 
@@ -38,10 +40,11 @@ type footer struct {
 	// cannot be detected, and for an encrypted one, since a key service may answer differently later.
 	run int64
 
-	mu          sync.Mutex        // is held while the footer is read, so that it is read once
-	file        *reader.File      // closed; nil until it is read
-	fingerprint fetch.Fingerprint // of a local file
-	midpoints   []midpoint        // ascending; nil until a piece needs them
+	mu          sync.Mutex            // is held while the footer is read, so that it is read once
+	file        *reader.File          // closed; nil until it is read
+	fingerprint fetch.Fingerprint     // of a local file
+	midpoints   []midpoint            // ascending; nil until a piece needs them
+	schema      unique.Handle[string] // see schemaKey
 }
 
 func newFooterCache(maxBytes int64) *footerCache {
@@ -70,6 +73,32 @@ func (c *footerCache) get(id fileID, run int64) *footer {
 	f := &footer{id: id, run: run}
 	c.byFile[id] = c.recent.PushFront(f)
 	return f
+}
+
+// peek returns the footers of the pieces that any scan may use, with nil for the others. It returns nil if there is none.
+func (c *footerCache) peek(pieces []Piece) (found []*footer) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i := range pieces {
+		if e := c.byFile[pieces[i].id()]; e != nil && e.Value.(*footer).run == 0 {
+			if found == nil {
+				found = make([]*footer, len(pieces))
+			}
+			c.recent.MoveToFront(e)
+			found[i] = e.Value.(*footer)
+		}
+	}
+	return found
+}
+
+// schemaKey is equal for two footers only if their schemas are.
+func (f *footer) schemaKey() unique.Handle[string] {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.schema == (unique.Handle[string]{}) {
+		f.schema = unique.Make(adapt.SchemaKey(f.file.Schema()))
+	}
+	return f.schema
 }
 
 // Estimates of what a parsed footer holds besides its own bytes.

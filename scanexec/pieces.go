@@ -38,8 +38,12 @@ type splitRun struct {
 // batches scans the pieces in order.
 func (r splitRun) batches(ctx context.Context) batches {
 	return deferred(func() (batches, error) {
+		rest, err := r.skipByCachedFooters(ctx)
+		if err != nil {
+			return nil, err
+		}
 		var groups [][]Piece // each is one large piece, or a run of small ones
-		for rest := r.Pieces; len(rest) > 0; {
+		for len(rest) > 0 {
 			n := slices.IndexFunc(rest, func(p Piece) bool { return p.isLarge() })
 			if n < 0 {
 				n = len(rest)

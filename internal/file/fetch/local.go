@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 )
 
 // A LocalFile is a source whose reads are cheap enough to make one for each page.
@@ -11,6 +12,8 @@ type LocalFile struct {
 	ReaderAt
 	io.Closer
 	isListed bool // it was opened at a version from a listing
+	path     string
+	info     fs.FileInfo // when it was opened
 }
 
 // OpenLocal opens a regular file as it is now. See [Watch].
@@ -34,7 +37,7 @@ func OpenLocalVersion(path, version string) (LocalFile, error) {
 		file.Close()
 		return LocalFile{}, err
 	}
-	return LocalFile{source, file, version != ""}, nil
+	return LocalFile{source, file, version != "", path, info}, nil
 }
 
 func checkRegular(path string, info fs.FileInfo) error {
@@ -52,14 +55,26 @@ func checkRegular(path string, info fs.FileInfo) error {
 type Fingerprint struct {
 	statusChanged int64
 	tail          *checksum
+	path          string
+	info          fs.FileInfo
 }
 
 // Fingerprint returns that of a file whose footer has been read.
 func (f LocalFile) Fingerprint() Fingerprint {
 	if w, ok := f.R.(*watchedFile); ok {
-		return Fingerprint{w.statusChanged.Load(), w.tail.Load()}
+		return Fingerprint{w.statusChanged.Load(), w.tail.Load(), f.path, f.info}
 	}
 	return Fingerprint{}
+}
+
+// IsCurrent reports whether the file is certainly unchanged, without opening it.
+func (p Fingerprint) IsCurrent() bool {
+	if p.info == nil {
+		return false
+	}
+	now, err := os.Stat(p.path)
+	return err == nil && os.SameFile(now, p.info) && now.Size() == p.info.Size() &&
+		now.ModTime().Equal(p.info.ModTime()) && statusChangedOf(now) == p.statusChanged
 }
 
 // CheckVersion fails unless the file has the version that it was opened for, and the footer that it had before.

@@ -26,3 +26,5 @@ func stamper(file StatReaderAt) func() (stamp, error) {
 }
 
 func inodeOf(fs.FileInfo) (device, inode uint64, ok bool) { return 0, 0, false }
+
+func statusChangedOf(fs.FileInfo) int64 { return 0 }

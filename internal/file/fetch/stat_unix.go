@@ -43,3 +43,9 @@ func inodeOf(info fs.FileInfo) (device, inode uint64, ok bool) {
 	}
 	return uint64(stat.Dev), stat.Ino, true //nolint:unconvert // its type differs between systems
 }
+
+// statusChangedOf returns the ctime from a result of os.Stat.
+func statusChangedOf(info fs.FileInfo) int64 {
+	_, statusChanged := timesOf(info.Sys().(*syscall.Stat_t))
+	return statusChanged.Nano()
+}

@@ -19,8 +19,8 @@ type Indexes struct {
 }
 
 // NewIndexes returns a reader for a file whose footer starts at dataEnd. It must be the fetcher's only user.
-func NewIndexes(fetcher *fetch.Fetcher, footer *format.Footer, dataEnd int64) *Indexes {
-	return &Indexes{fetcher: fetcher, dataEnd: dataEnd, writer: quirks.Of(footer.CreatedBy), offsets: map[int][]format.PageLocation{}}
+func NewIndexes(fetcher *fetch.Fetcher, writer quirks.Quirks, dataEnd int64) *Indexes {
+	return &Indexes{fetcher: fetcher, dataEnd: dataEnd, writer: writer, offsets: map[int][]format.PageLocation{}}
 }
 
 // Reset forgets the current row group.

@@ -85,6 +85,9 @@ func locate(nodes []node, parts []*colpath.Selection) {
 	}
 }
 
+// SchemaKey is equal for two schemas only if they are the same.
+func SchemaKey(s *vector.Schema) string { return layoutKey(s, nil) }
+
 // layoutKey is equal for two files only if they have the same schema, and the same columns supplied.
 func layoutKey(file *vector.Schema, constants []*node) string {
 	key := make([]byte, 0, len(constants)+32*len(file.Fields))
