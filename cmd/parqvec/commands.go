@@ -11,17 +11,20 @@ import (
 	"github.com/parqvec/parqvec/export"
 	"github.com/parqvec/parqvec/integrations/arrow"
 	"github.com/parqvec/parqvec/integrations/spark"
+	"github.com/parqvec/parqvec/internal/base/mem"
 )
 
 func catCommand() *cobra.Command {
 	var format string
-	var keepFormulas, int96Nanos bool
+	var keepFormulas bool
+	var arrowOptions arrow.Options
 	cmd := scanCommand("cat", func(cmd *cobra.Command, scan tool.Scan) error {
+		mem.UseHugePages() // an export fills its buffers once, so page faults are much of its time
 		switch ctx, out := cmd.Context(), outputOf(cmd); format {
 		case "csv":
 			return scan.CatCSV(ctx, out, export.CSVOptions{KeepFormulas: keepFormulas, EscapeControls: out.isTerminal})
 		case "arrow":
-			return scan.CatArrow(ctx, out, arrow.Options{Int96Nanos: int96Nanos})
+			return scan.CatArrow(ctx, out, arrowOptions)
 		case "unsaferow":
 			return scan.CatUnsafeRows(ctx, out)
 		default:
@@ -36,7 +39,9 @@ func catCommand() *cobra.Command {
 	}
 	addChoice(cmd, "format", "`FORMAT` is jsonl (the default), csv, arrow or unsaferow", &format, "jsonl", "csv", "arrow", "unsaferow")
 	cmd.Flags().BoolVar(&keepFormulas, "no-guard", false, "in CSV, put no ' before strings such as =1+2")
-	cmd.Flags().BoolVar(&int96Nanos, "int96-nanos", false, "in Arrow, give INT96 timestamps in nanoseconds")
+	cmd.Flags().BoolVar(&arrowOptions.Int96Nanos, "int96-nanos", false, "in Arrow, give INT96 timestamps in nanoseconds")
+	cmd.Flags().BoolVar(&arrowOptions.Views, "views", false, "in Arrow, give strings and binaries as views")
+	cmd.Flags().StringSliceVar(&arrowOptions.Dictionaries, "dictionary", nil, "in Arrow, give the columns `A,B` as dictionaries")
 	return cmd
 }
 

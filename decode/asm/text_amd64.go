@@ -4,11 +4,23 @@
 
 package asm
 
-// Concatenate copies spans of src to dst, back to back, in blocks of 64 bytes.
+// Concatenate16 copies spans of src to dst, back to back, in blocks of 16 bytes.
 // It stops before a span that is not followed by a whole block in both.
 //
 //go:noescape
-func Concatenate(dst []byte, src []byte, spans []uint64) (done int, written int)
+func Concatenate16(dst []byte, src []byte, spans []uint64) (done int, written int)
+
+// Concatenate32 copies spans of src to dst, back to back, in blocks of 32 bytes.
+// It stops before a span that is not followed by a whole block in both.
+//
+//go:noescape
+func Concatenate32(dst []byte, src []byte, spans []uint64) (done int, written int)
+
+// Concatenate64 copies spans of src to dst, back to back, in blocks of 64 bytes.
+// It stops before a span that is not followed by a whole block in both.
+//
+//go:noescape
+func Concatenate64(dst []byte, src []byte, spans []uint64) (done int, written int)
 
 // ValidUTF8 reports whether each byte of the whole blocks of 32 in text[3:] may follow the three before it.
 //

@@ -4,9 +4,99 @@
 
 #include "textflag.h"
 
-// func Concatenate(dst []byte, src []byte, spans []uint64) (done int, written int)
+// func Concatenate16(dst []byte, src []byte, spans []uint64) (done int, written int)
 // Requires: AVX
-TEXT ·Concatenate(SB), NOSPLIT, $0-88
+TEXT ·Concatenate16(SB), NOSPLIT, $0-88
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ spans_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ src_len+32(FP), SI
+	MOVQ spans_len+56(FP), DI
+	SUBQ $0x10, BX
+	SUBQ $0x10, SI
+	XORL R8, R8
+	XORL R9, R9
+	JMP  next
+
+span:
+	MOVL (DX)(R8*8), R10
+	MOVL 4(DX)(R8*8), R11
+	LEAQ (R10)(R11*1), R12
+	LEAQ (R9)(R11*1), R11
+	CMPQ R12, SI
+	JGT  done
+	CMPQ R11, BX
+	JGT  done
+
+block:
+	VMOVDQU (CX)(R10*1), X0
+	VMOVDQU X0, (AX)(R9*1)
+	ADDQ    $0x10, R10
+	ADDQ    $0x10, R9
+	CMPQ    R9, R11
+	JLT     block
+	MOVQ    R11, R9
+	INCQ    R8
+
+next:
+	CMPQ R8, DI
+	JLT  span
+
+done:
+	VZEROUPPER
+	MOVQ R8, done+72(FP)
+	MOVQ R9, written+80(FP)
+	RET
+
+// func Concatenate32(dst []byte, src []byte, spans []uint64) (done int, written int)
+// Requires: AVX
+TEXT ·Concatenate32(SB), NOSPLIT, $0-88
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ spans_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ src_len+32(FP), SI
+	MOVQ spans_len+56(FP), DI
+	SUBQ $0x20, BX
+	SUBQ $0x20, SI
+	XORL R8, R8
+	XORL R9, R9
+	JMP  next
+
+span:
+	MOVL (DX)(R8*8), R10
+	MOVL 4(DX)(R8*8), R11
+	LEAQ (R10)(R11*1), R12
+	LEAQ (R9)(R11*1), R11
+	CMPQ R12, SI
+	JGT  done
+	CMPQ R11, BX
+	JGT  done
+
+block:
+	VMOVDQU (CX)(R10*1), Y0
+	VMOVDQU Y0, (AX)(R9*1)
+	ADDQ    $0x20, R10
+	ADDQ    $0x20, R9
+	CMPQ    R9, R11
+	JLT     block
+	MOVQ    R11, R9
+	INCQ    R8
+
+next:
+	CMPQ R8, DI
+	JLT  span
+
+done:
+	VZEROUPPER
+	MOVQ R8, done+72(FP)
+	MOVQ R9, written+80(FP)
+	RET
+
+// func Concatenate64(dst []byte, src []byte, spans []uint64) (done int, written int)
+// Requires: AVX
+TEXT ·Concatenate64(SB), NOSPLIT, $0-88
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ spans_base+48(FP), DX

@@ -4,6 +4,10 @@
 
 package asm
 
-func Concatenate(dst, src []byte, spans []uint64) (done, written int) { panic(noKernels) }
+func Concatenate16(dst, src []byte, spans []uint64) (done, written int) { panic(noKernels) }
+
+func Concatenate32(dst, src []byte, spans []uint64) (done, written int) { panic(noKernels) }
+
+func Concatenate64(dst, src []byte, spans []uint64) (done, written int) { panic(noKernels) }
 
 func ValidUTF8(text []byte) (ok bool) { panic(noKernels) }

@@ -4,18 +4,26 @@ package main
 //go:generate go run .
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 
 	"github.com/parqvec/parqvec/gen/internal/emit"
 )
 
-func main() { emit.File("text", concatenate, validUTF8) }
+func main() {
+	emit.File("text", func() {
+		for _, block := range []int{16, 32, 64} {
+			concatenate(block)
+		}
+	}, validUTF8)
+}
 
-func concatenate() {
-	const block = 64
-	emit.Func("Concatenate", "func(dst, src []byte, spans []uint64) (done, written int)",
-		"Concatenate copies spans of src to dst, back to back, in blocks of 64 bytes.",
+func concatenate(block int) {
+	name := fmt.Sprint("Concatenate", block)
+	emit.Func(name, "func(dst, src []byte, spans []uint64) (done, written int)",
+		fmt.Sprintf("%s copies spans of src to dst, back to back, in blocks of %d bytes.", name, block),
 		"It stops before a span that is not followed by a whole block in both.")
 	dst, src, spans := emit.Base("dst"), emit.Base("src"), emit.Base("spans")
 	dstLimit, srcLimit, count := emit.Len("dst"), emit.Len("src"), emit.Len("spans")
@@ -38,9 +46,12 @@ func concatenate() {
 	JGT(LabelRef("done"))
 	Label("block")
 	for offset := 0; offset < block; offset += 32 {
-		half := YMM()
-		VMOVDQU(Mem{Base: src, Index: from, Scale: 1, Disp: offset}, half)
-		VMOVDQU(half, Mem{Base: dst, Index: at, Scale: 1, Disp: offset})
+		part := YMM()
+		if block < 32 {
+			part = XMM()
+		}
+		VMOVDQU(Mem{Base: src, Index: from, Scale: 1, Disp: offset}, part)
+		VMOVDQU(part, Mem{Base: dst, Index: at, Scale: 1, Disp: offset})
 	}
 	ADDQ(U8(block), from)
 	ADDQ(U8(block), at)

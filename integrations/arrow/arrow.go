@@ -37,7 +37,11 @@ type Options struct {
 	// to 2262 is an error. Otherwise they are in microseconds, and a finer one is an error.
 	Int96Nanos bool
 
-	_ [0]func() // not comparable, so that it can gain any field
+	// Views gives strings and binaries as string_view and binary_view, which can point into the scan's pages.
+	Views bool
+
+	// Dictionaries names top-level columns of strings or binaries to give as dictionaries, as categorical columns are.
+	Dictionaries []string
 }
 
 // NewRecordReader returns a reader of the batches, which have that schema.
@@ -67,8 +71,8 @@ func (r recordReader) Next() bool { return r.Err() == nil && r.RecordReader.Next
 // format. After an error w has the records before it, and then a message that is
 // cut short, so that the program which reads the stream fails too.
 func WriteStream(w io.Writer, schema *vector.Schema, batches iter.Seq2[*vector.Batch, error], opts Options) error {
-	// The IPC writer makes a call for each length, buffer and padding.
-	out := bufio.NewWriterSize(w, 64<<10)
+	// The IPC writer makes a call for each length, buffer and padding. Larger buffers pass without a copy.
+	out := bufio.NewWriterSize(w, 4<<10)
 	err := writeRecords(out, schema, batches, opts)
 	if err != nil {
 		_, _ = out.WriteString(cutMessage) // out keeps a failure for Flush

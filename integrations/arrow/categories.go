@@ -1,13 +1,17 @@
 package arrow
 
 import (
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/parqvec/parqvec/decode"
 	"github.com/parqvec/parqvec/internal/base/mem"
 	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/vector"
 )
 
 // A dictionary holds the entries of one categorical column: first the file's categories, in
@@ -20,6 +24,23 @@ type dictionary struct {
 	entries       *column.Data
 	indexOf       map[string]int32
 	array         arrow.ArrayData // of entries; nil if they have changed
+}
+
+// withCategoricals returns the fields, with those of the given names made categorical.
+func withCategoricals(fields []vector.Field, names []string) ([]vector.Field, error) {
+	schema := vector.Schema{Fields: slices.Clone(fields)}
+	for _, name := range names {
+		i := schema.Index(name)
+		if i < 0 {
+			return nil, fmt.Errorf("the column %q, which is to be a dictionary, is not in the scan", name)
+		}
+		t := &schema.Fields[i].Type
+		if extension, _ := extensionOf(t); extension != "" || t.Kind != vector.KindString && t.Kind != vector.KindBinary {
+			return nil, fmt.Errorf("the column %q cannot be a dictionary: it holds %v, not plain strings or binaries", name, t)
+		}
+		t.Categorical = true
+	}
+	return schema.Fields, nil
 }
 
 // categorical returns the filler of a dictionary whose entries have the filler given.
@@ -35,7 +56,18 @@ func (d *dictionary) fill(c *converter, m *mapping, s slots) (contents, error) {
 	buffer, byteLimit := c.buffer(4*s.size()), len(d.entries.Bytes)+min(c.maxBytes, math.MaxInt32-len(d.entries.Bytes))
 	indices := mem.Cast[int32](buffer.Bytes())
 	clear(indices)
+	// The rows of a dictionary page share a few spans, so most need no look-up by their bytes.
+	var recent [256]struct {
+		span  decode.Span
+		index int32
+	}
+	spans := plain[decode.Span](c, s)
 	for i := range indices {
+		seen := &recent[spans[i].Offset*0x9E3779B1>>24]
+		if seen.span == spans[i] && spans[i].Length > 0 {
+			indices[i] = seen.index
+			continue
+		}
 		if s.IsNull(s.start+i) && m.Nullable {
 			continue
 		}
@@ -49,6 +81,7 @@ func (d *dictionary) fill(c *converter, m *mapping, s slots) (contents, error) {
 		if indices[i], err = d.index(value, byteLimit); err != nil {
 			return contents{}, err
 		}
+		seen.span, seen.index = spans[i], indices[i]
 	}
 	err := d.makeArray(c, m)
 	return contents{buffers: []*memory.Buffer{buffer}, dictionary: d.array}, err

@@ -121,6 +121,8 @@ func valueOf(field goarrow.Field, column goarrow.Array, i int) any {
 		return vector.Decimal{Unscaled: a.Value(i).Array(), Scale: int(field.Type.(goarrow.DecimalType).GetScale())}
 	case *array.String:
 		return a.Value(i)
+	case *array.StringView:
+		return a.Value(i)
 	case *array.Binary:
 		return append([]byte{}, a.Value(i)...)
 	case *array.FixedSizeBinary:

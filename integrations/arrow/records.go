@@ -42,7 +42,11 @@ type converter struct {
 }
 
 func newConverter(schema *vector.Schema, opts Options, sharing sharing) (*converter, error) {
-	columns, err := mapFields(schema.Fields, opts)
+	fields, err := withCategoricals(schema.Fields, opts.Dictionaries)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := mapFields(fields, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -173,7 +177,7 @@ func (c *converter) buffer(size int) *memory.Buffer {
 func (c *converter) bitmap(words []uint64, s slots) *memory.Buffer {
 	size := (s.size() + 7) / 8
 	if s.start == 0 && s.end == s.Len { // so the bits past the end are zero
-		if wrapped := c.wrap(mem.Bytes(words)[:size], nil); wrapped != nil {
+		if wrapped := c.wrap(mem.Bytes(words)[:size], nil, valueAlignment); wrapped != nil {
 			return wrapped
 		}
 	}

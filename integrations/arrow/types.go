@@ -29,6 +29,8 @@ func mapFields(fields []vector.Field, opts Options) ([]mapping, error) {
 	for i := range fields {
 		field, m := &fields[i], &mappings[i]
 		m.Field = arrow.Field{Name: string(appendValid(nil, []byte(field.Name))), Nullable: field.Nullable, Metadata: metadataOf(field)}
+		opts := opts
+		opts.Views = opts.Views && m.Metadata.FindKey(ipc.ExtensionTypeKeyName) < 0 // not all consumers take an extension of views
 		var err error
 		if m.parts, err = mapFields(partsOf(&field.Type), opts); err == nil {
 			m.Type, m.fill, err = mapType(&field.Type, arrowFields(m.parts), opts)
@@ -84,6 +86,7 @@ func mapType(t *vector.Type, parts []arrow.Field, opts Options) (arrow.DataType,
 		return arrow.Null, fillNulls, nil
 	}
 	if t.Categorical && (t.Kind == vector.KindString || t.Kind == vector.KindBinary) {
+		opts.Views = false // entries are few, and every consumer reads these
 		entries, fill, err := mapType(&vector.Type{Kind: t.Kind}, nil, opts)
 		return &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: entries, Ordered: t.Ordered}, categorical(fill), err
 	}
@@ -95,8 +98,14 @@ func mapType(t *vector.Type, parts []arrow.Field, opts Options) (arrow.DataType,
 	case vector.KindBool:
 		return arrow.FixedWidthTypes.Boolean, fillBools, nil
 	case vector.KindString:
+		if opts.Views {
+			return arrow.BinaryTypes.StringView, fillViews, nil
+		}
 		return arrow.BinaryTypes.String, fillStrings, nil
 	case vector.KindBinary:
+		if opts.Views {
+			return arrow.BinaryTypes.BinaryView, fillViews, nil
+		}
 		return arrow.BinaryTypes.Binary, fillBinary, nil
 	case vector.KindFixedBinary, vector.KindUUID:
 		return &arrow.FixedSizeBinaryType{ByteWidth: t.Width()}, fillFixed, nil

@@ -48,7 +48,7 @@ func fillBools(c *converter, _ *mapping, s slots) (contents, error) {
 
 func fillFixed(c *converter, _ *mapping, s slots) (contents, error) {
 	if !s.Indexed {
-		if wrapped := c.wrap(s.Values[s.start*s.Width:s.end*s.Width], s.ValuesOwner); wrapped != nil {
+		if wrapped := c.wrap(s.Values[s.start*s.Width:s.end*s.Width], s.ValuesOwner, valueAlignment); wrapped != nil {
 			return flat(wrapped), nil
 		}
 	}
@@ -141,7 +141,7 @@ func fillLists(c *converter, m *mapping, s slots) (contents, error) {
 // listOffsets returns the offsets of the lists, counted from the first.
 func (c *converter) listOffsets(s slots) *memory.Buffer {
 	if s.size() > 0 && s.Offsets[s.start] == 0 {
-		if wrapped := c.wrap(mem.Bytes(s.Offsets[s.start:s.end+1]), nil); wrapped != nil {
+		if wrapped := c.wrap(mem.Bytes(s.Offsets[s.start:s.end+1]), nil, valueAlignment); wrapped != nil {
 			return wrapped
 		}
 	}

@@ -19,14 +19,14 @@ const (
 )
 
 const (
-	alignment = 8 // that Arrow asks of a buffer
+	valueAlignment = 8 // that Arrow asks of a buffer of numbers
 	// maxPinned is the largest buffer that a record may keep alive while it
 	// uses less than half of it. Ordinary pages are smaller.
 	maxPinned = 2 << 20
 )
 
 // wrap returns a zero-copy Arrow buffer over part, or nil if part has to be copied. owner may be nil.
-func (c *converter) wrap(part []byte, owner *mem.Buffer) *memory.Buffer {
+func (c *converter) wrap(part []byte, owner *mem.Buffer, alignment int) *memory.Buffer {
 	if c.sharing == shareAll {
 		return memory.NewBufferBytes(part)
 	}

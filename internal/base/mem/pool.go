@@ -41,13 +41,19 @@ func Get[T any](n int) []T {
 	size := n*SizeOf[T]() + Slack
 	class := classWithin(size-1) + 1
 	if class >= len(pools) {
-		return Cast[T](make([]byte, size))[:n]
+		return Cast[T](fresh(size))[:n]
 	}
 	if first, ok := pools[class].Get().(*byte); ok {
 		// This is safe because Put picks a size class that is no larger than the buffer.
 		return Cast[T](unsafe.Slice(first, classSize(class)))[:n]
 	}
-	return Cast[T](make([]byte, classSize(class)))[:n]
+	return Cast[T](fresh(classSize(class)))[:n]
+}
+
+func fresh(size int) []byte {
+	b := make([]byte, size)
+	adviseFresh(b)
+	return b
 }
 
 // Put gives *s to the pool and sets it to nil. Nothing else may refer to its memory.

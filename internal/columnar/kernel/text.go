@@ -11,10 +11,17 @@ import (
 
 // Concatenate fills dst, which has their total length, with the spans of src. It may read all of src's capacity.
 func Concatenate(dst, src []byte, spans []decode.Span) {
-	const block = 64 // bytes that the kernel needs after a value
+	// An unaligned store costs by its size, and a value longer than a block costs a mispredicted branch.
+	block, copyBlocks := 64, asm.Concatenate64
+	switch {
+	case len(dst) <= 8*len(spans):
+		block, copyBlocks = 16, asm.Concatenate16
+	case len(dst) <= 20*len(spans):
+		block, copyBlocks = 32, asm.Concatenate32
+	}
 	for i := 0; i < len(spans); i++ {
 		if cpu.AVX2 && len(dst) > block && cap(src) > block {
-			done, written := asm.Concatenate(dst, src[:cap(src)], mem.Cast[uint64](mem.Bytes(spans[i:])))
+			done, written := copyBlocks(dst, src[:cap(src)], mem.Cast[uint64](mem.Bytes(spans[i:])))
 			i, dst = i+done, dst[written:]
 			if i == len(spans) {
 				return
