@@ -48,9 +48,9 @@ func fillViews(c *converter, m *mapping, s slots) (contents, error) {
 }
 
 func (v *view) set(data []byte, offset, length uint32) {
-	var word [16]byte
-	if int64(offset) <= int64(cap(data)-len(word)) { // a fixed size needs no call
-		word = [16]byte(data[offset:cap(data)])
+	word := new([maxInline]byte)
+	if int64(offset) <= int64(cap(data)-len(word)) {
+		word = (*[maxInline]byte)(data[offset:cap(data)])
 	} else if length > 0 {
 		copy(word[:], data[offset:])
 	}

@@ -53,8 +53,8 @@ func spreadWord[T any](values []T, start int, valid uint64, dense int) int {
 	slots := values[start:]
 	rest := dense - bits.OnesCount64(valid)
 	switch {
-	case valid == allOnes:
-		copy(slots, values[rest:dense])
+	case len(slots)-(dense-rest) <= fewNulls:
+		moveRuns(values, start, valid, dense)
 	case dense <= start:
 		scatter(slots, values[rest:dense], valid)
 	default:
@@ -62,6 +62,21 @@ func spreadWord[T any](values []T, start int, valid uint64, dense int) int {
 		scatter(slots, saved[:copy(saved[:], values[rest:dense])], valid)
 	}
 	return rest
+}
+
+// fewNulls is the most nulls in a word for which moving the runs between them beats moving each value.
+const fewNulls = 5
+
+// moveRuns fills values[start:] from the end of values[:dense], a run of valid slots at a time.
+func moveRuns[T any](values []T, start int, valid uint64, dense int) {
+	var zero T
+	end := len(values)
+	for nulls := ^valid & lastWordMask(end-start); nulls != 0; nulls &= lowBits(end - start) {
+		null := start + bits.Len64(nulls) - 1
+		dense -= copy(values[null+1:end], values[dense-(end-null-1):dense])
+		values[null], end = zero, null
+	}
+	copy(values[start:end], values[dense-(end-start):dense])
 }
 
 // scatter stores values, which lie outside slots, at the set bits of valid.
