@@ -14,6 +14,8 @@ type Output struct {
 	Err error
 	// BufferSize, if it is larger, replaces the size at which a buffer is written.
 	BufferSize int
+	// Flushes counts the buffers that were emptied.
+	Flushes int
 }
 
 // Spill writes buf out and empties it, if it is full.
@@ -29,5 +31,6 @@ func (o *Output) Flush(buf []byte) []byte {
 	if o.Err == nil && len(buf) > 0 {
 		_, o.Err = o.W.Write(buf)
 	}
+	o.Flushes++
 	return buf[:0]
 }

@@ -36,7 +36,7 @@ func NewCSV(w io.Writer, schema *vector.Schema, opts CSVOptions) *Lines {
 		}
 		l.buf = row.appendText(l.buf, []byte(field.Name), true)
 	}
-	l.buf, l.appendRow = append(l.buf, '\n'), row.append
+	l.buf, l.ending, l.appendCell = append(l.buf, '\n'), newLiteral("\n"), row.appendCell
 	l.newHeaderless = func(w io.Writer) *Lines {
 		other := NewCSV(w, schema, opts)
 		other.buf = other.buf[:0]
@@ -104,35 +104,32 @@ func (s *quotedStream) Write(text []byte) (int, error) {
 	return len(text), s.out.Err
 }
 
-func (r *csvRow) append(buf []byte, i int) []byte {
-	for j := range r.cells {
-		if j > 0 {
-			buf = append(buf, ',')
+func (r *csvRow) appendCell(buf []byte, i, column int) []byte {
+	if column > 0 {
+		buf = append(buf, ',')
+	}
+	c := &r.cells[column]
+	if !c.isPlain {
+		if c.isNull(i) {
+			return r.appendNull(buf)
 		}
-		c, slot := &r.cells[j], i
-		if !c.isPlain {
-			if c.isNull(i) {
-				buf = r.appendNull(buf)
-				continue
-			}
-			if c.indices != nil {
-				slot = int(c.indices[i])
-			}
-		}
-		switch c.form {
-		case plainCell:
-			start := len(buf)
-			buf = c.values.append(buf, slot)
-			if buf[start] == '"' {
-				buf = append(buf[:start], buf[start+1:len(buf)-1]...)
-			}
-		case stringCell:
-			buf = r.out.Spill(r.appendText(buf, c.text.values.Bytes(slot), true))
-		default:
-			buf = r.out.Spill(r.appendEncoded(buf, c, slot))
+		if c.indices != nil {
+			i = int(c.indices[i])
 		}
 	}
-	return buf
+	switch c.form {
+	case plainCell:
+		start := len(buf)
+		buf = c.values.append(buf, i)
+		if buf[start] == '"' {
+			buf = append(buf[:start], buf[start+1:len(buf)-1]...)
+		}
+		return buf
+	case stringCell:
+		return r.out.Spill(r.appendText(buf, c.text.values.Bytes(i), true))
+	default:
+		return r.out.Spill(r.appendEncoded(buf, c, i))
+	}
 }
 
 func (r *csvRow) appendNull(buf []byte) []byte {

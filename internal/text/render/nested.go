@@ -76,6 +76,14 @@ func (o *object) append(buf []byte, i int) []byte {
 	return append(buf, '}')
 }
 
+func (o *object) appendMember(buf []byte, i, member int) []byte {
+	m := &o.members[member]
+	if m.isPlain {
+		return m.values.append(m.prefix.appendTo(buf), i)
+	}
+	return m.append(m.prefix.appendTo(buf), i)
+}
+
 type lists struct {
 	out      *jsonform.Output
 	offsets  []int32
