@@ -33,8 +33,7 @@ func (s Scan) CatCSV(ctx context.Context, w io.Writer, opts export.CSVOptions) e
 
 // CatArrow writes the rows as an Arrow IPC stream. The rows before an error are written too.
 func (s Scan) CatArrow(ctx context.Context, w io.Writer, opts arrow.Options) error {
-	// A record costs far more than a batch, here and in the program that reads it.
-	s.Options.BatchSize = cmp.Or(s.Options.BatchSize, 8192)
+	s.flatBatchSize = 8192 // a record costs far more than a batch, here and in the program that reads it
 	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error {
 		return arrow.WriteStream(w, schema, seq, opts)
 	})

@@ -3,8 +3,10 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"iter"
+	"slices"
 	"strconv"
 
 	"github.com/parqvec/parqvec/reader"
@@ -18,6 +20,9 @@ type Scan struct {
 	Options     reader.Options
 	MergeSchema bool
 	UserSchema  *vector.Schema // nil to infer it
+
+	// flatBatchSize replaces the default batch size for one file, unless nested columns may make its rows long.
+	flatBatchSize int
 }
 
 // isOneFile reports whether package reader can do the scan by itself.
@@ -33,6 +38,9 @@ func (s Scan) withBatches(ctx context.Context, use func(*vector.Schema, batches)
 		return s.withFrame(ctx, scanexec.NewSession(), func(frame *scanexec.Frame) error { return use(frame.Schema(), frame.Batches(ctx)) })
 	}
 	return s.withFile(ctx, s.Paths[0], func(f *reader.File) error {
+		if !slices.ContainsFunc(f.Schema().Fields, func(field vector.Field) bool { return len(field.Type.Fields) > 0 }) {
+			s.Options.BatchSize = cmp.Or(s.Options.BatchSize, s.flatBatchSize)
+		}
 		scanner, err := f.Scan(ctx, s.Options)
 		if err != nil {
 			return err
