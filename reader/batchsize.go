@@ -56,6 +56,9 @@ func (s *batchSizer) expect(bytesPerRow, ofLargestLeaf float64) {
 	s.rows = int(max(1, min(float64(s.rows), float64(s.maxRows), 0.75*float64(s.maxBytes)/bytesPerRow)))
 }
 
+// hasLongValues reports whether the default size was lowered to keep a column in cache.
+func (s *batchSizer) hasLongValues() bool { return s.maxLeafBytes > 0 && s.maxRows < defaultBatchSize }
+
 func (s *batchSizer) begin() {
 	s.bytes = 0
 	if s.rows == 1 { // a single row is bounded only by the scan's limits

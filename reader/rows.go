@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"sort"
 
 	"github.com/parqvec/parqvec/internal/base/mem"
@@ -124,8 +125,12 @@ func (c *rowCursor) isDense() bool {
 
 // takeRows makes the runs of the next batch of a scan without a filter.
 func (g *groupReader) takeRows() {
-	for used := 0; !g.rows.done() && g.data.Rows < g.size.rows; {
-		rowsLeft := g.size.rows - g.data.Rows
+	maxRows := g.size.rows
+	for i := 0; i < len(g.columns) && g.size.hasLongValues(); i++ {
+		maxRows = min(maxRows, cmp.Or(g.columns[i].RowsInLongPage(), maxRows))
+	}
+	for used := 0; !g.rows.done() && g.data.Rows < maxRows; {
+		rowsLeft := maxRows - g.data.Rows
 		if !g.rows.isDense() {
 			r := g.rows.run(rowsLeft)
 			g.runs, g.data.Rows = append(g.runs, r), g.data.Rows+r.numRows

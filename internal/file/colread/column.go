@@ -8,6 +8,8 @@
 package colread
 
 import (
+	"math/bits"
+
 	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/columnar/column"
 	"github.com/parqvec/parqvec/internal/columnar/kernel"
@@ -118,6 +120,18 @@ func (c *Column) Dictionary() (*column.Data, error) {
 	return &l.values.dictionary, nil
 }
 
+// longString is the mean size from which a batch should end with its page, to spare the copy of its strings.
+const longString = 256
+
+// RowsInLongPage returns the rows that are left in the current page of a column of long strings, and otherwise 0.
+func (c *Column) RowsInLongPage() int {
+	l := c.leaves[0]
+	if h := &l.pages.Header; l.lists != nil || l.rowsToSkip > 0 || l.page.left == 0 || h.UncompressedSize/h.NumValues < longString {
+		return 0
+	}
+	return l.page.left
+}
+
 // Begin starts an empty batch.
 func (c *Column) Begin() {
 	for _, l := range c.leaves {
@@ -130,8 +144,11 @@ func (c *Column) Read(numRows int) error { return c.read(numRows, selection{keep
 
 // ReadSome moves over the next rows, and appends those whose bit is set in mask. At least one bit must be set.
 func (c *Column) ReadSome(numRows int, mask []uint64) error {
-	count := kernel.Count(mask)
-	first, end := kernel.Select(mask, 0), kernel.Select(mask, count-1)+1
+	last := len(mask) - 1
+	for mask[last] == 0 {
+		last--
+	}
+	count, first, end := kernel.Count(mask), kernel.Select(mask, 0), 64*last+bits.Len64(mask[last])
 	rows := selection{keep: true}
 	if count < end-first {
 		rows.mask, rows.at = mask, first

@@ -115,12 +115,24 @@ func (l *levels) release() {
 // decodeLazily is like decode, but only counts the levels for as long as all are the maximum. That is the
 // usual case for the definition levels of long lists, such as embeddings.
 func (l *levels) decodeLazily(d *levelDecoder, n int) (atMax int, err error) {
-	if l.max > 1 && len(l.numbers) == 0 && d.packed == nil && d.rle.SkipRepeated(uint32(l.max), n) {
-		l.len += n
+	if l.appendIfAllMax(d, n, n) {
 		return n, nil
 	}
 	l.expand()
 	return l.decode(d, n)
+}
+
+// appendIfAllMax passes over the next n levels and appends numKept of them, if one run of the maximum holds them all.
+func (l *levels) appendIfAllMax(d *levelDecoder, n, numKept int) bool {
+	if l.max > 0 && (len(l.numbers) > 0 || d.packed != nil || !d.rle.SkipRepeated(uint32(l.max), n)) {
+		return false
+	}
+	if l.max == 1 {
+		growBitmap(&l.bitmap, l.len+numKept)
+		kernel.Fill(l.bitmap, l.len, numKept)
+	}
+	l.len += numKept
+	return true
 }
 
 // decode appends the next n levels, and counts those that are the maximum.

@@ -71,12 +71,18 @@ func (l *leaf) takeSome(n int, mask []uint64) error {
 	if err := l.addEntries(count); err != nil {
 		return err
 	}
+	m := l.masks
+	if l.def.appendIfAllMax(&l.page.def, n, count) {
+		if err := l.openValues(); err != nil {
+			return err
+		}
+		return l.values.readSome(n, mask, &m.scratch)
+	}
 	l.scratch.clear()
 	numValues, err := l.scratch.decode(&l.page.def, n)
 	if err != nil {
 		return err
 	}
-	m := l.masks
 	l.def.appendSome(&l.scratch, 0, n, mask, &m.scratch)
 	if numValues == 0 {
 		return nil
