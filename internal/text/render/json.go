@@ -52,6 +52,9 @@ func (l *Lines) Write(batch *vector.Batch) error {
 		l.memos[i].bind(batchdata.Of(batch).Columns[i], len(l.columns))
 	}
 	for i := 0; i < batch.NumRows() && l.out.Err == nil; i++ {
+		for j := 0; i%prefetchRows == 0 && j < len(l.memos); j++ {
+			l.memos[j].prefetch(i)
+		}
 		l.buf = l.out.Spill(l.appendRow(l.buf, i))
 	}
 	return l.out.Err

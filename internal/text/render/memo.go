@@ -18,6 +18,7 @@ type memo struct {
 	keysAreValues bool // else they are spans or indices, which hold for one batch
 	misses        int  // in the batch
 	idleBatches   int  // left until the memo is tried again
+	prefetched    uint32
 }
 
 // A memoEntry fills a cache line.
@@ -39,7 +40,7 @@ const (
 
 // bind prepares for a batch, which has numColumns columns.
 func (m *memo) bind(d *storage.Data, numColumns int) {
-	if m.misses > len(m.keys)*3/4 {
+	if m.misses > len(m.keys)*2/3 {
 		m.idleBatches = retryAfter
 	}
 	m.keys, m.misses, m.idleBatches = m.keys[:0], 0, max(m.idleBatches-1, 0)
@@ -98,6 +99,21 @@ func widenKeys[T uint32 | uint64](m *memo, d *storage.Data, slots []T) bool {
 // entryOf uses Fibonacci hashing, under which consecutive keys, such as dates, seldom collide.
 func (m *memo) entryOf(key uint64) *memoEntry {
 	return &m.entries[key*0x9E3779B97F4A7C15>>(m.shift&63)]
+}
+
+// prefetchRows is how many rows' entries are prefetched at a time.
+const prefetchRows = 32
+
+// prefetch loads the entries of the next rows. Their cache misses overlap here, and would not among the
+// branches of a row. Go has no prefetch instruction, so it keeps a sum of what it loads.
+func (m *memo) prefetch(row int) {
+	if row < len(m.keys) {
+		var sum uint32
+		for _, key := range m.keys[row:min(row+prefetchRows, len(m.keys))] {
+			sum += m.entryOf(key).length
+		}
+		m.prefetched = sum
+	}
 }
 
 // remember keeps the text of a row's cell, if it is short.
