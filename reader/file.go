@@ -28,6 +28,10 @@ type OpenOptions struct {
 	// is what Impala and old versions of Hive meant by them.
 	BinaryAsString bool
 
+	// UnmarkedVariants reads a group that has the fields of a variant as one, even without
+	// the annotation. Spark 4.0 writes them so.
+	UnmarkedVariants bool
+
 	// DateTimeRebase, for dates and timestamps in UTC, and Int96Rebase give the
 	// calendar of a file whose footer does not name it.
 	DateTimeRebase, Int96Rebase Rebase
@@ -127,10 +131,11 @@ func (f *File) readFooter(ctx context.Context, opts OpenOptions) error {
 	}
 	f.writer = quirks.Of(f.footer.CreatedBy)
 	reading := schema.Options{
-		BinaryAsString: opts.BinaryAsString,
-		KeyValues:      f.footer.KeyValues,
-		Limits:         f.limits,
-		Calendar:       rebase.Choose(f.footer.KeyValues, rebase.Mode(opts.DateTimeRebase), rebase.Mode(opts.Int96Rebase)),
+		BinaryAsString:   opts.BinaryAsString,
+		UnmarkedVariants: opts.UnmarkedVariants,
+		KeyValues:        f.footer.KeyValues,
+		Limits:           f.limits,
+		Calendar:         rebase.Choose(f.footer.KeyValues, rebase.Mode(opts.DateTimeRebase), rebase.Mode(opts.Int96Rebase)),
 	}
 	if f.schema, err = schema.Build(f.footer.Schema, reading); err != nil {
 		return err

@@ -226,8 +226,12 @@ func numberRows(dst []int64, firstRow int64, runs []run) {
 	indexes := dst[:0]
 	for _, r := range runs {
 		first := firstRow + r.start
-		for i := 0; i < r.numRows && r.mask == nil; i++ {
-			indexes = append(indexes, first+int64(i))
+		if r.mask == nil {
+			all := dst[len(indexes):][:r.numRows]
+			for i := range all {
+				all[i] = first + int64(i)
+			}
+			indexes = dst[:len(indexes)+r.numRows]
 		}
 		for i, word := range r.mask {
 			for ; word != 0; word &= word - 1 {

@@ -26,4 +26,8 @@ type Limits struct {
 	// holds, on all its threads together. The default is 4 GiB for each thread.
 	// Under a low limit, a scan makes smaller reads and shorter batches.
 	ScanBytes int64
+
+	// LogBytes is for package scanexec. It bounds the part of a table's log that makes one version, once
+	// that is decompressed, and the deleted rows of each data file. The default is 4 GiB.
+	LogBytes int64
 }

@@ -1,6 +1,7 @@
 package scanexec
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -65,7 +66,7 @@ func (r *parquetRelation) location() string {
 	for i := range uris {
 		uris[i] = r.files.fs.URI(roots[i])
 	}
-	return fmt.Sprintf("InMemoryFileIndex(%d paths)[%s]", len(roots), strings.Join(uris, ", "))
+	return fmt.Sprintf("%s(%d paths)[%s]", cmp.Or(r.index.Table().IndexName, "InMemoryFileIndex"), len(roots), strings.Join(uris, ", "))
 }
 
 // supportsColumnar is Spark's rule for whether a scan outputs batches. It affects only the shape of a plan for rows, since

@@ -17,7 +17,7 @@ import (
 
 // LoadOptions say how to read a table. The zero value reads Parquet from the local file system.
 type LoadOptions struct {
-	// Format names the source, in any case. "" means parquet.
+	// Format names the source, in any case. "" means parquet, which also reads a table by its log.
 	Format string
 	// Schema is the table's schema, in place of the one that the source would find.
 	Schema *vector.Schema

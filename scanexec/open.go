@@ -40,8 +40,10 @@ type openFile struct {
 }
 
 func (o *opener) open(ctx context.Context, id fileID) (f openFile, err error) {
-	if id.version == "" && id.size > 0 { // as in a split of version 1, or on a file system without versions
-		if err := o.checkUnchanged(ctx, id); err != nil {
+	// A table's log has no versions, nor does a split of version 1. The files of a table are not worth a request for one.
+	_, isSlow := o.fs.(storage.ParallelFS)
+	if id.version == "" && id.size > 0 && (!isSlow || !o.options.immutable) {
+		if id.version, err = o.currentVersion(ctx, id); err != nil {
 			return f, err
 		}
 	}
@@ -67,7 +69,7 @@ func (o *opener) open(ctx context.Context, id fileID) (f openFile, err error) {
 
 func (o *opener) readFooter(ctx context.Context, source reader.Source, into *footer) (*reader.File, error) {
 	opts := reader.OpenOptions{
-		Name: into.id.path, Size: into.id.size, BinaryAsString: o.options.BinaryAsString,
+		Name: into.id.path, Size: into.id.size, BinaryAsString: o.options.BinaryAsString, UnmarkedVariants: o.options.unmarkedVariants,
 		DateTimeRebase: o.options.DateTimeRebase, Int96Rebase: o.options.Int96Rebase, Limits: o.options.Limits,
 	}
 	if o.decryption != nil {
@@ -105,13 +107,13 @@ func checkCached(ctx context.Context, source reader.Source, f *footer) (unverifi
 	return false, nil
 }
 
-// checkUnchanged asks the file system whether a file still has its size and version.
-func (o *opener) checkUnchanged(ctx context.Context, id fileID) error {
+// currentVersion asks the file system for a file's version. It fails unless the file still has its size, and its version if that is known.
+func (o *opener) currentVersion(ctx context.Context, id fileID) (string, error) {
 	now, err := o.fs.Stat(ctx, id.path)
 	if err == nil && (now.Size != id.size || id.version != "" && now.Version != id.version) {
-		return fmt.Errorf("%s: %w", id.path, reader.ErrChanged)
+		return "", fmt.Errorf("%s: %w", id.path, reader.ErrChanged)
 	}
-	return err
+	return now.Version, err
 }
 
 func closeSource(source reader.Source) {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/table/listing"
@@ -25,7 +26,8 @@ type parquetRelation struct {
 	metadata   vector.Field // the hidden column
 }
 
-func (s parquetSource) CreateRelation(ctx context.Context, schema *vector.Schema, request Request) (Relation, error) {
+// readParquetOptions returns what a request says of reading files, and of finding them.
+func readParquetOptions(request Request) (FileOptions, dataset.Request, error) {
 	o := optionReader{request: request}
 	options := FileOptions{
 		IgnoreCorrupt:  option(&o, "ignoreCorruptFiles", ignoreCorruptKey, parseFlag),
@@ -37,23 +39,32 @@ func (s parquetSource) CreateRelation(ctx context.Context, schema *vector.Schema
 		BinaryAsString: request.settings.flag(binaryAsStringKey),
 		ByFieldID:      request.settings.flag(fieldIDsKey),
 	}
+	wanted := dataset.Request{
+		FS: request.FS, Paths: request.Paths, Listing: o.listing(), ByFieldID: options.ByFieldID, Limits: limit.Limits(options.Limits),
+		MergeSchema:  option(&o, "mergeSchema", mergeSchemaKey, parseFlag),
+		AllowOutside: option(&o, dataset.AllowOutsideOption, "", parseFlag),
+		Past:         o.past(),
+	}
+	wanted.Listing.OnlyParquet, wanted.Listing.BasePath = true, option(&o, "basePath", "", asText)
+	return options, wanted, o.finish()
+}
+
+func (s parquetSource) CreateRelation(ctx context.Context, schema *vector.Schema, request Request) (Relation, error) {
+	options, wanted, err := readParquetOptions(request)
+	if err != nil {
+		return nil, err
+	}
 	r := &parquetRelation{files: opener{
 		fs: request.FS, decryption: request.Decryption, report: request.Report, options: options,
 		footers: newFooterCache(request.settings.amount(footerCacheKey)),
 	}}
 	r.sizeFactor, _ = parseFactor(request.settings.text(compressionFactorKey))
-	wanted := dataset.Request{
-		FS: request.FS, Paths: request.Paths, Schema: schema, Listing: o.listing(), ByFieldID: options.ByFieldID,
-		Open:        r.files.forNewRun().openListed,
-		MergeSchema: option(&o, "mergeSchema", mergeSchemaKey, parseFlag),
-	}
-	wanted.Listing.OnlyParquet, wanted.Listing.BasePath = true, option(&o, "basePath", "", asText)
-	err := o.finish()
-	if err == nil {
-		r.index, err = s.format(ctx, wanted)
-	}
-	if err != nil {
+	wanted.Schema, wanted.Open = schema, r.files.forNewRun().openListed
+	if r.index, err = s.format(ctx, wanted); err != nil {
 		return nil, err
+	}
+	if log := r.index.Table().Log; log != nil {
+		r.files.options.follow(log)
 	}
 	r.exactNames, r.metadata = adapt.ExactNames(r.Schema().Fields), vector.Field{Name: "_metadata", Type: metadataType}
 	for r.Schema().Index(r.metadata.Name) >= 0 {
@@ -119,5 +130,12 @@ type FileOptions struct {
 	BatchSize                     int
 	Limits                        reader.Limits // for each file on its own
 
-	_ [0]func() // not comparable, so that it can gain any field
+	// These come from the log of a table.
+	immutable, unmarkedVariants bool
+	storedNames                 map[int32][]string
+}
+
+func (o *FileOptions) follow(log *dataset.LogRules) {
+	o.immutable, o.ByFieldID, o.BinaryAsString = true, log.ByFieldID, false
+	o.storedNames, o.unmarkedVariants = log.StoredNames, log.UnmarkedVariants
 }

@@ -3,11 +3,11 @@ package scanexec
 import (
 	"context"
 	"fmt"
-	"math"
 	"path"
 	"slices"
 	"time"
 
+	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/table/listing"
@@ -31,9 +31,13 @@ func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threa
 	if err := r.checkStoredKeys(ctx, f.File, piece, rowGroups); err != nil {
 		return err
 	}
+	deleted, err := piece.deletes.Positions(ctx, r.files.fs, limit.Limits(r.Options.Limits), f.NumRows())
+	if err != nil {
+		return fmt.Errorf("%s: %w", piece.Path, err)
+	}
 	options := plan.Options()
 	options.BatchSize, options.SkipChecksums = r.Options.BatchSize, r.Options.SkipChecksums
-	options.Threads, options.RowGroups, options.RowRanges = threads, rowGroups, allBut(piece.Deleted)
+	options.Threads, options.RowGroups, options.RowIndexes = threads, rowGroups, options.RowIndexes || deleted != nil
 	scanner, err := f.Scan(ctx, options)
 	if err != nil {
 		return err
@@ -53,7 +57,8 @@ func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threa
 		if scanner.Stats().ReadCalls > 0 {
 			return nil
 		}
-		return r.files.checkUnchanged(ctx, piece.id())
+		_, err := r.files.currentVersion(ctx, f.footer.id)
+		return err
 	}
 	var adapter *adapt.Adapter // made at the first batch, since many files have no matching row
 	defer func() {
@@ -64,6 +69,9 @@ func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threa
 	for batch, err := range scanner.Batches() {
 		if err == nil {
 			err = verify()
+		}
+		if err == nil && deleted != nil {
+			batch, err = deleted.Drop(batch)
 		}
 		if err != nil {
 			return err
@@ -79,19 +87,6 @@ func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threa
 		}
 	}
 	return verify()
-}
-
-// allBut returns the rows of a file that are not deleted, or nil if that is all of them.
-func allBut(deleted []reader.RowRange) []reader.RowRange {
-	if len(deleted) == 0 {
-		return nil
-	}
-	kept := make([]reader.RowRange, 0, len(deleted)+1)
-	var start int64
-	for _, r := range deleted {
-		kept, start = append(kept, reader.RowRange{Start: start, End: r.Start}), r.End
-	}
-	return append(kept, reader.RowRange{Start: start, End: math.MaxInt64})
 }
 
 // planFile matches a file with the split's schema. A column that holds no value may have any type.

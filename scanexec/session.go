@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/parqvec/parqvec/internal/table/dataset"
+	"github.com/parqvec/parqvec/internal/table/formats"
 )
 
 // A Session holds settings, data sources, planning rules and a catalog of
@@ -22,12 +23,15 @@ type Session struct {
 	tables   map[string]*table
 }
 
-// NewSession returns a session with the sources parquet, unsaferow and text.
+// NewSession returns a session with the sources parquet, delta, unsaferow and text.
 func NewSession() *Session {
 	return &Session{
 		settings: settings{},
-		sources:  map[string]Source{"parquet": parquetSource{dataset.OpenFolders}, "unsaferow": unsafeRowSource{}, "text": textSource{}},
-		tables:   map[string]*table{},
+		sources: map[string]Source{
+			"parquet": parquetSource{formats.Detect(dataset.OpenFolders)}, "delta": parquetSource{formats.Delta},
+			"unsaferow": unsafeRowSource{}, "text": textSource{},
+		},
+		tables: map[string]*table{},
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/table/dataset"
-	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/internal/table/deletes"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -45,8 +45,8 @@ type Piece struct {
 	PartitionValues []*string
 	// MissingKeys are the positions of the partition columns that the path lacks. They are read from the file, or are null.
 	MissingKeys []int
-	// Deleted are the file's rows that the table has deleted, in ascending order.
-	Deleted []reader.RowRange
+
+	deletes *deletes.Set // nil unless a table has deleted some of the file's rows
 }
 
 func (p *Piece) id() fileID { return fileID{p.Path, p.FileVersion, p.FileSize} }
@@ -67,7 +67,7 @@ func pack(files []dataset.File, maxBytes, openCost, parallelism int64) (splits [
 			last := &splits[len(splits)-1]
 			*last = append(*last, Piece{
 				Path: file.Path, Start: start, End: start + length, FileSize: file.Size, ModTime: file.ModTime, FileVersion: file.Version,
-				PartitionValues: file.Partition.Texts, MissingKeys: file.Partition.Missing, Deleted: file.Deleted,
+				PartitionValues: file.Partition.Texts, MissingKeys: file.Partition.Missing, deletes: file.Deletes,
 			})
 			used += length + openCost
 		}

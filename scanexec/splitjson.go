@@ -11,7 +11,7 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/base/limit"
-	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/internal/table/deletes"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -40,6 +40,10 @@ type splitJSON struct {
 	Int96Rebase    string `json:"int96RebaseMode"`
 	BatchSize      int    `json:"batchSize,omitempty"`
 
+	Immutable        bool               `json:"immutableFiles,omitempty"`
+	UnmarkedVariants bool               `json:"unmarkedVariants,omitempty"`
+	StoredNames      map[int32][]string `json:"storedNames,omitzero"`
+
 	Limits map[string]int64 `json:"limits,omitempty"`
 }
 
@@ -49,36 +53,15 @@ type inferenceJSON struct {
 }
 
 type pieceJSON struct {
-	Path            string     `json:"path"`
-	Start           int64      `json:"start"`
-	End             int64      `json:"end"`
-	FileSize        int64      `json:"fileSize"`
-	ModTime         time.Time  `json:"modTime"`
-	FileVersion     string     `json:"fileVersion,omitempty"`
-	PartitionValues []*string  `json:"partitionValues,omitempty"`
-	MissingKeys     []int      `json:"missingKeys,omitempty"`
-	Deleted         runLengths `json:"deleted,omitempty"`
-}
-
-// runLengths are pairs of a number of kept rows and the number of deleted rows that follow them.
-type runLengths [][2]int64
-
-func runLengthsOf(deleted []reader.RowRange) (runs runLengths) {
-	var end int64
-	for _, r := range deleted {
-		runs, end = append(runs, [2]int64{r.Start - end, r.End - r.Start}), r.End
-	}
-	return runs
-}
-
-func (runs runLengths) ranges() (deleted []reader.RowRange) {
-	var end int64
-	for _, run := range runs {
-		start := end + run[0]
-		end = start + run[1]
-		deleted = append(deleted, reader.RowRange{Start: start, End: end})
-	}
-	return deleted
+	Path            string       `json:"path"`
+	Start           int64        `json:"start"`
+	End             int64        `json:"end"`
+	FileSize        int64        `json:"fileSize"`
+	ModTime         time.Time    `json:"modTime"`
+	FileVersion     string       `json:"fileVersion,omitempty"`
+	PartitionValues []*string    `json:"partitionValues,omitempty"`
+	MissingKeys     []int        `json:"missingKeys,omitempty"`
+	Deletes         *deletes.Set `json:"deletes,omitempty"`
 }
 
 type fieldJSON struct {
@@ -113,7 +96,7 @@ func (s Split) MarshalJSON() ([]byte, error) {
 		ExactNames: s.ExactNames, Filter: s.Filter, Columns: s.Columns, Limit: s.Limit,
 		IgnoreCorrupt: o.IgnoreCorrupt, IgnoreMissing: o.IgnoreMissing, ByFieldID: o.ByFieldID, BinaryAsString: o.BinaryAsString,
 		SkipChecksums: o.SkipChecksums, DateTimeRebase: rebaseNames[o.DateTimeRebase], Int96Rebase: rebaseNames[o.Int96Rebase], BatchSize: o.BatchSize,
-		Limits: (*limit.Limits)(&o.Limits).Changed(),
+		Limits: (*limit.Limits)(&o.Limits).Changed(), Immutable: o.immutable, UnmarkedVariants: o.unmarkedVariants, StoredNames: o.storedNames,
 	}
 	// Collect the strings to check them, since encoding/json silently replaces invalid UTF-8.
 	var texts []string
@@ -127,7 +110,7 @@ func (s Split) MarshalJSON() ([]byte, error) {
 	for _, piece := range s.Pieces {
 		stored.Pieces, texts = append(stored.Pieces, pieceJSON{
 			piece.Path, piece.Start, piece.End, piece.FileSize, piece.ModTime, piece.FileVersion,
-			piece.PartitionValues, piece.MissingKeys, runLengthsOf(piece.Deleted),
+			piece.PartitionValues, piece.MissingKeys, piece.deletes,
 		}), append(texts, piece.Path, piece.FileVersion)
 		for _, value := range piece.PartitionValues {
 			if value != nil {
@@ -169,6 +152,7 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 		Options: FileOptions{
 			IgnoreCorrupt: stored.IgnoreCorrupt, IgnoreMissing: stored.IgnoreMissing, ByFieldID: stored.ByFieldID, BinaryAsString: stored.BinaryAsString,
 			SkipChecksums: stored.SkipChecksums, DateTimeRebase: dateTimeRebase, Int96Rebase: int96Rebase, BatchSize: stored.BatchSize,
+			immutable: stored.Immutable, unmarkedVariants: stored.UnmarkedVariants, storedNames: stored.StoredNames,
 		},
 	}
 	if in := stored.Inference; in != nil {
@@ -185,7 +169,7 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 	for _, piece := range stored.Pieces {
 		s.Pieces = append(s.Pieces, Piece{
 			piece.Path, piece.Start, piece.End, piece.FileSize, piece.ModTime, piece.FileVersion,
-			piece.PartitionValues, piece.MissingKeys, piece.Deleted.ranges(),
+			piece.PartitionValues, piece.MissingKeys, piece.Deletes,
 		})
 	}
 	return s.check()

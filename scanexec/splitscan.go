@@ -75,7 +75,7 @@ func (s *Split) coercedFilter() *filter.Predicate {
 func (s *Split) newPlanner() (*adapt.Planner, error) {
 	return adapt.NewPlanner(adapt.Request{
 		Schema: s.Schema, RowIndexIn: s.MetadataColumn, Filter: s.coercedFilter(),
-		ByFieldID: s.Options.ByFieldID, ExactNames: s.ExactNames,
+		ByFieldID: s.Options.ByFieldID, StoredNames: s.Options.storedNames, ExactNames: s.ExactNames,
 	})
 }
 
@@ -117,9 +117,6 @@ func (s *Split) check() error {
 		if piece.Start < 0 || piece.End < piece.Start || piece.FileSize < 0 {
 			return fmt.Errorf("%s: the bytes from %d to %d of %d are no piece of a file", piece.Path, piece.Start, piece.End, piece.FileSize)
 		}
-		if !ascend(piece.Deleted) {
-			return fmt.Errorf("%s: the deleted rows are negative or out of order", piece.Path)
-		}
 		if len(piece.PartitionValues) != len(s.PartitionColumns) {
 			return fmt.Errorf("%s has %d partition values for %d columns", piece.Path, len(piece.PartitionValues), len(s.PartitionColumns))
 		}
@@ -129,15 +126,4 @@ func (s *Split) check() error {
 	}
 	_, err := eval.Bind(s.coercedFilter(), s.Schema)
 	return err
-}
-
-func ascend(ranges []reader.RowRange) bool {
-	var end int64
-	for _, r := range ranges {
-		if r.Start < end || r.End < r.Start {
-			return false
-		}
-		end = r.End
-	}
-	return true
 }

@@ -129,6 +129,15 @@ func metaCommand() *cobra.Command {
 	return cmd
 }
 
+func historyCommand() *cobra.Command {
+	var format string
+	cmd := fileCommand("history", func(cmd *cobra.Command, in tool.Input) error {
+		return in.History(cmd.Context(), cmd.OutOrStdout(), format == "jsonl")
+	})
+	addChoice(cmd, "format", "`FORMAT` is text (the default) or jsonl", &format, "text", "jsonl")
+	return cmd
+}
+
 func verifyCommand() *cobra.Command {
 	return fileCommand("verify", func(cmd *cobra.Command, in tool.Input) error { return in.Verify(cmd.Context(), cmd.OutOrStdout()) })
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/parqvec/parqvec/cmd/parqvec/internal/tool"
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/base/limit"
+	"github.com/parqvec/parqvec/internal/base/scalar"
 	"github.com/parqvec/parqvec/internal/expr/colpath"
 	"github.com/parqvec/parqvec/internal/text/schematext"
 )
@@ -86,6 +87,19 @@ func addOptionFlag(cmd *cobra.Command, options map[string]string) {
 		return nil
 	})
 	complete(cmd, "option", cobra.NoFileCompletions)
+}
+
+// addPastFlags adds the flags for time travel, which are short for options.
+func addPastFlags(cmd *cobra.Command, options map[string]string) {
+	cmd.Flags().Func("version", "read a Delta table at version `N`", count(func(n int64) { options["versionasof"] = fmt.Sprint(n) }))
+	cmd.Flags().Func("as-of", "read a table as it was at `TIME`, in UTC by default", func(text string) error {
+		options["timestampasof"] = text
+		_, err := scalar.ParseInstant(scalar.Trim(text))
+		return err
+	})
+	for _, name := range []string{"version", "as-of"} {
+		complete(cmd, name, cobra.NoFileCompletions)
+	}
 }
 
 // count returns the parser of a flag whose value is a decimal number that is not negative.

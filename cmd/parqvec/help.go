@@ -15,7 +15,8 @@ var helps = map[string]struct{ summary, details, examples string }{
 
 A PATH is a file, a directory, a glob, an s3:// or https:// URL, or - for
 standard input. Several files are read as one dataset, with the columns of all
-of them, and one for each key of key=value directories.`, `
+of them, and one for each key of key=value directories. The folder of a Delta
+table or of a streaming sink is read by its log.`, `
   parqvec show orders.parquet
   parqvec schema orders.parquet
   parqvec count --where "price > 100" sales/
@@ -49,6 +50,10 @@ Without --where, it reads only the footers.`, `
   parqvec meta orders.parquet
   parqvec meta --format json orders.parquet | jq .created_by
   parqvec meta --raw orders.parquet`},
+
+	"history": {"Print the versions of a table", "", `
+  parqvec history events/
+  parqvec cat --version 1 events/`},
 
 	"verify": {"Check pages, counts, statistics and indexes", `
 

@@ -71,7 +71,8 @@ func rootCommand(stdout *output, stderr io.Writer) *cobra.Command {
 		Args:                       cobra.ArbitraryArgs,
 		RunE:                       refuseCommand,
 	})
-	root.AddCommand(catCommand(), showCommand(), explainCommand(), schemaCommand(), metaCommand(), countCommand(), verifyCommand(), benchCommand(), sparkWorkerCommand())
+	root.AddCommand(catCommand(), showCommand(), explainCommand(), schemaCommand(), metaCommand(), historyCommand(),
+		countCommand(), verifyCommand(), benchCommand(), sparkWorkerCommand())
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	// By default this command prints its help and succeeds, and `source <(…)` would then run the help text.
@@ -134,6 +135,9 @@ func fileCommand(name string, act func(*cobra.Command, tool.Input) error) *cobra
 	})
 	addMaxFlag(cmd, &limits)
 	addOptionFlag(cmd, options)
+	if name != "history" {
+		addPastFlags(cmd, options)
+	}
 	keys.addTo(cmd)
 	return cmd
 }

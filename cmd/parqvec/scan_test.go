@@ -187,11 +187,11 @@ func TestMetaOfADataset(t *testing.T) {
 func TestFlagsForDatasets(t *testing.T) {
 	root := t.TempDir()
 	file := &fstest.MapFile{Data: numbers(testfile.Options{})}
-	if err := os.CopyFS(root, fstest.MapFS{"_delta_log/0.json": {}, "k=01/x": file}); err != nil {
+	if err := os.CopyFS(root, fstest.MapFS{".hoodie/hoodie.properties": {}, "k=01/x": file}); err != nil {
 		t.Fatal(err)
 	}
 	for _, command := range []string{"cat", "count", "meta", "verify"} {
-		wantAll(t, fail(t, command, root).stderr, "is a Delta table", "ignoreTableLog=true")
+		wantAll(t, fail(t, command, root).stderr, "is a Hudi table", "ignoreTableLog=true")
 		succeed(t, command, "--option", "ignoreTableLog=true", root)
 	}
 	for want, args := range map[string][]string{

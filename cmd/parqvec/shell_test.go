@@ -18,6 +18,9 @@ func TestExamplesRun(t *testing.T) {
 	if err := os.CopyFS(folder, fstest.MapFS{"orders.parquet": file, "sales/year=2024/a.parquet": file}); err != nil {
 		t.Fatal(err)
 	}
+	if err := os.CopyFS(folder+"/events", os.DirFS("../../testdata/delta/events")); err != nil {
+		t.Fatal(err)
+	}
 	t.Chdir(folder)
 	plain, word := regexp.MustCompile(`(?m)^  parqvec ((?:"[^"]*"|[^"|>\n])*)`), regexp.MustCompile(`"[^"]*"|\S+`)
 	for name := range helps {

@@ -7,64 +7,42 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/internal/table/dataset"
+	"github.com/parqvec/parqvec/internal/table/formats"
 	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A sparkIndex has the files, partitions and schema that spark.read.parquet finds. scanexec's own rules would find more,
-// but a query must give the same result with the format parqvec as with parquet.
-type sparkIndex struct {
-	table        dataset.Table
-	partitioning *listing.Partitioning
-	files        []listing.File
-}
-
-// sparkFormat opens a sparkIndex. schemaOf gives the columns of one file.
+// sparkFormat finds the files, partitions and schema that spark.read.parquet does. scanexec's own rules would find more,
+// but a query must give the same result with the format parqvec as with parquet. A table is read by its log.
+// schemaOf gives the columns of one file.
 func sparkFormat(schemaOf func(*reader.File) *vector.Schema) dataset.Format {
+	open := formats.Detect(openFolders)
 	return func(ctx context.Context, r dataset.Request) (dataset.Index, error) {
-		found, err := listAll(ctx, r)
-		if err != nil {
-			return nil, err
-		}
-		x := new(sparkIndex)
-		if x.files, x.partitioning, err = found.partition(r); err != nil {
-			return nil, err
-		}
-		stored := r.Schema
-		if stored == nil {
-			if stored, err = inferSchema(ctx, r, x.files, found.summaries, schemaOf); err != nil {
-				return nil, err
-			}
-		}
-		x.table = dataset.NewTable(adapt.Nullable(stored), x.partitioning, found.roots)
-		return x, nil
+		r.SchemaOf = schemaOf
+		return open(ctx, r)
 	}
 }
 
-func (x *sparkIndex) Table() *dataset.Table { return &x.table }
-
-func (x *sparkIndex) Files(_ context.Context, where *filter.Predicate) ([]dataset.File, error) {
-	pruner, err := x.partitioning.NewPruner(where)
+func openFolders(ctx context.Context, r dataset.Request) (dataset.Index, error) {
+	found, err := listAll(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	var kept []listing.File
-	var ruledOut bool
-	for i, file := range x.files {
-		if i == 0 || !slices.Equal(file.Pairs, x.files[i-1].Pairs) {
-			if ruledOut, err = pruner.RulesOut(file.Pairs); err != nil {
-				return nil, err
-			}
-		}
-		if !ruledOut {
-			kept = append(kept, file)
+	x := new(dataset.List)
+	if x.All, x.Partitioning, err = found.partition(r); err != nil {
+		return nil, err
+	}
+	stored := r.Schema
+	if stored == nil {
+		if stored, err = inferSchema(ctx, r, x.All, found.summaries); err != nil {
+			return nil, err
 		}
 	}
-	return dataset.WithPartitionValues(kept, x.partitioning)
+	x.Described = dataset.NewTable(adapt.Nullable(stored), x.Partitioning, found.roots)
+	return x, nil
 }
 
 // allFiles is everything below a load's paths.
@@ -130,7 +108,7 @@ func withRoots(files []listing.File, roots []string) []rootedFile {
 func dirOf(name string) string { return name[:max(0, strings.LastIndex(name, "/"))] }
 
 // inferSchema reads one footer: that of a summary file, or else of the first file. A merge reads all, with the summaries last.
-func inferSchema(ctx context.Context, r dataset.Request, files []listing.File, summaries []rootedFile, schemaOf func(*reader.File) *vector.Schema) (*vector.Schema, error) {
+func inferSchema(ctx context.Context, r dataset.Request, files []listing.File, summaries []rootedFile) (*vector.Schema, error) {
 	byName := map[string][]listing.File{}
 	for _, summary := range summaries {
 		name := path.Base(summary.Path)
@@ -138,12 +116,12 @@ func inferSchema(ctx context.Context, r dataset.Request, files []listing.File, s
 	}
 	common, full := byName[listing.CommonSummary], byName[listing.FullSummary]
 	if r.MergeSchema {
-		return r.InferSchema(ctx, slices.Concat(files, full, common), schemaOf)
+		return r.InferSchema(ctx, slices.Concat(files, full, common), r.SchemaOf)
 	}
 	for _, file := range slices.Concat(common, full, files) {
-		if schema, err := r.InferSchema(ctx, []listing.File{file}, schemaOf); !errors.Is(err, dataset.ErrNoSchema) {
+		if schema, err := r.InferSchema(ctx, []listing.File{file}, r.SchemaOf); !errors.Is(err, dataset.ErrNoSchema) {
 			return schema, err
 		}
 	}
-	return r.InferSchema(ctx, nil, schemaOf)
+	return r.InferSchema(ctx, nil, r.SchemaOf)
 }

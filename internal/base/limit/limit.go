@@ -13,7 +13,7 @@ import (
 
 // Limits has the fields of reader.Limits, which documents them. 0 means the default.
 type Limits struct {
-	FooterBytes, SchemaDepth, Columns, PageBytes, ListLength, ScanBytes int64
+	FooterBytes, SchemaDepth, Columns, PageBytes, ListLength, ScanBytes, LogBytes int64
 }
 
 // A Name stands for one field of Limits.
@@ -27,6 +27,7 @@ const (
 	PageBytes
 	ListLength
 	ScanBytes
+	LogBytes
 
 	// NumNames lets a loop range over them.
 	NumNames
@@ -45,6 +46,7 @@ var table = [NumNames]struct {
 	PageBytes:   {"PageBytes", "a page of %d bytes", 1536 << 20},
 	ListLength:  {"ListLength", "a row with %d list elements or more", 100_000_000},
 	ScanBytes:   {"ScanBytes", "a scan that needs %d bytes of memory or more", min(4<<30, math.MaxInt/2)},
+	LogBytes:    {"LogBytes", "a table's log or deletes of %d bytes or more", min(4<<30, math.MaxInt/2)},
 }
 
 func (n Name) String() string { return table[n].name }
@@ -55,7 +57,7 @@ func (n Name) refuse(amount, most int64) error {
 
 // Field returns the field of that name.
 func (l *Limits) Field(n Name) *int64 {
-	return [NumNames]*int64{&l.FooterBytes, &l.SchemaDepth, &l.Columns, &l.PageBytes, &l.ListLength, &l.ScanBytes}[n]
+	return [NumNames]*int64{&l.FooterBytes, &l.SchemaDepth, &l.Columns, &l.PageBytes, &l.ListLength, &l.ScanBytes, &l.LogBytes}[n]
 }
 
 // Set sets a field by its name, in any case.

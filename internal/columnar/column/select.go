@@ -41,6 +41,9 @@ type Gatherer struct {
 	// KeepDictionary lets Data hold indices for as long as all its slots come from a dictionary. The
 	// columns that are added must all use the same dictionary.
 	KeepDictionary bool
+	// SharesBytes lets spans point into the bytes of their source, with KeepDictionary. Only one column
+	// may then be added between two resets.
+	SharesBytes bool
 	// Budget, if it is set, is charged for the values and bytes of a leaf.
 	Budget *limit.Budget
 
@@ -64,7 +67,7 @@ func (g *Gatherer) Reset() {
 func (g *Gatherer) Release() {
 	g.valuesClaim.Drop()
 	g.bytesClaim.Drop()
-	*g = Gatherer{KeepDictionary: g.KeepDictionary, Budget: g.Budget}
+	*g = Gatherer{KeepDictionary: g.KeepDictionary, SharesBytes: g.SharesBytes, Budget: g.Budget}
 }
 
 // Add appends the slots of src whose bit is set in mask, which has a bit for
@@ -109,7 +112,10 @@ func (g *Gatherer) Add(src *Data, mask []uint64) error {
 	default:
 		g.Values = appendCompacted(g.Values, src.Values, g.Width, mask)
 		g.addNanos(at, src, mask)
-		return g.ownBytes(at, src.Bytes)
+		if !g.SharesBytes {
+			return g.ownBytes(at, src.Bytes)
+		}
+		g.Bytes, g.BytesOwner = src.Bytes, src.BytesOwner
 	}
 	return nil
 }
@@ -147,7 +153,7 @@ func (g *Gatherer) addChildren(src *Data, mask []uint64) error {
 			g.children = append(g.children, new(Gatherer))
 		}
 		child := g.children[i]
-		child.KeepDictionary = g.KeepDictionary
+		child.KeepDictionary, child.SharesBytes = g.KeepDictionary, g.SharesBytes
 		g.Children = append(g.Children, &child.Data)
 		if err := child.Add(part, mask); err != nil {
 			return err

@@ -14,7 +14,7 @@ type Filter struct {
 	schema    *vector.Schema
 	predicate *Evaluator
 	inputs    inputs
-	rows      picker
+	rows      Picker
 }
 
 // NewFilter binds where to the schema of the batches to come.
@@ -44,7 +44,7 @@ func (f *Filter) Apply(batch *vector.Batch) (*vector.Batch, error) {
 	if err := f.predicate.Select(f.rows.mask, &f.inputs); err != nil {
 		return nil, err
 	}
-	return f.rows.pick(batch)
+	return f.rows.Pick(batch, f.rows.mask)
 }
 
 // Passes reports whether one row passes. slotOf returns an input's value in that row, as a column of one slot.

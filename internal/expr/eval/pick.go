@@ -10,12 +10,12 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// A picker copies the marked rows of a batch to buffers that it reuses.
+// A Picker copies the marked rows of a batch to buffers that it reuses.
 //
 // If every row stays, the result is the input itself. Otherwise it is a copy that shares
-// only kept dictionaries with the input. Either way it is valid until the next call, and no
+// dictionaries and the bytes of strings with the input. Either way it is valid until the next call, and no
 // longer than the input. Row indexes are copied with their rows.
-type picker struct {
+type Picker struct {
 	mask       []uint64
 	columns    []*column.Gatherer
 	rowIndexes []int64
@@ -24,7 +24,7 @@ type picker struct {
 }
 
 // mark sets the mask to the rows [from, to) of numRows.
-func (p *picker) mark(numRows, from, to int) {
+func (p *Picker) mark(numRows, from, to int) {
 	p.mask = mem.Resized(p.mask, kernel.Words(numRows))
 	clear(p.mask)
 	if from < to {
@@ -32,20 +32,21 @@ func (p *picker) mark(numRows, from, to int) {
 	}
 }
 
-func (p *picker) pick(batch *vector.Batch) (*vector.Batch, error) {
+// Pick returns the rows whose bit is set in mask.
+func (p *Picker) Pick(batch *vector.Batch, mask []uint64) (*vector.Batch, error) {
 	src := batchdata.Of(batch)
-	p.data.Rows = kernel.Count(p.mask)
+	p.data.Rows = kernel.Count(mask)
 	if p.data.Rows == src.Rows {
 		return batch, nil
 	}
 	p.data.Columns = p.data.Columns[:0]
 	for i, d := range src.Columns {
 		if i == len(p.columns) {
-			p.columns = append(p.columns, &column.Gatherer{KeepDictionary: true})
+			p.columns = append(p.columns, &column.Gatherer{KeepDictionary: true, SharesBytes: true})
 		}
 		g := p.columns[i]
 		g.Reset()
-		if err := g.Add(d, p.mask); err != nil {
+		if err := g.Add(d, mask); err != nil {
 			return nil, fmt.Errorf("column %q: %w", batch.Column(i).Name(), err)
 		}
 		p.data.Columns = append(p.data.Columns, &g.Data)
@@ -53,7 +54,7 @@ func (p *picker) pick(batch *vector.Batch) (*vector.Batch, error) {
 	p.data.RowIndexes = nil
 	if src.RowIndexes != nil {
 		p.rowIndexes = mem.Resized(p.rowIndexes, src.Rows)
-		kernel.Compact(mem.Bytes(p.rowIndexes), mem.Bytes(src.RowIndexes), mem.SizeOf[int64](), p.mask)
+		kernel.Compact(mem.Bytes(p.rowIndexes), mem.Bytes(src.RowIndexes), mem.SizeOf[int64](), mask)
 		p.data.RowIndexes = p.rowIndexes[:p.data.Rows]
 	}
 	if p.view == nil || p.view.Schema() != batch.Schema() {
@@ -65,7 +66,7 @@ func (p *picker) pick(batch *vector.Batch) (*vector.Batch, error) {
 // A Slicer copies ranges of rows out of batches, whose schemas may differ. Its
 // zero value is ready to use, by one goroutine at a time.
 type Slicer struct {
-	rows picker
+	rows Picker
 }
 
 // Slice returns the rows [from, to) of the batch. They are valid until the next call, and no longer than the batch.
@@ -74,5 +75,5 @@ func (s *Slicer) Slice(batch *vector.Batch, from, to int) (*vector.Batch, error)
 		return nil, fmt.Errorf("the rows [%d, %d) are not within a batch of %d", from, to, batch.NumRows())
 	}
 	s.rows.mark(batch.NumRows(), from, to)
-	return s.rows.pick(batch)
+	return s.rows.Pick(batch, s.rows.mask)
 }

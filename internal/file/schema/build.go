@@ -11,10 +11,11 @@ import (
 
 // Options change how stored types are read.
 type Options struct {
-	BinaryAsString bool
-	Calendar       rebase.Choice
-	KeyValues      []format.KeyValue // of the footer, which may hold a CRS or an Arrow schema
-	Limits         limit.Limits      // SchemaDepth bounds all recursion over the schema
+	BinaryAsString   bool
+	UnmarkedVariants bool
+	Calendar         rebase.Choice
+	KeyValues        []format.KeyValue // of the footer, which may hold a CRS or an Arrow schema
+	Limits           limit.Limits      // SchemaDepth bounds all recursion over the schema
 }
 
 // A stored is an element of the footer with its children.
@@ -183,7 +184,7 @@ func (b *builder) fillType(n *Node, s stored, at levels) {
 	isList := wraps && s.Logical.Kind == format.LogicalList
 	isMap := wraps && (s.Logical.Kind == format.LogicalMap || s.Logical.Kind == format.LogicalMapKeyValue)
 	switch {
-	case s.Logical.Kind == format.LogicalVariant:
+	case s.Logical.Kind == format.LogicalVariant, b.options.UnmarkedVariants && !b.inVariant && looksLikeVariant(s):
 		b.fillVariant(n, s, at)
 	case isList && isOwnElement(inner, s.Name):
 		b.fillRepeated(n, inner, at)
@@ -194,6 +195,21 @@ func (b *builder) fillType(n *Node, s stored, at levels) {
 	default:
 		b.fillChildren(n, vector.KindStruct, s.children, at)
 	}
+}
+
+// looksLikeVariant reports whether a group has a binary metadata, and besides only a value or a typed value.
+func looksLikeVariant(s stored) bool {
+	hasMetadata := false
+	for _, part := range s.children {
+		isBinary := len(part.children) == 0 && part.Type == format.ByteArray && part.Logical.Kind == format.LogicalNone
+		switch {
+		case part.Name == "metadata" && isBinary:
+			hasMetadata = true
+		case part.Name != "typed_value" && (part.Name != "value" || !isBinary):
+			return false
+		}
+	}
+	return hasMetadata && len(s.children) > 1
 }
 
 // fillVariant leaves the check of the group's shape to the scans that read it.

@@ -43,8 +43,11 @@ type node struct {
 // newLayout matches the request with a file's schema. It looks only at the origins of the constants.
 func newLayout(file *vector.Schema, r *Request, constants []*node) (*layout, error) {
 	l := &layout{nodes: make([]node, len(r.Schema.Fields))}
-	m := matcher{byFieldID: r.ByFieldID, exactNames: r.ExactNames, paths: []string{}}
+	m := matcher{byFieldID: r.ByFieldID, storedNames: r.StoredNames, exactNames: r.ExactNames, paths: []string{}}
 	columns, lacksIDs := siblings{fields: file.Fields}, r.ByFieldID && !hasAnyID(file.Fields)
+	if lacksIDs && r.StoredNames != nil {
+		m.byFieldID, lacksIDs = false, false
+	}
 	for i := range l.nodes {
 		if constants[i] != nil {
 			l.rowIndexes = l.rowIndexes || constants[i].origin == fromChildren

@@ -11,14 +11,15 @@ import (
 
 // A matcher matches wanted fields with a file's fields, and collects the column paths to scan.
 type matcher struct {
-	byFieldID  bool
-	exactNames []string
-	paths      []string
+	byFieldID   bool
+	storedNames map[int32][]string
+	exactNames  []string
+	paths       []string
 }
 
 // find matches n among the fields of the file, or of its struct at the path parent.
 func (m *matcher) find(n *node, among *siblings, parent colpath.Path) error {
-	i, err := among.match(n.field, m.byFieldID, m.exactNames)
+	i, err := m.match(n.field, among)
 	if err != nil {
 		return err
 	}
@@ -26,6 +27,18 @@ func (m *matcher) find(n *node, among *siblings, parent colpath.Path) error {
 		return n.supply(nil, false)
 	}
 	return m.read(n, among.fields, i, append(slices.Clip(parent), among.fields[i].Name))
+}
+
+func (m *matcher) match(wanted *vector.Field, among *siblings) (int, error) {
+	if m.byFieldID || m.storedNames == nil || !wanted.HasID {
+		return among.match(wanted, m.byFieldID, m.exactNames)
+	}
+	for _, name := range m.storedNames[wanted.ID] {
+		if i, err := among.match(&vector.Field{Name: name}, false, m.exactNames); i != none || err != nil {
+			return i, err
+		}
+	}
+	return none, nil
 }
 
 // read makes fields[i], whose path is given, the origin of n.

@@ -32,6 +32,9 @@ type Request struct {
 	Filter *filter.Predicate
 	// ByFieldID matches the wanted fields that have an id by that alone.
 	ByFieldID bool
+	// StoredNames, if not nil, has by field id the names under which files store a field. They replace
+	// its own name, and under ByFieldID they serve the files that have no ids.
+	StoredNames map[int32][]string
 	// ExactNames are matched case-sensitively. They come from the table's whole schema, since Schema may lack the sibling
 	// that differs only in case.
 	ExactNames []string

@@ -62,15 +62,22 @@ func OpenFolders(ctx context.Context, r Request) (Index, error) {
 	if err != nil {
 		return nil, err
 	}
+	x := &folders{request: r, tree: tree}
+	x.table, x.partitioning, err = r.describe(stored, sample, tree.Roots())
+	return x, err
+}
+
+// describe joins the columns of some files with the partitions in their paths.
+func (r *Request) describe(stored *vector.Schema, sample *listing.Sample, roots []string) (Table, *listing.Partitioning, error) {
 	stored = adapt.Nullable(stored)
 	partitioning, err := sample.Partitioning(stored)
 	if err != nil {
-		return nil, withPartitionHint(err)
+		return Table{}, nil, withPartitionHint(err)
 	}
-	x := &folders{table: NewTable(stored, partitioning, tree.Roots()), partitioning: partitioning, request: r, tree: tree}
-	x.table.Inferred = r.Schema == nil
-	x.table.Unchecked = x.table.Inferred && !sample.Complete
-	return x, nil
+	table := NewTable(stored, partitioning, roots)
+	table.Inferred = r.Schema == nil
+	table.Unchecked = table.Inferred && !sample.Complete
+	return table, partitioning, nil
 }
 
 // NewTable appends the partition columns to the stored ones. A partition column that is also stored keeps its position.
@@ -116,11 +123,11 @@ func (x *folders) Files(ctx context.Context, where *filter.Predicate) ([]File, e
 	if err != nil {
 		return nil, err
 	}
-	return WithPartitionValues(found, x.partitioning)
+	return withPartitionValues(found, x.partitioning)
 }
 
-// WithPartitionValues gives each file the values of the pairs in its path.
-func WithPartitionValues(found []listing.File, partitioning *listing.Partitioning) ([]File, error) {
+// withPartitionValues gives each file the values of the pairs in its path.
+func withPartitionValues(found []listing.File, partitioning *listing.Partitioning) ([]File, error) {
 	files := make([]File, len(found))
 	for i, file := range found {
 		files[i].File = file

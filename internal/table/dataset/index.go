@@ -8,6 +8,8 @@ import (
 	"context"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/base/limit"
+	"github.com/parqvec/parqvec/internal/table/deletes"
 	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
@@ -28,9 +30,20 @@ type Request struct {
 	MergeSchema bool
 	// ByFieldID says that the scan will match fields by their ids.
 	ByFieldID bool
+	// SchemaOf, if not nil, gives the columns that a file adds to an inferred schema.
+	SchemaOf func(*reader.File) *vector.Schema
+
+	// These are for tables with a log. AllowOutside lets it name files outside the table's folder.
+	Past         Past
+	AllowOutside bool
+	Limits       limit.Limits
+
 	// Open opens a file with the load's options, and returns nil for one that they say to ignore. Goroutines may share it.
 	Open func(ctx context.Context, file listing.File) (*reader.File, error)
 }
+
+// AllowOutsideOption is the name of the user's option for [Request.AllowOutside].
+const AllowOutsideOption = "allowPathsOutsideTable"
 
 // An Index lists the files of a table. Goroutines may share it.
 type Index interface {
@@ -54,6 +67,10 @@ type Table struct {
 	Partitions []vector.Field
 	// Roots are the paths that a plan shows.
 	Roots []string
+	// IndexName, if not "", is what a plan calls the index.
+	IndexName string
+	// Log is nil unless a log has the schema.
+	Log *LogRules
 
 	// Inferred says that the schema came from the files, not from the user or a log.
 	Inferred bool
@@ -61,11 +78,20 @@ type Table struct {
 	Unchecked bool
 }
 
+// LogRules say how the files of a table with a log are read, whatever the session's settings. Such files never change.
+type LogRules struct {
+	// ByFieldID and StoredNames are those of adapt.Request.
+	ByFieldID   bool
+	StoredNames map[int32][]string
+	// UnmarkedVariants is that of reader.OpenOptions.
+	UnmarkedVariants bool
+}
+
 // A File is a file of a table.
 type File struct {
 	listing.File
 	// Partition holds the columns that are constant for this file.
 	Partition listing.Values
-	// Deleted are the file's rows that the table has deleted, in ascending order.
-	Deleted []reader.RowRange
+	// Deletes is nil unless the table has deleted some of the file's rows.
+	Deletes *deletes.Set
 }

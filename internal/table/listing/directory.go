@@ -34,7 +34,7 @@ type contents struct {
 }
 
 func (t *Tree) child(d *directory, name string) *directory {
-	return &directory{path: join(d.path, name), depth: d.depth + 1, pairs: t.appendPairs(d.pairs, name)}
+	return &directory{path: Join(d.path, name), depth: d.depth + 1, pairs: t.appendPairs(d.pairs, name)}
 }
 
 // appendPairs adds those of the names that are key=value to a copy of pairs.
@@ -48,7 +48,7 @@ func (t *Tree) appendPairs(pairs []Pair, names ...string) []Pair {
 }
 
 func (d *directory) file(entry storage.Entry) File {
-	return File{join(d.path, entry.Name), entry.Size, entry.ModTime, entry.Version, d.pairs}
+	return File{Join(d.path, entry.Name), entry.Size, entry.ModTime, entry.Version, d.pairs}
 }
 
 // fill lists those of the directories that have not been listed, in parallel.
@@ -80,7 +80,7 @@ func (t *Tree) fill(ctx context.Context, dirs []*directory) error {
 		for _, entry := range t.listings[d.path] {
 			t.add(d, entry)
 			if entry.IsLink && !isHidden(entry.Name) {
-				links = append(links, root{path: join(d.path, entry.Name), entry: entry})
+				links = append(links, root{path: Join(d.path, entry.Name), entry: entry})
 			}
 		}
 	}

@@ -40,10 +40,10 @@ func (t *Tree) add(d *directory, entry storage.Entry) {
 	case isHidden(name):
 		// Most hidden entries are marker and checksum files, such as _SUCCESS and .crc, which are not worth reporting.
 		if strings.HasPrefix(name, "_") && strings.HasSuffix(name, parquetExtension) {
-			t.report(join(d.path, name), hiddenFileReason)
+			t.report(Join(d.path, name), hiddenFileReason)
 		}
-	case entry.IsLink && t.hasTarget(join(d.path, name)):
-		t.report(join(d.path, name), repeatedLinkReason)
+	case entry.IsLink && t.hasTarget(Join(d.path, name)):
+		t.report(Join(d.path, name), repeatedLinkReason)
 	case entry.IsDir:
 		d.subdirs = append(d.subdirs, t.child(d, name))
 	default:

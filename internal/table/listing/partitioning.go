@@ -99,6 +99,9 @@ type Values struct {
 	typed []any
 }
 
+// Typed returns the value of a column, in the form of [vector.Vector.Value].
+func (v *Values) Typed(column int) any { return v.typed[column] }
+
 // ValuesOf puts a path's pairs in the order of the columns, and checks that they fit.
 func (p *Partitioning) ValuesOf(pairs []Pair) (Values, error) {
 	n := len(p.inferred)

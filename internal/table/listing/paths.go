@@ -15,14 +15,14 @@ func cutScheme(name string) (scheme, rest string) {
 	return scheme, name[len(scheme):]
 }
 
-func clean(name string) string { return join(name, ".") }
+func clean(name string) string { return Join(name, ".") }
 
 // parentOf returns "" for a bucket, which has none.
 func parentOf(name string) string {
 	if scheme, rest := cutScheme(name); scheme != "" && !strings.Contains(rest, "/") {
 		return ""
 	}
-	return join(name, "..")
+	return Join(name, "..")
 }
 
 // elementsOf splits a clean path. An absolute one starts with "", and "." has none.
@@ -33,7 +33,8 @@ func elementsOf(name string) []string {
 	return strings.Split(strings.TrimSuffix(name, "/"), "/")
 }
 
-func join(dir, name string) string {
+// Join is path.Join for two elements, of which the first may have a scheme.
+func Join(dir, name string) string {
 	scheme, rest := cutScheme(dir)
 	return scheme + path.Join(rest, name)
 }

@@ -58,6 +58,15 @@ func (t *Tree) Sample(ctx context.Context, maxFiles int) (*Sample, error) {
 	return s, nil
 }
 
+// SampleOf returns the sample of files that are all known: up to maxFiles of them, and the partitions of all.
+func SampleOf(files []File, maxFiles int) *Sample {
+	s := &Sample{Files: spread(files, maxFiles), Complete: len(files) <= maxFiles}
+	for _, file := range files {
+		s.dirs = append(s.dirs, &directory{path: file.Path, pairs: file.Pairs})
+	}
+	return s
+}
+
 func (s *Sample) add(d *directory) {
 	if len(d.files) > 0 {
 		s.Files, s.dirs = append(s.Files, d.files...), append(s.dirs, d)

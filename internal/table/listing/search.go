@@ -88,12 +88,12 @@ func (s *search) below(ctx context.Context, dir string, elements []string, depth
 		case !(glob{element}).matches(entry.Name):
 		case entry.IsDir && isHidden(entry.Name) && !isHidden(element): // such as _temporary
 		case len(rest) == 0:
-			s.matches = append(s.matches, root{path: join(dir, entry.Name), entry: entry})
+			s.matches = append(s.matches, root{path: Join(dir, entry.Name), entry: entry})
 		case entry.IsDir:
 			if entry.IsLink {
-				s.links = append(s.links, join(dir, entry.Name)+"/")
+				s.links = append(s.links, Join(dir, entry.Name)+"/")
 			}
-			subdirs = append(subdirs, join(dir, entry.Name))
+			subdirs = append(subdirs, Join(dir, entry.Name))
 		}
 	}
 	if len(subdirs) > 0 && hasWildcard(rest[0]) {
@@ -115,7 +115,7 @@ func (s *search) belowPlainNames(ctx context.Context, dir string, elements []str
 	if numPlain < 0 {
 		numPlain = len(elements)
 	}
-	name, rest := join(dir, path.Join(elements[:numPlain]...)), elements[numPlain:]
+	name, rest := Join(dir, path.Join(elements[:numPlain]...)), elements[numPlain:]
 	entry, err := s.fsys.Stat(ctx, name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

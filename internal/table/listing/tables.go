@@ -16,16 +16,17 @@ import (
 // reading the files without it gives wrong results.
 type tableLog struct {
 	name, owner string
+	isRead      bool // by a load of the table's folder
 	// holds recognises one of the log's files, to tell it from an ordinary directory of the same name. Nil accepts any directory.
 	holds func(name string) bool
 }
 
 var tableLogs = []tableLog{
-	{name: "_delta_log", owner: "a Delta table"},
+	{name: "_delta_log", owner: "a Delta table", isRead: true},
 	{name: "metadata", owner: "an Iceberg table", holds: func(name string) bool {
 		return strings.HasSuffix(strings.TrimSuffix(name, ".gz"), ".metadata.json")
 	}},
-	{name: "_spark_metadata", owner: "a streaming sink"},
+	{name: "_spark_metadata", owner: "a streaming sink", isRead: true},
 	{name: ".hoodie", owner: "a Hudi table"},
 }
 
@@ -34,6 +35,10 @@ func (l *tableLog) isIn(entries []storage.Entry) bool {
 }
 
 func (l *tableLog) refusal(dir string) error {
+	if l.isRead {
+		return errs.Unsupported("%s is %s, whose files may hold deleted and uncommitted rows: give its folder as the only path, with no glob, "+
+			"and choose rows by a filter. To read the files all the same, set the option ignoreTableLog=true", dir, l.owner)
+	}
 	return errs.Unsupported("%s is %s, and its log in %s is not read: its files may hold deleted and uncommitted rows. "+
 		"To read them all the same, set the option ignoreTableLog=true", dir, l.owner, l.name)
 }
@@ -53,7 +58,7 @@ func (t *Tree) refuseTable(ctx context.Context, dir string) error {
 		if log.holds == nil {
 			return log.refusal(dir)
 		}
-		logDir := join(dir, log.name)
+		logDir := Join(dir, log.name)
 		if err := t.list(ctx, logDir); err != nil {
 			return err
 		}
@@ -80,21 +85,42 @@ func (t *Tree) refuseTablesAbove(ctx context.Context, roots []root) error {
 	}
 	return parallel.For(ctx, t.opts.Workers, len(unlisted)*len(tableLogs), func(ctx context.Context, i int) error {
 		dir, log := unlisted[i/len(tableLogs)], &tableLogs[i%len(tableLogs)]
-		entry, err := t.fsys.Stat(ctx, join(dir, log.name))
-		found := err == nil && entry.IsDir
-		if found && log.holds != nil {
-			var entries []storage.Entry
-			entries, err = t.fsys.List(ctx, join(dir, log.name))
-			found = log.isIn(entries)
-		}
+		found, err := log.isAt(ctx, t.fsys, dir)
 		if found {
 			return log.refusal(dir)
 		}
-		if errors.Is(err, errs.ErrTransfer) && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-			return err // a failed request does not show that there is no log
-		}
-		return nil
+		return err
 	})
+}
+
+// isAt reports whether a directory has the log, without listing that directory.
+func (l *tableLog) isAt(ctx context.Context, fsys storage.FS, dir string) (bool, error) {
+	entry, err := fsys.Stat(ctx, Join(dir, l.name))
+	found := err == nil && entry.IsDir
+	if found && l.holds != nil {
+		var entries []storage.Entry
+		entries, err = fsys.List(ctx, Join(dir, l.name))
+		found = l.isIn(entries)
+	}
+	if errors.Is(err, errs.ErrTransfer) && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+		return false, err // a failed request does not show that there is no log
+	}
+	return found, nil
+}
+
+// FindLog returns the name of the log that makes a directory a table, or "". Of several, it is the one that counts.
+func FindLog(ctx context.Context, fsys storage.FS, dir string, workers int) (string, error) {
+	found := make([]bool, len(tableLogs))
+	err := parallel.For(ctx, workers, len(tableLogs), func(ctx context.Context, i int) (err error) {
+		if tableLogs[i].isRead && dir != "" {
+			found[i], err = tableLogs[i].isAt(ctx, fsys, dir)
+		}
+		return err
+	})
+	if i := slices.Index(found, true); i >= 0 && err == nil {
+		return tableLogs[i].name, nil
+	}
+	return "", err
 }
 
 // ancestors returns each directory above a root once, the nearest first.

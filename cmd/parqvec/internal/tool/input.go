@@ -67,9 +67,20 @@ func (in Input) withFile(ctx context.Context, path string, use func(*reader.File
 	})
 }
 
-// load opens the paths as one dataset. options are the command's defaults, which the user's options override.
+// load opens the paths as one dataset.
 func (in Input) load(ctx context.Context, session *scanexec.Session, schema *vector.Schema, options map[string]string, paths ...string) (*scanexec.Frame, error) {
-	opts := scanexec.LoadOptions{Schema: schema, Options: map[string]string{"readhiddenroots": "true"}}
+	opts, paths, err := in.loadOptions(session, options, paths)
+	if err != nil {
+		return nil, err
+	}
+	opts.Schema = schema
+	return session.Load(ctx, opts, paths...)
+}
+
+// loadOptions also applies settings to the session, and returns the paths as their file system names them.
+// options are the command's defaults, which the user's options override.
+func (in Input) loadOptions(session *scanexec.Session, options map[string]string, paths []string) (opts scanexec.LoadOptions, names []string, err error) {
+	opts = scanexec.LoadOptions{Options: map[string]string{"readhiddenroots": "true"}}
 	for name, value := range in.Limits.Changed() {
 		opts.Options["max"+strings.ToLower(name)] = strconv.FormatInt(value, 10)
 	}
@@ -78,16 +89,13 @@ func (in Input) load(ctx context.Context, session *scanexec.Session, schema *vec
 			if !strings.Contains(key, ".") {
 				opts.Options[strings.ToLower(key)] = value
 			} else if err := session.Set(key, value); err != nil {
-				return nil, err
+				return opts, nil, err
 			}
 		}
 	}
-	var err error
-	if opts.FS, paths, err = in.storageOf(paths...); err != nil {
-		return nil, err
-	}
 	opts.Decryption = func(string) reader.Decryption { return in.Decryption }
-	return session.Load(ctx, opts, paths...)
+	opts.FS, names, err = in.storageOf(paths...)
+	return opts, names, err
 }
 
 // files replaces each directory or glob among the paths with the files of that dataset.

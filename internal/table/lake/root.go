@@ -1,0 +1,107 @@
+// Package lake holds what the table formats share: paths that stay within a table, bounded reads
+// of its log, and pruning by a log's statistics.
+package lake
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/table/dataset"
+	"github.com/parqvec/parqvec/internal/table/listing"
+)
+
+// A Root is a table's folder. It turns the paths in a log into those of a file system.
+type Root struct {
+	Path         string
+	place        Location
+	allowOutside bool
+}
+
+// NewRoot returns the root for a request's one path.
+func NewRoot(r *dataset.Request, path string) Root {
+	uri := r.FS.URI(path)
+	if unescaped, err := url.PathUnescape(uri); err == nil {
+		uri = unescaped
+	}
+	return Root{Path: listing.Join(path, "."), place: ParseLocation(uri), allowOutside: r.AllowOutside}
+}
+
+// Join returns the path of something in the table's folder. The name is ours, and not from a log.
+func (r Root) Join(name string) string { return listing.Join(r.Path, name) }
+
+// A Location is an unescaped path or URI. Spellings of one place, such as s3a://b/k and s3://b/k, give equal locations.
+type Location struct{ scheme, host, path string }
+
+var schemeAliases = map[string]string{"s3a": "s3", "s3n": "s3"}
+
+// ParseLocation takes a name literally: it knows no escapes, queries or fragments.
+func ParseLocation(name string) Location {
+	scheme, rest, found := strings.Cut(name, ":/")
+	switch {
+	case strings.HasPrefix(name, "/"):
+		return Location{scheme: "file", path: name}
+	case !found || strings.Contains(scheme, "/"):
+		return Location{path: name}
+	}
+	l := Location{scheme: strings.ToLower(scheme), path: "/" + rest}
+	if alias, ok := schemeAliases[l.scheme]; ok {
+		l.scheme = alias
+	}
+	if rest, hasHost := strings.CutPrefix(rest, "/"); hasHost {
+		l.host, rest, _ = strings.Cut(rest, "/")
+		l.path = "/" + rest
+	}
+	return l
+}
+
+// IsRelative reports whether the location has neither a scheme nor a leading slash.
+func (l Location) IsRelative() bool { return l.scheme == "" }
+
+// Below returns the rest of l after a folder, if it starts with that.
+func (l Location) Below(folder Location) (rest string, ok bool) {
+	if l.scheme != folder.scheme || l.host != folder.host {
+		return "", false
+	}
+	return strings.CutPrefix(l.path, strings.TrimRight(folder.path, "/")+"/")
+}
+
+// Relative returns an absolute name relative to the root, if it starts with that. It returns any other as it is.
+func (r Root) Relative(name string) string {
+	if rest, ok := ParseLocation(name).Below(r.place); ok {
+		return strings.TrimLeft(rest, "/")
+	}
+	return name
+}
+
+// Resolve returns the path of a file that a log names. One outside the root is an error unless the user allows it.
+func (r Root) Resolve(name string) (string, error) {
+	l := ParseLocation(r.Relative(name))
+	climbs := slices.Contains(strings.FieldsFunc(l.path, func(c rune) bool { return c == '/' || c == '\\' }), "..")
+	switch {
+	case name == "":
+		return "", errs.Corrupt("the log of %s names a file without a path", r.Path)
+	case (climbs || !l.IsRelative()) && !r.allowOutside:
+		return "", fmt.Errorf("the log of %s names %s, which is outside the table's folder: if you trust the log, set the option %s=true",
+			r.Path, name, dataset.AllowOutsideOption)
+	case l.IsRelative():
+		return r.Join(l.path), nil
+	case l.scheme != r.place.scheme:
+		return "", errs.Unsupported("the log of %s names %s, which is in another kind of storage", r.Path, name)
+	case l.host == "":
+		return l.path, nil
+	default:
+		return l.scheme + "://" + l.host + l.path, nil
+	}
+}
+
+// Unescape decodes a URI once. It leaves a plus as it is.
+func Unescape(uri string) (string, error) {
+	name, err := url.PathUnescape(uri)
+	if err != nil {
+		return "", errs.Corrupt("the path %q is no valid URI", uri)
+	}
+	return name, nil
+}
