@@ -27,7 +27,9 @@ func jsonRowsByID(text []byte) (rows []object) {
 		var row object
 		rows = append(rows, *must(&row, decoder.Decode(&row)))
 	}
-	slices.SortFunc(rows, func(a, b object) int { return exactNumber(a["id"].(json.Number)).Cmp(exactNumber(b["id"].(json.Number))) })
+	slices.SortFunc(rows, func(a, b object) int {
+		return exactNumber(a["id"].(json.Number)).Cmp(exactNumber(b["id"].(json.Number)))
+	})
 	return rows
 }
 

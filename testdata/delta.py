@@ -63,7 +63,7 @@ def events() -> None:
 
 
 def types() -> None:
-    first, last = dt.datetime(1969, 12, 31, 23, 59, 59, 999999), dt.datetime(2024, 2, 29, 1, 2, 3, 456789)
+    first, last = map(dt.datetime.fromisoformat, ["1969-12-31T23:59:59.999999", "2024-02-29T01:02:03.456789"])
     columns: dict[str, tuple[pa.DataType, Any, Any]] = {
         "id": (pa.int64(), 1, 2),
         "boolean": (pa.bool_(), False, True),

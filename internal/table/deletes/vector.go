@@ -33,6 +33,8 @@ const (
 	vectorMagic = "\xd1\xd3\x39\x64"
 	// FramingBytes is the size of a stored vector's length and checksum.
 	FramingBytes = 8
+	// maxUncheckedBytes is the most that is allocated on the log's word, without a request for the size of the file.
+	maxUncheckedBytes = 1 << 20
 )
 
 func (v *Vector) place() string {
@@ -66,6 +68,15 @@ func (v *Vector) read(ctx context.Context, files storage.FS, limits limit.Limits
 	}
 	if err := limits.Check(limit.LogBytes, v.Length); err != nil {
 		return nil, err
+	}
+	if v.Length > maxUncheckedBytes {
+		entry, err := files.Stat(ctx, v.Path)
+		if err != nil {
+			return nil, err
+		}
+		if v.Length+FramingBytes > entry.Size-v.Offset {
+			return nil, errs.Corrupt("a file of %d bytes cannot have %d at byte %d", entry.Size, v.Length, v.Offset)
+		}
 	}
 	source, err := files.Open(ctx, v.Path, "")
 	if err != nil {

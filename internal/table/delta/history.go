@@ -110,12 +110,11 @@ func (l *log) versionAt(ctx context.Context, at time.Time) (int64, error) {
 			})
 		}
 	}
+	isStated := false
 	if end > 0 {
-		if _, isStated := statedTime(history[end-1]); isStated {
-			return history[end-1].ID, failure
-		}
+		_, isStated = statedTime(history[end-1])
 	}
-	for end > 0 && history[end-1].Time.After(at) {
+	for !isStated && end > 0 && history[end-1].Time.After(at) {
 		end--
 	}
 	switch {
@@ -124,9 +123,10 @@ func (l *log) versionAt(ctx context.Context, at time.Time) (int64, error) {
 	case end == 0:
 		return 0, fmt.Errorf("the log of the Delta table %s has no version as old as %s", l.root.Path, at.UTC().Format(time.RFC3339Nano))
 	}
-	// If the next commit is lost, it may be the one that was current.
-	if version := history[end-1].ID; version < l.latest && (end == len(history) || history[end].ID > version+1) {
-		return version + 1, nil
+	version := history[end-1].ID
+	if _, hasNext := l.commits[version+1]; !hasNext && version < l.latest {
+		return 0, errs.Corrupt("the log of the Delta table %s lacks commit %d, so its version at %s is unknown: give a version instead",
+			l.root.Path, version+1, at.UTC().Format(time.RFC3339Nano))
 	}
-	return history[end-1].ID, nil
+	return version, nil
 }

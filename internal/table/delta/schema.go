@@ -95,11 +95,16 @@ func (p *schemaParser) parsePrimitive(name string) (vector.Type, error) {
 		p.hasVariant = p.hasVariant || t.Kind == vector.KindVariant
 		return t, nil
 	}
-	t := vector.Type{Kind: vector.KindDecimal}
-	if _, err := fmt.Sscanf(name, "decimal(%d,%d)", &t.Precision, &t.Scale); err != nil {
-		return t, errs.Unsupported("the type %.80q is not supported", name)
+	precision, scale, ok := parseDecimalType(name)
+	if !ok {
+		return vector.Type{}, errs.Unsupported("the type %.80q is not supported", name)
 	}
-	return t, nil
+	return vector.Type{Kind: vector.KindDecimal, Precision: precision, Scale: scale}, nil
+}
+
+func parseDecimalType(name string) (precision, scale int, ok bool) {
+	_, err := fmt.Sscanf(name, "decimal(%d,%d)", &precision, &scale)
+	return precision, scale, err == nil
 }
 
 func (p *schemaParser) parseFields(node any, depth int64) ([]vector.Field, error) {
@@ -114,9 +119,12 @@ func (p *schemaParser) parseFields(node any, depth int64) ([]vector.Field, error
 		if f.Name, hasName = stated["name"].(string); !hasName {
 			return nil, errs.Corrupt("a field has no name")
 		}
-		var err error
-		if f.Type, err = p.parseType(stated["type"], depth); err == nil && p.physicalNames != nil {
-			annotations, _ := stated["metadata"].(object)
+		annotations, _ := stated["metadata"].(object)
+		err := checkTypeChanges(annotations)
+		if err == nil {
+			f.Type, err = p.parseType(stated["type"], depth)
+		}
+		if err == nil && p.physicalNames != nil {
 			err = p.mapField(f, annotations)
 		}
 		if err != nil {

@@ -205,8 +205,9 @@ func parseBound(json []byte, t *vector.Type, direction int) any {
 	}
 	switch value := value.(type) {
 	case string:
-		// Some writers end a maximum that they have cut with U+FFFD, which is not the greatest character.
-		return strings.TrimSuffix(value, "\uFFFD")
+		// U+FFFD stands for invalid bytes, or marks where a maximum was cut. It does not sort as what it replaces.
+		prefix, _, _ := strings.Cut(value, "\uFFFD")
+		return prefix
 	case float64:
 		return widenDouble(value, text, direction)
 	case vector.Decimal:
@@ -231,12 +232,15 @@ func widenDouble(bound float64, text string, direction int) float64 {
 	}
 }
 
-// widenDecimal allows for a writer that passes decimals through a double, as delta-rs does.
+// widenDecimal allows for a writer that passes decimals through a double, as delta-rs does, and then clamps whole ones to 64 bits.
 func widenDecimal(bound vector.Decimal, direction int) any {
 	const exactBits = 49
 	unscaled := bound.Unscaled.Big()
 	if unscaled.BitLen() <= exactBits {
 		return bound
+	}
+	if whole := bound.Rat().Num(); whole.IsInt64() && (whole.Int64() == math.MaxInt64 || whole.Int64() == math.MinInt64) {
+		return nil
 	}
 	margin := new(big.Int).Lsh(big.NewInt(int64(direction)), uint(unscaled.BitLen()-exactBits))
 	widened, err := vector.ParseDecimal(unscaled.Add(unscaled, margin).String())

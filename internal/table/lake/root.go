@@ -5,6 +5,8 @@ package lake
 import (
 	"fmt"
 	"net/url"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,7 +37,10 @@ func (r Root) Join(name string) string { return listing.Join(r.Path, name) }
 // A Location is an unescaped path or URI. Spellings of one place, such as s3a://b/k and s3://b/k, give equal locations.
 type Location struct{ scheme, host, path string }
 
-var schemeAliases = map[string]string{"s3a": "s3", "s3n": "s3"}
+var (
+	schemeSyntax  = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*$`)
+	schemeAliases = map[string]string{"s3a": "s3", "s3n": "s3"}
+)
 
 // ParseLocation takes a name literally: it knows no escapes, queries or fragments.
 func ParseLocation(name string) Location {
@@ -43,7 +48,7 @@ func ParseLocation(name string) Location {
 	switch {
 	case strings.HasPrefix(name, "/"):
 		return Location{scheme: "file", path: name}
-	case !found || strings.Contains(scheme, "/"):
+	case !found || !schemeSyntax.MatchString(scheme): // the folder key=a: is no scheme
 		return Location{path: name}
 	}
 	l := Location{scheme: strings.ToLower(scheme), path: "/" + rest}
@@ -79,11 +84,10 @@ func (r Root) Relative(name string) string {
 // Resolve returns the path of a file that a log names. One outside the root is an error unless the user allows it.
 func (r Root) Resolve(name string) (string, error) {
 	l := ParseLocation(r.Relative(name))
-	climbs := slices.Contains(strings.FieldsFunc(l.path, func(c rune) bool { return c == '/' || c == '\\' }), "..")
 	switch {
 	case name == "":
 		return "", errs.Corrupt("the log of %s names a file without a path", r.Path)
-	case (climbs || !l.IsRelative()) && !r.allowOutside:
+	case (!l.IsRelative() || mayLeave(l.path)) && !r.allowOutside:
 		return "", fmt.Errorf("the log of %s names %s, which is outside the table's folder: if you trust the log, set the option %s=true",
 			r.Path, name, dataset.AllowOutsideOption)
 	case l.IsRelative():
@@ -95,6 +99,13 @@ func (r Root) Resolve(name string) (string, error) {
 	default:
 		return l.scheme + "://" + l.host + l.path, nil
 	}
+}
+
+// mayLeave reports whether a relative path can lead out of its folder, here or on Windows.
+func mayLeave(name string) bool {
+	elements := strings.FieldsFunc(name, func(c rune) bool { return c == '/' || c == '\\' })
+	name = path.Clean(name)
+	return slices.Contains(elements, "..") || name[0] == '\\' || strings.HasPrefix(name[1:], ":")
 }
 
 // Unescape decodes a URI once. It leaves a plus as it is.

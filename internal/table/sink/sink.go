@@ -103,6 +103,9 @@ type entry struct {
 }
 
 func parseBatch(text []byte) (entries []entry, err error) {
+	if len(text) == 0 {
+		return nil, errs.Corrupt("the batch is empty")
+	}
 	version, text, _ := bytes.Cut(text, []byte("\n"))
 	if version = bytes.TrimSpace(version); string(version) != "v1" {
 		return nil, errs.Unsupported("the log starts with %.20q, and only the version v1 is supported", version)
