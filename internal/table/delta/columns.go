@@ -2,6 +2,7 @@ package delta
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/parqvec/parqvec/internal/base/errs"
@@ -49,11 +50,26 @@ func newColumns(m *metadata, p *protocol, limits *limit.Limits) (*columns, error
 
 func (c *columns) describe() dataset.Table {
 	t := dataset.Table{Schema: c.schema, Partitions: c.partitioning.Schema.Fields}
-	t.Log = &dataset.LogRules{ByFieldID: c.byID, UnmarkedVariants: c.hasVariant}
+	t.Log = &dataset.LogRules{ByFieldID: c.byID, UnmarkedVariants: c.hasVariant && !c.hasLookalike(c.schema.Fields)}
 	if !c.byID {
 		t.Log.StoredNames = c.physicalNames
 	}
 	return t
+}
+
+// hasLookalike reports whether a struct among the fields would be taken for a variant that lacks its annotation.
+func (c *columns) hasLookalike(fields []vector.Field) bool {
+	isBinary := func(f vector.Field, name string) bool {
+		return f.Type.Kind == vector.KindBinary && c.physicalName(&f) == name
+	}
+	isMetadata := func(f vector.Field) bool { return isBinary(f, "metadata") }
+	isOther := func(f vector.Field) bool {
+		return !isMetadata(f) && !isBinary(f, "value") && c.physicalName(&f) != "typed_value"
+	}
+	return slices.ContainsFunc(fields, func(f vector.Field) bool {
+		parts := f.Type.Fields
+		return len(parts) > 1 && slices.ContainsFunc(parts, isMetadata) && !slices.ContainsFunc(parts, isOther) || c.hasLookalike(parts)
+	})
 }
 
 // physicalName returns the name of a field in statistics and partition values.
