@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.ReadableByteChannel;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.apache.spark.sql.connector.read.PartitionReader;
@@ -64,7 +65,7 @@ final class SplitReader implements PartitionReader<ColumnarBatch> {
 
   @Override
   public ColumnarBatch get() {
-    ColumnVector[] columns = root.getFieldVectors().stream().map(ArrowColumnVector::new).toArray(ColumnVector[]::new);
+    ColumnVector[] columns = root.getFieldVectors().stream().map(BorrowedVector::new).toArray(ColumnVector[]::new);
     return new ColumnarBatch(columns, root.getRowCount());
   }
 
@@ -76,6 +77,16 @@ final class SplitReader implements PartitionReader<ColumnarBatch> {
     if (allocator.getAllocatedMemory() == 0) {
       allocator.close();
     }
+  }
+
+  /** Spark closes a batch when it has read it. A closed struct vector has lost its children, and could not load the next batch. */
+  private static final class BorrowedVector extends ArrowColumnVector {
+    BorrowedVector(ValueVector vector) {
+      super(vector);
+    }
+
+    @Override
+    public void close() {}
   }
 
   /** Java's own channel would move 8 KiB at a time. */
