@@ -1,12 +1,15 @@
 """Test the connector on a cluster of two executors. `.ci/integration spark` builds what it needs, and runs it."""
 
+import json
 import os
 import shlex
+import shutil
 import threading
 import time
 import unittest
 from pathlib import Path
 
+from delta_writer import DeltaWriter
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
@@ -80,8 +83,8 @@ def path(name):
     return str(WORK / "it's data" / name)
 
 
-def load(name, binary=TOOL, schema=None):
-    return spark.read.load(path(name), format="parqvec", schema=schema, binary=binary)
+def load(name, binary=TOOL, schema=None, **options):
+    return spark.read.load(path(name), format="parqvec", schema=schema, binary=binary, **options)
 
 
 def rows(frame):
@@ -131,6 +134,12 @@ class Answers(unittest.TestCase):
         for name in "flat", "nested", "parts":
             with self.subTest(name):
                 self.assertIn("ColumnarToRow", self.same(name))
+
+    def test_nested_columns_in_many_batches(self):
+        setting = "spark.sql.parquet.columnarReaderBatchSize"
+        spark.conf.set(setting, 64)
+        self.addCleanup(spark.conf.unset, setting)
+        self.same("nested")
 
     def test_pushed_filters(self):
         cases = {
@@ -226,6 +235,91 @@ class Answers(unittest.TestCase):
         expected = spark.sql(sql, log=spark.read.parquet(path("log"))).collect()
         self.assertCountEqual(map(tuple, ours.groupBy("host").sum().collect()), map(tuple, expected))
         self.assertEqual(len(set(Path(logged + ".executors").read_text().split())), 2)
+
+
+class Tables(unittest.TestCase):
+    """Expected rows are Spark's own, from the expressions that made the files."""
+
+    COLUMNS = (
+        "id",
+        "named_struct('x', id % 9, 'y', string(id)) AS s",
+        "array(named_struct('a', id, 'b', -id)) AS items",
+        "int(id DIV 5000) AS part",
+    )
+    DELETED = "id < 5000 AND (id < 30 OR id % 7 = 0) OR id >= 10000 AND id % 2 = 1"
+
+    @classmethod
+    def setUpClass(cls):
+        """Version 0 has three files. Version 1 deletes from one and has a checkpoint; 2 deletes from another."""
+        cls.whole = spark.range(0, 15_000, 1, 1).selectExpr(*cls.COLUMNS)
+        cls.live = cls.whole.where(f"NOT ({cls.DELETED})")
+        for mode in "none", "name", "id":
+            table = DeltaWriter(spark, Path(path(f"delta-{mode}")), cls.whole.schema, "part", mode)
+            files = [table.write(cls.whole, part) for part in range(3)]
+            table.commit(*table.header(), *({"add": file} for file in files))
+            table.commit(*table.delete(files[0], [i for i in range(5000) if i < 30 or i % 7 == 0]))
+            table.checkpoint()
+            table.commit(*table.delete(files[2], range(1, 5000, 2)))
+
+    def same(self, ours, expected):
+        self.assertEqual(ours.dtypes, expected.dtypes)
+        self.assertEqual(rows(ours), rows(expected))
+
+    def test_whole_tables(self):
+        for mode in "none", "name", "id":
+            with self.subTest(mode):
+                self.same(load(f"delta-{mode}"), self.live)
+
+    def test_filters_and_pruned_columns(self):
+        def query(frame):
+            return frame.where("part <> 1 AND s.x = 3 AND id < 12000").selectExpr("s.y", "items.b", "part")
+
+        for mode in "none", "name", "id":
+            with self.subTest(mode):
+                ours = query(load(f"delta-{mode}"))
+                self.same(ours, query(self.live))
+                self.assertNotIn("Filter ", plan(ours))
+                self.assertIn("struct<s:struct<y:string>,items:array<struct<b:bigint>>,part:int>", plan(ours))
+
+    def test_count_and_limit_under_deletes(self):
+        frame = load("delta-name")
+        self.assertEqual(frame.count(), self.live.count())
+        self.assertEqual(frame.where("part = 2").count(), 2500)
+        limited = frame.where("part = 0").select("id").limit(6)
+        self.assertIn("PushedLimit: 6", plan(limited))
+        self.assertEqual([row.id for row in limited.collect()], [30, 31, 32, 33, 34, 36])
+
+    def test_earlier_versions(self):
+        self.same(load("delta-id", versionAsOf=0), self.whole)
+        self.assertEqual(load("delta-id", versionAsOf=1).where("part = 2").count(), 5000)
+        with self.assertRaisesRegex(Exception, "has no version 3"):
+            load("delta-id", versionAsOf=3)
+
+    def test_a_table_that_deltalake_wrote(self):
+        for version, options in (3, {}), (1, {"versionAsOf": 1}):
+            frame = load(str(TESTDATA / "delta/events"), **options)
+            lines = (TESTDATA / f"delta/events.v{version}.jsonl").read_text().splitlines()
+            ours = [row.asDict() | {"day": str(row.day)} for row in frame.orderBy("id").collect()]
+            self.assertEqual(ours, [json.loads(line) for line in lines])
+
+    def test_only_the_tables_own_schema_may_be_given(self):
+        self.assertEqual(load("delta-name", schema=self.whole.schema).where("s.y = '31'").count(), 1)
+        with self.assertRaisesRegex(Exception, "another schema"):
+            load("delta-name", schema="id long")
+
+    def test_a_sink_that_spark_wrote(self):
+        """Spark reads the partition 007 as a number, and true as a string. The library does the opposite."""
+        stream = spark.readStream.schema("id long").option("maxFilesPerTrigger", 1).parquet(path("flat"))
+        writer = stream.selectExpr("id", "concat('00', id % 2) AS code", "id >= 0 AS ok").writeStream
+        writer = writer.partitionBy("code", "ok").option("checkpointLocation", path("sink-progress"))
+        writer.trigger(availableNow=True).start(path("sink"), format="parquet").awaitTermination()
+        committed = next(Path(path("sink")).glob("code=*/*/*.parquet"))
+        shutil.copy(committed, committed.with_name("part-uncommitted.parquet"))
+        ours, sparks = load("sink"), spark.read.parquet(path("sink"))
+        self.assertEqual(ours.count(), 3000)
+        self.assertEqual(ours.schema, sparks.schema)
+        self.same(ours, sparks)
+        self.same(ours.where("code = 1 AND id < 50"), sparks.where("code = 1 AND id < 50"))
 
 
 class Faults(unittest.TestCase):

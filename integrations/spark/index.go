@@ -9,39 +9,42 @@ import (
 
 	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/internal/table/dataset"
-	"github.com/parqvec/parqvec/internal/table/formats"
 	"github.com/parqvec/parqvec/internal/table/listing"
-	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )
 
-// sparkFormat finds the files, partitions and schema that spark.read.parquet does. scanexec's own rules would find more,
-// but a query must give the same result with the format parqvec as with parquet. A table is read by its log.
-// schemaOf gives the columns of one file.
-func sparkFormat(schemaOf func(*reader.File) *vector.Schema) dataset.Format {
-	open := formats.Detect(openFolders)
-	return func(ctx context.Context, r dataset.Request) (dataset.Index, error) {
-		r.SchemaOf = schemaOf
-		return open(ctx, r)
+// open is the [dataset.Format] of a worker. It finds the files, partitions and schema that spark.read.parquet does. scanexec's
+// own rules would find more, but a query must give the same result with the format parqvec as with parquet.
+func (w *Worker) open(ctx context.Context, r dataset.Request) (dataset.Index, error) {
+	r.SchemaOf = w.columnsOf
+	var found *allFiles
+	logged, err := openLog(ctx, r)
+	switch {
+	case errors.Is(err, errNoLog):
+		found, err = listAll(ctx, r)
+	case err == nil && logged.Table().Log != nil:
+		return w.adoptTable(logged, r)
+	case err == nil:
+		found, err = listCommitted(ctx, logged, r)
 	}
-}
-
-func openFolders(ctx context.Context, r dataset.Request) (dataset.Index, error) {
-	found, err := listAll(ctx, r)
 	if err != nil {
 		return nil, err
 	}
+	return found.index(ctx, r)
+}
+
+func (all *allFiles) index(ctx context.Context, r dataset.Request) (_ dataset.Index, err error) {
 	x := new(dataset.List)
-	if x.All, x.Partitioning, err = found.partition(r); err != nil {
+	if x.All, x.Partitioning, err = all.partition(r); err != nil {
 		return nil, err
 	}
 	stored := r.Schema
 	if stored == nil {
-		if stored, err = inferSchema(ctx, r, x.All, found.summaries); err != nil {
+		if stored, err = inferSchema(ctx, r, x.All, all.summaries); err != nil {
 			return nil, err
 		}
 	}
-	x.Described = dataset.NewTable(adapt.Nullable(stored), x.Partitioning, found.roots)
+	x.Described = dataset.NewTable(adapt.Nullable(stored), x.Partitioning, all.roots)
 	return x, nil
 }
 
@@ -84,9 +87,11 @@ func listAll(ctx context.Context, r dataset.Request) (*allFiles, error) {
 		all.files = append(all.files, withRoots(files, tree.Roots())...)
 		all.summaries = append(all.summaries, withRoots(summaries, tree.Roots())...)
 	}
-	slices.SortStableFunc(all.files, func(a, b rootedFile) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(all.files, byPath)
 	return all, nil
 }
+
+func byPath(a, b rootedFile) int { return strings.Compare(a.Path, b.Path) }
 
 func withRoots(files []listing.File, roots []string) []rootedFile {
 	isRoot := map[string]bool{}

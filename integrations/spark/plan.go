@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/vector"
@@ -107,7 +108,7 @@ func (w *Worker) columnsOf(f *reader.File) *vector.Schema {
 // each file as it would for a user's schema.
 func (w *Worker) load(ctx context.Context, r *request) (*scanexec.Frame, error) {
 	session := scanexec.NewSession()
-	if err := session.Register("parquet", sparkFormat(w.columnsOf)); err != nil {
+	if err := session.Register("parquet", dataset.Format(w.open)); err != nil {
 		return nil, err
 	}
 	for key, value := range r.Settings {

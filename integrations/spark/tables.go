@@ -1,0 +1,65 @@
+package spark
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/parqvec/parqvec/internal/table/dataset"
+	"github.com/parqvec/parqvec/internal/table/formats"
+	"github.com/parqvec/parqvec/internal/table/listing"
+	"github.com/parqvec/parqvec/vector"
+)
+
+var errNoLog = errors.New("the path has no log")
+
+// openLog opens a table or a streaming sink, and infers nothing from its files. For any other path it returns errNoLog.
+func openLog(ctx context.Context, r dataset.Request) (dataset.Index, error) {
+	r.Schema, r.Listing.NoPartitions = noColumns, true
+	return formats.Detect(func(context.Context, dataset.Request) (dataset.Index, error) { return nil, errNoLog })(ctx, r)
+}
+
+// listCommitted returns the files of a streaming sink, so that Spark's rules can give their partitions and schema.
+func listCommitted(ctx context.Context, sink dataset.Index, r dataset.Request) (*allFiles, error) {
+	files, err := sink.Files(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	root := listing.Join(r.Paths[0], ".")
+	all := &allFiles{roots: []string{root}}
+	for _, file := range files {
+		file.Pairs = nil
+		all.files = append(all.files, rootedFile{file.File, root})
+	}
+	slices.SortStableFunc(all.files, byPath)
+	return all, nil
+}
+
+// A convertedTable has the files of an index, and its columns in Spark's types.
+type convertedTable struct {
+	dataset.Index
+	table dataset.Table
+}
+
+func (t *convertedTable) Table() *dataset.Table { return &t.table }
+
+// adoptTable takes a table whose log has its schema. Spark hands that schema back with each query, and when it reads a
+// table of its catalog. It lacks the field ids, so it is only compared.
+func (w *Worker) adoptTable(index dataset.Index, r dataset.Request) (dataset.Index, error) {
+	if w.Transform != nil {
+		return index, nil
+	}
+	t := &convertedTable{index, *index.Table()}
+	t.table.Schema, t.table.Partitions = &vector.Schema{Fields: sparkFields(t.table.Schema.Fields)}, sparkFields(t.table.Partitions)
+	if r.Schema != nil && !slices.EqualFunc(r.Schema.Fields, t.table.Schema.Fields, isSameToSpark) {
+		return nil, fmt.Errorf("the log of %s has another schema than the one given: give none, or load the table again if its columns have changed",
+			r.Paths[0])
+	}
+	return t, nil
+}
+
+func isSameToSpark(a, b vector.Field) bool {
+	return a.Name == b.Name && reflect.DeepEqual(typeJSON(&a.Type), typeJSON(&b.Type))
+}
