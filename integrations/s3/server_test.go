@@ -74,6 +74,10 @@ func TestAgainstARealServer(t *testing.T) {
 	wantRows(t, must(must(load(t, nil, "s3://test/sales")).Where(where)), want)
 	t.Logf("%d objects, %d of %d rows", len(files), len(want), len(rows))
 
+	t.Run("Delta", func(t *testing.T) {
+		checkShopsTable(t, "s3://test", func(key string, data []byte) { must(0, put(key, data)) })
+	})
+
 	open := func(key string) (*reader.File, error) {
 		return must(s3.New(ctx, s3.Options{})).OpenFile(ctx, "s3://test/"+key, reader.OpenOptions{})
 	}
