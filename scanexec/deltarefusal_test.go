@@ -199,7 +199,7 @@ func TestLoadsThatATableRefuses(t *testing.T) {
 	wantTableError(t, table.Files, options{"pathGlobFilter": "*"}, nil, "pathGlobFilter")
 	wantTableError(t, table.Files, options{"versionAsOf": "1"}, nil, "no version 1", "latest is 0")
 	wantTableError(t, table.Files, options{"versionAsOf": "-1"}, nil, "0 or more")
-	wantTableError(t, table.Files, options{"versionAsOf": "0", "timestampAsOf": "2024-01-01"}, nil, "not both")
+	wantTableError(t, table.Files, options{"versionAsOf": "0", "timestampAsOf": "2024-01-01"}, nil, "only one of")
 	wantTableError(t, shops(), options{"versionAsOf": "0"}, nil, "no history")
 }
 

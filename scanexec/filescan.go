@@ -56,8 +56,12 @@ func (r *parquetRelation) NewScan(ctx context.Context, q Query) (Scan, error) {
 		threads = parallel.Work{Threads: threads, Tasks: len(s.splits)}.ThreadsPerWorker()
 	}
 	stopsEarly := q.maxRows <= fewRows && len(s.dataFilters) == 0
+	keys := s.template.newDeleteKeys(files.fs)
 	run := func(ctx context.Context, partition int) batches {
-		return splitRun{Split: &s.splits[partition], files: files, planner: planner, threads: threads, stopsEarly: stopsEarly, addStats: s.addStats}.batches(ctx)
+		return splitRun{
+			Split: &s.splits[partition], files: files, planner: planner, deleteKeys: keys,
+			threads: threads, stopsEarly: stopsEarly, addStats: s.addStats,
+		}.batches(ctx)
 	}
 	return Scan{Schema: s.template.Schema, Filtered: true, Partitions: len(s.splits), Batches: run, files: s}, nil
 }

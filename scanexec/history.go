@@ -3,6 +3,7 @@ package scanexec
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +15,7 @@ import (
 
 // A TableVersion is one state in the history of a table.
 type TableVersion struct {
-	// ID is the value of the option versionAsOf that reads it.
+	// ID is a Delta table's version, or an Iceberg table's snapshot id. The option versionAsOf takes either.
 	ID int64
 	// Time is when it was committed.
 	Time time.Time
@@ -24,7 +25,7 @@ type TableVersion struct {
 	IsCurrent bool
 }
 
-// History returns the versions that the log of a Delta table still has, the oldest first. It needs
+// History returns the versions that the log of a Delta or an Iceberg table still has, the oldest first. It needs
 // only the log, and so also serves a table whose present cannot be read.
 func (s *Session) History(ctx context.Context, opts LoadOptions, path string) ([]TableVersion, error) {
 	request, err := s.newRequest(opts, []string{path})
@@ -49,11 +50,14 @@ func (s *Session) History(ctx context.Context, opts LoadOptions, path string) ([
 // past reads the options for time travel.
 func (r *optionReader) past() dataset.Past {
 	past := dataset.Past{
-		Version: option(r, "versionAsOf", "", parseVersion),
-		Time:    option(r, "timestampAsOf", "", parseTime),
+		Version:  option(r, "versionAsOf", "", parseVersion),
+		Snapshot: option(r, "snapshotId", "", parseID),
+		Ref:      option(r, "ref", "", parseRef),
+		Time:     option(r, "timestampAsOf", "", parseTime),
 	}
-	if past.Version != nil && past.Time != nil {
-		r.err = errors.Join(r.err, errors.New("a table can be read as of a version or as of a time, but not both"))
+	isSet := []bool{past.Version != nil, past.Snapshot != nil, past.Ref != "", past.Time != nil}
+	if first := slices.Index(isSet, true); first >= 0 && slices.Contains(isSet[first+1:], true) {
+		r.err = errors.Join(r.err, errors.New("a table can be read as of only one of a version, a snapshot, a ref and a time"))
 	}
 	return past
 }
@@ -64,6 +68,21 @@ func parseVersion(text string) (*int64, error) {
 		return nil, errors.New("want a whole number, 0 or more")
 	}
 	return &n, nil
+}
+
+func parseID(text string) (*int64, error) {
+	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+	if err != nil {
+		return nil, errors.New("want a whole number")
+	}
+	return &n, nil
+}
+
+func parseRef(text string) (string, error) {
+	if text == "" {
+		return "", errors.New("want the name of a branch or a tag")
+	}
+	return text, nil
 }
 
 func parseTime(text string) (*time.Time, error) {

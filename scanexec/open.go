@@ -67,6 +67,32 @@ func (o *opener) open(ctx context.Context, id fileID) (f openFile, err error) {
 	return f, err
 }
 
+// openPiece opens a piece's file, and returns the piece as it lies in that file. Iceberg's writers have misstated sizes,
+// so a file whose rows the table has counted is known by that count.
+func (o *opener) openPiece(ctx context.Context, p *Piece) (openFile, *Piece, error) {
+	f, err := o.open(ctx, p.id())
+	if p.numRows == 0 {
+		return f, p, err
+	}
+	if err != nil {
+		now, statErr := o.fs.Stat(ctx, p.Path)
+		if statErr != nil || now.Size == p.FileSize {
+			return f, p, err
+		}
+		resized := *p
+		if resized.FileSize = now.Size; p.End == p.FileSize {
+			resized.End = max(p.End, now.Size)
+		}
+		p = &resized
+		f, err = o.open(ctx, p.id())
+	}
+	if err == nil && f.NumRows() != p.numRows {
+		f.Close()
+		err = fmt.Errorf("%s: %w: it has %d rows, and the table says %d", p.Path, reader.ErrChanged, f.NumRows(), p.numRows)
+	}
+	return f, p, err
+}
+
 func (o *opener) readFooter(ctx context.Context, source reader.Source, into *footer) (*reader.File, error) {
 	opts := reader.OpenOptions{
 		Name: into.id.path, Size: into.id.size, BinaryAsString: o.options.BinaryAsString, UnmarkedVariants: o.options.unmarkedVariants,

@@ -8,6 +8,7 @@ import (
 	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/internal/table/dataset"
+	"github.com/parqvec/parqvec/internal/table/iceberg"
 	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
@@ -133,9 +134,15 @@ type FileOptions struct {
 	// These come from the log of a table.
 	immutable, unmarkedVariants bool
 	storedNames                 map[int32][]string
+	defaults                    iceberg.Defaults
+}
+
+// matching returns the rules by which fields are matched with those of a file.
+func (o *FileOptions) matching(exactNames []string) adapt.Request {
+	return adapt.Request{ByFieldID: o.ByFieldID, StoredNames: o.storedNames, Default: o.defaults.Of, ExactNames: exactNames}
 }
 
 func (o *FileOptions) follow(log *dataset.LogRules) {
 	o.immutable, o.ByFieldID, o.BinaryAsString = true, log.ByFieldID, false
-	o.storedNames, o.unmarkedVariants = log.StoredNames, log.UnmarkedVariants
+	o.storedNames, o.defaults, o.unmarkedVariants = log.StoredNames, log.Defaults, log.UnmarkedVariants
 }

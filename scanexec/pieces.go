@@ -7,6 +7,7 @@ import (
 	"github.com/parqvec/parqvec/internal/base/progress"
 	"github.com/parqvec/parqvec/internal/scan/parallel"
 	"github.com/parqvec/parqvec/internal/table/adapt"
+	"github.com/parqvec/parqvec/internal/table/deletes"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
 	"github.com/parqvec/parqvec/vector"
@@ -27,9 +28,10 @@ func (p *Piece) isLarge() bool { return p.size() >= largePiece }
 // A splitRun is one scan of a split.
 type splitRun struct {
 	*Split
-	files   *opener
-	planner *adapt.Planner
-	threads int
+	files      *opener
+	planner    *adapt.Planner
+	deleteKeys *deletes.Keys
+	threads    int
 	// stopsEarly says that only the first few rows are wanted, so that nothing is read ahead.
 	stopsEarly bool
 	addStats   func(reader.Stats) // may be nil
@@ -96,7 +98,7 @@ func (r *splitRun) scan(ctx context.Context, piece *Piece, threads int, slots de
 	return generate(func(emit func(*vector.Batch) bool) error {
 		ctx, finish := progress.Part(ctx, piece.size())
 		defer finish()
-		f, err := r.files.open(ctx, piece.id())
+		f, piece, err := r.files.openPiece(ctx, piece)
 		if err != nil {
 			return r.files.ignoreIfAllowed(ctx, err, piece.Path)
 		}

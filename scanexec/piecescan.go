@@ -10,6 +10,7 @@ import (
 	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/internal/table/dataset"
+	"github.com/parqvec/parqvec/internal/table/deletes"
 	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
@@ -31,7 +32,7 @@ func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threa
 	if err := r.checkStoredKeys(ctx, f.File, piece, rowGroups); err != nil {
 		return err
 	}
-	deleted, err := piece.deletes.Positions(ctx, r.files.fs, limit.Limits(r.Options.Limits), f.NumRows())
+	deleted, err := r.deletedRows(ctx, f.File, piece)
 	if err != nil {
 		return fmt.Errorf("%s: %w", piece.Path, err)
 	}
@@ -87,6 +88,19 @@ func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threa
 		}
 	}
 	return verify()
+}
+
+// deletedRows returns nil if the table has deleted no row of a file.
+func (r *splitRun) deletedRows(ctx context.Context, f *reader.File, piece *Piece) (*deletes.Positions, error) {
+	deleted, err := piece.deletes.Positions(ctx, r.files.fs, limit.Limits(r.Options.Limits), f.NumRows())
+	if deleted == nil {
+		return nil, err
+	}
+	supplied, err := r.suppliedValues(piece, r.files.fs)
+	if err != nil {
+		return nil, err
+	}
+	return deleted, r.deleteKeys.Attach(ctx, deleted, piece.deletes, f, supplied)
 }
 
 // planFile matches a file with the split's schema. A column that holds no value may have any type.

@@ -23,12 +23,12 @@ type Session struct {
 	tables   map[string]*table
 }
 
-// NewSession returns a session with the sources parquet, delta, unsaferow and text.
+// NewSession returns a session with the sources parquet, delta, iceberg, unsaferow and text.
 func NewSession() *Session {
 	return &Session{
 		settings: settings{},
 		sources: map[string]Source{
-			"parquet": parquetSource{formats.Detect(dataset.OpenFolders)}, "delta": parquetSource{formats.Delta},
+			"parquet": parquetSource{formats.Detect(dataset.OpenFolders)}, "delta": parquetSource{formats.Delta}, "iceberg": parquetSource{formats.Iceberg},
 			"unsaferow": unsafeRowSource{}, "text": textSource{},
 		},
 		tables: map[string]*table{},

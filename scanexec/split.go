@@ -47,6 +47,7 @@ type Piece struct {
 	MissingKeys []int
 
 	deletes *deletes.Set // nil unless a table has deleted some of the file's rows
+	numRows int64        // see dataset.File
 }
 
 func (p *Piece) id() fileID { return fileID{p.Path, p.FileVersion, p.FileSize} }
@@ -67,7 +68,7 @@ func pack(files []dataset.File, maxBytes, openCost, parallelism int64) (splits [
 			last := &splits[len(splits)-1]
 			*last = append(*last, Piece{
 				Path: file.Path, Start: start, End: start + length, FileSize: file.Size, ModTime: file.ModTime, FileVersion: file.Version,
-				PartitionValues: file.Partition.Texts, MissingKeys: file.Partition.Missing, deletes: file.Deletes,
+				PartitionValues: file.Partition.Texts, MissingKeys: file.Partition.Missing, deletes: file.Deletes, numRows: file.NumRows,
 			})
 			used += length + openCost
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/table/deletes"
+	"github.com/parqvec/parqvec/internal/table/storedschema"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -20,16 +21,16 @@ import (
 const splitVersion = 2
 
 type splitJSON struct {
-	Version          int               `json:"version"`
-	Pieces           []pieceJSON       `json:"pieces"`
-	Schema           []fieldJSON       `json:"schema"`
-	PartitionColumns []string          `json:"partitionColumns,omitempty"`
-	MetadataColumn   string            `json:"metadataColumn,omitempty"`
-	ExactNames       []string          `json:"exactNames,omitempty"`
-	Inference        *inferenceJSON    `json:"inference,omitempty"`
-	Filter           *filter.Predicate `json:"filter,omitempty"`
-	Columns          []string          `json:"columns"` // null is all, [] is none
-	Limit            *int64            `json:"limit"`
+	Version          int                  `json:"version"`
+	Pieces           []pieceJSON          `json:"pieces"`
+	Schema           []storedschema.Field `json:"schema"`
+	PartitionColumns []string             `json:"partitionColumns,omitempty"`
+	MetadataColumn   string               `json:"metadataColumn,omitempty"`
+	ExactNames       []string             `json:"exactNames,omitempty"`
+	Inference        *inferenceJSON       `json:"inference,omitempty"`
+	Filter           *filter.Predicate    `json:"filter,omitempty"`
+	Columns          []string             `json:"columns"` // null is all, [] is none
+	Limit            *int64               `json:"limit"`
 
 	IgnoreCorrupt  bool   `json:"ignoreCorruptFiles,omitempty"`
 	IgnoreMissing  bool   `json:"ignoreMissingFiles,omitempty"`
@@ -43,13 +44,14 @@ type splitJSON struct {
 	Immutable        bool               `json:"immutableFiles,omitempty"`
 	UnmarkedVariants bool               `json:"unmarkedVariants,omitempty"`
 	StoredNames      map[int32][]string `json:"storedNames,omitzero"`
+	Defaults         map[int32]string   `json:"defaults,omitempty"`
 
 	Limits map[string]int64 `json:"limits,omitempty"`
 }
 
 type inferenceJSON struct {
-	Columns    *[]fieldJSON `json:"columns,omitempty"`
-	AllColumns bool         `json:"allColumns,omitempty"`
+	Columns    *[]storedschema.Field `json:"columns,omitempty"`
+	AllColumns bool                  `json:"allColumns,omitempty"`
 }
 
 type pieceJSON struct {
@@ -62,26 +64,7 @@ type pieceJSON struct {
 	PartitionValues []*string    `json:"partitionValues,omitempty"`
 	MissingKeys     []int        `json:"missingKeys,omitempty"`
 	Deletes         *deletes.Set `json:"deletes,omitempty"`
-}
-
-type fieldJSON struct {
-	Name        string         `json:"name"`
-	Kind        string         `json:"kind"`
-	Nullable    bool           `json:"nullable,omitempty"`
-	ID          *int32         `json:"id,omitempty"`
-	UTC         bool           `json:"utc,omitempty"`
-	HasNanos    bool           `json:"hasNanos,omitempty"`
-	Categorical bool           `json:"categorical,omitempty"`
-	Ordered     bool           `json:"ordered,omitempty"`
-	Zone        string         `json:"zone,omitempty"`
-	UnitNanos   time.Duration  `json:"unitNanos,omitempty"`
-	Precision   int            `json:"precision,omitempty"`
-	Scale       int            `json:"scale,omitempty"`
-	Size        int            `json:"size,omitempty"`
-	Content     vector.Content `json:"content,omitempty"`
-	CRS         string         `json:"crs,omitempty"`
-	Edges       string         `json:"edges,omitempty"`
-	Fields      []fieldJSON    `json:"fields,omitempty"`
+	NumRows         int64        `json:"fileRows,omitempty"`
 }
 
 // MarshalJSON writes the split in a form that every later release reads.
@@ -96,21 +79,21 @@ func (s Split) MarshalJSON() ([]byte, error) {
 		ExactNames: s.ExactNames, Filter: s.Filter, Columns: s.Columns, Limit: s.Limit,
 		IgnoreCorrupt: o.IgnoreCorrupt, IgnoreMissing: o.IgnoreMissing, ByFieldID: o.ByFieldID, BinaryAsString: o.BinaryAsString,
 		SkipChecksums: o.SkipChecksums, DateTimeRebase: rebaseNames[o.DateTimeRebase], Int96Rebase: rebaseNames[o.Int96Rebase], BatchSize: o.BatchSize,
-		Limits: (*limit.Limits)(&o.Limits).Changed(), Immutable: o.immutable, UnmarkedVariants: o.unmarkedVariants, StoredNames: o.storedNames,
+		Limits: (*limit.Limits)(&o.Limits).Changed(), Immutable: o.immutable, UnmarkedVariants: o.unmarkedVariants, StoredNames: o.storedNames, Defaults: o.defaults,
 	}
 	// Collect the strings to check them, since encoding/json silently replaces invalid UTF-8.
 	var texts []string
-	stored.Schema = fieldsToJSON(s.Schema.Fields, &texts)
+	stored.Schema = storedschema.Of(s.Schema.Fields, &texts)
 	if in := s.inference; in != nil {
 		stored.Inference = &inferenceJSON{AllColumns: in.AllColumns}
 		if in.Columns != nil {
-			stored.Inference.Columns = new(append([]fieldJSON{}, fieldsToJSON(in.Columns.Fields, &texts)...))
+			stored.Inference.Columns = new(append([]storedschema.Field{}, storedschema.Of(in.Columns.Fields, &texts)...))
 		}
 	}
 	for _, piece := range s.Pieces {
 		stored.Pieces, texts = append(stored.Pieces, pieceJSON{
 			piece.Path, piece.Start, piece.End, piece.FileSize, piece.ModTime, piece.FileVersion,
-			piece.PartitionValues, piece.MissingKeys, piece.deletes,
+			piece.PartitionValues, piece.MissingKeys, piece.deletes, piece.numRows,
 		}), append(texts, piece.Path, piece.FileVersion)
 		for _, value := range piece.PartitionValues {
 			if value != nil {
@@ -147,18 +130,18 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 		return fmt.Errorf("the split's rebase mode: %w", err)
 	}
 	*s = Split{
-		Schema: &vector.Schema{Fields: fieldsFromJSON(stored.Schema)}, PartitionColumns: stored.PartitionColumns, MetadataColumn: stored.MetadataColumn,
+		Schema: &vector.Schema{Fields: storedschema.Fields(stored.Schema)}, PartitionColumns: stored.PartitionColumns, MetadataColumn: stored.MetadataColumn,
 		ExactNames: stored.ExactNames, Filter: stored.Filter, Columns: stored.Columns, Limit: stored.Limit,
 		Options: FileOptions{
 			IgnoreCorrupt: stored.IgnoreCorrupt, IgnoreMissing: stored.IgnoreMissing, ByFieldID: stored.ByFieldID, BinaryAsString: stored.BinaryAsString,
 			SkipChecksums: stored.SkipChecksums, DateTimeRebase: dateTimeRebase, Int96Rebase: int96Rebase, BatchSize: stored.BatchSize,
-			immutable: stored.Immutable, unmarkedVariants: stored.UnmarkedVariants, storedNames: stored.StoredNames,
+			immutable: stored.Immutable, unmarkedVariants: stored.UnmarkedVariants, storedNames: stored.StoredNames, defaults: stored.Defaults,
 		},
 	}
 	if in := stored.Inference; in != nil {
 		s.inference = &inference{AllColumns: in.AllColumns}
 		if in.Columns != nil {
-			s.inference.Columns = &vector.Schema{Fields: fieldsFromJSON(*in.Columns)}
+			s.inference.Columns = &vector.Schema{Fields: storedschema.Fields(*in.Columns)}
 		}
 	}
 	for name, value := range stored.Limits {
@@ -169,50 +152,8 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 	for _, piece := range stored.Pieces {
 		s.Pieces = append(s.Pieces, Piece{
 			piece.Path, piece.Start, piece.End, piece.FileSize, piece.ModTime, piece.FileVersion,
-			piece.PartitionValues, piece.MissingKeys, piece.Deletes,
+			piece.PartitionValues, piece.MissingKeys, piece.Deletes, piece.NumRows,
 		})
 	}
 	return s.check()
-}
-
-func fieldsToJSON(fields []vector.Field, names *[]string) (stored []fieldJSON) {
-	for _, f := range fields {
-		t := &f.Type
-		*names = append(*names, f.Name)
-		stored = append(stored, fieldJSON{
-			Name: f.Name, Kind: t.Kind.String(), Nullable: f.Nullable, UTC: t.UTC, UnitNanos: t.Unit,
-			HasNanos: t.HasNanos, Categorical: t.Categorical, Ordered: t.Ordered, Zone: t.Zone,
-			Precision: t.Precision, Scale: t.Scale, Size: t.Size, Content: t.Content, CRS: t.CRS, Edges: t.Edges,
-			Fields: fieldsToJSON(t.Fields, names),
-		})
-		if f.HasID {
-			stored[len(stored)-1].ID = &f.ID
-		}
-	}
-	return stored
-}
-
-func fieldsFromJSON(stored []fieldJSON) (fields []vector.Field) {
-	for _, f := range stored {
-		field := vector.Field{Name: f.Name, Nullable: f.Nullable, Type: vector.Type{
-			Kind: kindNamed(f.Kind), UTC: f.UTC, Unit: f.UnitNanos,
-			HasNanos: f.HasNanos, Categorical: f.Categorical, Ordered: f.Ordered, Zone: f.Zone,
-			Precision: f.Precision, Scale: f.Scale, Size: f.Size, Content: f.Content, CRS: f.CRS, Edges: f.Edges,
-			Fields: fieldsFromJSON(f.Fields),
-		}}
-		if f.ID != nil {
-			field.HasID, field.ID = true, *f.ID
-		}
-		fields = append(fields, field)
-	}
-	return fields
-}
-
-// kindNamed returns 0, which is no kind, for an unknown name.
-func kindNamed(name string) vector.Kind {
-	kind := vector.Kind(1)
-	for kind != 0 && kind.String() != name {
-		kind++
-	}
-	return kind
 }

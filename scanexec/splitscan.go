@@ -13,6 +13,7 @@ import (
 	"github.com/parqvec/parqvec/internal/expr/eval"
 	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/internal/table/dataset"
+	"github.com/parqvec/parqvec/internal/table/deletes"
 	"github.com/parqvec/parqvec/internal/text/sparktext"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
@@ -51,7 +52,7 @@ func (s *Split) Batches(ctx context.Context, opts SplitOptions) iter.Seq2[*vecto
 			return nil, err
 		}
 		files := opener{fs: opts.FS, decryption: opts.Decryption, report: opts.Report, options: s.Options, footers: newFooterCache(0)}
-		seq := splitRun{Split: s, files: files.forNewRun(), planner: planner, threads: opts.Threads}.batches(ctx)
+		seq := splitRun{Split: s, files: files.forNewRun(), planner: planner, deleteKeys: s.newDeleteKeys(opts.FS), threads: opts.Threads}.batches(ctx)
 		if s.Limit != nil {
 			seq = window(seq, 0, *s.Limit, (*vector.Batch).NumRows, new(eval.Slicer).Slice)
 		}
@@ -73,10 +74,13 @@ func (s *Split) coercedFilter() *filter.Predicate {
 
 // newPlanner returns a planner that serves s, and any split that differs from s only in its pieces.
 func (s *Split) newPlanner() (*adapt.Planner, error) {
-	return adapt.NewPlanner(adapt.Request{
-		Schema: s.Schema, RowIndexIn: s.MetadataColumn, Filter: s.coercedFilter(),
-		ByFieldID: s.Options.ByFieldID, StoredNames: s.Options.storedNames, ExactNames: s.ExactNames,
-	})
+	request := s.Options.matching(s.ExactNames)
+	request.Schema, request.RowIndexIn, request.Filter = s.Schema, s.MetadataColumn, s.coercedFilter()
+	return adapt.NewPlanner(request)
+}
+
+func (s *Split) newDeleteKeys(files storage.FS) *deletes.Keys {
+	return deletes.NewKeys(files, limit.Limits(s.Options.Limits), s.Options.matching(s.ExactNames))
 }
 
 func (s *Split) newProjection() (step, error) {

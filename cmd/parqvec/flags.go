@@ -92,12 +92,23 @@ func addOptionFlag(cmd *cobra.Command, options map[string]string) {
 // addPastFlags adds the flags for time travel, which are short for options.
 func addPastFlags(cmd *cobra.Command, options map[string]string) {
 	cmd.Flags().Func("version", "read a Delta table at version `N`", count(func(n int64) { options["versionasof"] = fmt.Sprint(n) }))
+	cmd.Flags().Func("snapshot", "read an Iceberg table at the snapshot `ID`", func(text string) error {
+		options["snapshotid"] = text
+		if _, err := strconv.ParseInt(text, 10, 64); err != nil {
+			return errors.New("want a whole number; for a branch or a tag, use --ref")
+		}
+		return nil
+	})
+	cmd.Flags().Func("ref", "read an Iceberg table at the branch or tag `NAME`", func(name string) error {
+		options["ref"] = name
+		return nil
+	})
 	cmd.Flags().Func("as-of", "read a table as it was at `TIME`, in UTC by default", func(text string) error {
 		options["timestampasof"] = text
 		_, err := scalar.ParseInstant(scalar.Trim(text))
 		return err
 	})
-	for _, name := range []string{"version", "as-of"} {
+	for _, name := range []string{"version", "snapshot", "ref", "as-of"} {
 		complete(cmd, name, cobra.NoFileCompletions)
 	}
 }

@@ -28,6 +28,7 @@ type output struct {
 	data  column.Data
 	parts []output
 
+	masked  *column.Data     // a default, with the nulls of its struct
 	plain   *column.Gatherer // the values of a dictionary-encoded column, gathered before conversion
 	all     []uint64
 	ticks   []int64
@@ -84,7 +85,7 @@ func (a *Adapter) Adapt(batch *vector.Batch) (*vector.Batch, error) {
 		return nil, errors.New("a batch without row indexes for a plan that needs them")
 	}
 	a.data.Rows, a.data.RowIndexes = src.Rows, src.RowIndexes
-	if err := a.fill(a.data.Columns, a.outputs, src.Columns, src.Rows); err != nil {
+	if err := a.fill(a.data.Columns, a.outputs, src.Columns, nil, src.Rows); err != nil {
 		return nil, err
 	}
 	if a.residual == nil {
@@ -93,20 +94,23 @@ func (a *Adapter) Adapt(batch *vector.Batch) (*vector.Batch, error) {
 	return a.residual.Apply(a.view)
 }
 
-// fill produces a set of sibling fields, each of n slots, from the scanned columns.
-func (a *Adapter) fill(dst []*column.Data, outputs []output, scanned []*column.Data, n int) (err error) {
+// fill produces a set of sibling fields, each of n slots, from the scanned columns. parent is nil at the top.
+func (a *Adapter) fill(dst []*column.Data, outputs []output, scanned []*column.Data, parent *column.Data, n int) (err error) {
 	for i := range outputs {
-		if dst[i], err = a.produce(&outputs[i], scanned, n); err != nil {
+		if dst[i], err = a.produce(&outputs[i], scanned, parent, n); err != nil {
 			return within(outputs[i].field.Name, err)
 		}
 	}
 	return nil
 }
 
-func (a *Adapter) produce(o *output, scanned []*column.Data, n int) (*column.Data, error) {
+func (a *Adapter) produce(o *output, scanned []*column.Data, parent *column.Data, n int) (*column.Data, error) {
 	d := &o.data
 	switch o.origin {
-	case fromConstant:
+	case fromConstant, fromDefault:
+		if o.origin == fromDefault && parent.Nulls > 0 {
+			return o.repeatWhereValid(parent)
+		}
 		if n > 0 && d.Len == n {
 			return d, nil
 		}
@@ -116,7 +120,7 @@ func (a *Adapter) produce(o *output, scanned []*column.Data, n int) (*column.Dat
 		return d, nil
 	case fromChildren:
 		d.Layout, d.Len = column.Struct, n
-		return d, a.fill(d.Children, o.parts, nil, n)
+		return d, a.fill(d.Children, o.parts, nil, nil, n)
 	}
 	src := scanned[o.position]
 	switch {
@@ -125,12 +129,27 @@ func (a *Adapter) produce(o *output, scanned []*column.Data, n int) (*column.Dat
 		if src.Layout == column.List {
 			n = src.Children[0].Len
 		}
-		return d, a.fill(d.Children, o.parts, src.Children, n)
+		return d, a.fill(d.Children, o.parts, src.Children, src, n)
 	case o.conversion.isNeeded():
 		return d, o.convert(src)
 	default:
 		return src, nil
 	}
+}
+
+func (o *output) repeatWhereValid(parent *column.Data) (*column.Data, error) {
+	if o.masked == nil {
+		o.masked = column.NewLike(o.value)
+	}
+	o.masked.Truncate(0)
+	for i := range parent.Len {
+		if parent.IsNull(i) {
+			o.masked.AppendNull()
+		} else if err := o.masked.AppendSlot(o.value, 0); err != nil {
+			return nil, err
+		}
+	}
+	return o.masked, nil
 }
 
 func (o *output) convert(src *column.Data) error {

@@ -38,6 +38,8 @@ func conversionOf(from, to *vector.Type) (conversion, bool) {
 		return conversion{}, true
 	case isBytes(from) && isBytes(to): // but geometries cannot change their CRS
 		return conversion{}, from.CRS == "" || to.CRS == ""
+	case from.Kind == vector.KindFixedBinary && to.Kind == vector.KindUUID: // a table's files may lack the annotation
+		return changing(), from.Size == to.Width()
 	case from.Kind == vector.KindFixedBinary && isBytes(to):
 		return exactly(spansOf(from.Size)), true
 	case isFloat(to):

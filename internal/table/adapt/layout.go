@@ -23,6 +23,7 @@ type origin uint8
 const (
 	fromFile     origin = iota + 1
 	fromConstant        // a supplied value, or null for a missing field
+	fromDefault         // a constant within a struct of the file, which is null where that is
 	fromRowIndex
 	fromChildren // a supplied struct that holds the row index
 )
@@ -43,10 +44,10 @@ type node struct {
 // newLayout matches the request with a file's schema. It looks only at the origins of the constants.
 func newLayout(file *vector.Schema, r *Request, constants []*node) (*layout, error) {
 	l := &layout{nodes: make([]node, len(r.Schema.Fields))}
-	m := matcher{byFieldID: r.ByFieldID, storedNames: r.StoredNames, exactNames: r.ExactNames, paths: []string{}}
+	m := matcher{byFieldID: r.ByFieldID, storedNames: r.StoredNames, defaultOf: r.Default, exactNames: r.ExactNames, paths: []string{}}
 	columns, lacksIDs := siblings{fields: file.Fields}, r.ByFieldID && !hasAnyID(file.Fields)
 	if lacksIDs && r.StoredNames != nil {
-		m.byFieldID, lacksIDs = false, false
+		m.byFieldID, m.areNamesExact, lacksIDs = false, true, false
 	}
 	for i := range l.nodes {
 		if constants[i] != nil {

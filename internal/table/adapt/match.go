@@ -11,10 +11,12 @@ import (
 
 // A matcher matches wanted fields with a file's fields, and collects the column paths to scan.
 type matcher struct {
-	byFieldID   bool
-	storedNames map[int32][]string
-	exactNames  []string
-	paths       []string
+	byFieldID     bool
+	storedNames   map[int32][]string
+	exactNames    []string
+	areNamesExact bool // the stored ones
+	defaultOf     func(*vector.Field) (any, error)
+	paths         []string
 }
 
 // find matches n among the fields of the file, or of its struct at the path parent.
@@ -24,9 +26,23 @@ func (m *matcher) find(n *node, among *siblings, parent colpath.Path) error {
 		return err
 	}
 	if i == none {
-		return n.supply(nil, false)
+		return m.supplyMissing(n, len(parent) > 0)
 	}
 	return m.read(n, among.fields, i, append(slices.Clip(parent), among.fields[i].Name))
+}
+
+func (m *matcher) supplyMissing(n *node, isNested bool) (err error) {
+	var value any
+	if m.defaultOf != nil {
+		if value, err = m.defaultOf(n.field); err != nil {
+			return err
+		}
+	}
+	err = n.supply(value, false)
+	if isNested && value != nil {
+		n.origin = fromDefault
+	}
+	return err
 }
 
 func (m *matcher) match(wanted *vector.Field, among *siblings) (int, error) {
@@ -34,7 +50,11 @@ func (m *matcher) match(wanted *vector.Field, among *siblings) (int, error) {
 		return among.match(wanted, m.byFieldID, m.exactNames)
 	}
 	for _, name := range m.storedNames[wanted.ID] {
-		if i, err := among.match(&vector.Field{Name: name}, false, m.exactNames); i != none || err != nil {
+		exactNames := m.exactNames
+		if m.areNamesExact {
+			exactNames = []string{name}
+		}
+		if i, err := among.match(&vector.Field{Name: name}, false, exactNames); i != none || err != nil {
 			return i, err
 		}
 	}

@@ -35,6 +35,8 @@ type Request struct {
 	// StoredNames, if not nil, has by field id the names under which files store a field. They replace
 	// its own name, and under ByFieldID they serve the files that have no ids.
 	StoredNames map[int32][]string
+	// Default, if not nil, gives the value of a field that a file lacks, in place of null.
+	Default func(*vector.Field) (any, error)
 	// ExactNames are matched case-sensitively. They come from the table's whole schema, since Schema may lack the sibling
 	// that differs only in case.
 	ExactNames []string

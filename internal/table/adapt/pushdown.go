@@ -53,7 +53,7 @@ func (p *Plan) storageKey(tested []eval.Input) string {
 // nodeAt returns the node of a wanted field. For a field within a constant, it returns that and the rest of the path.
 func (p *Plan) nodeAt(path []int) (n *node, below []int) {
 	n, below = p.column(path[0]), path[1:]
-	for len(below) > 0 && n.origin != fromConstant {
+	for len(below) > 0 && n.origin != fromConstant && n.origin != fromDefault {
 		n, below = &n.children[below[0]], below[1:]
 	}
 	return n, below

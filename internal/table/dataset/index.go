@@ -83,6 +83,8 @@ type LogRules struct {
 	// ByFieldID and StoredNames are those of adapt.Request.
 	ByFieldID   bool
 	StoredNames map[int32][]string
+	// Defaults are those of package iceberg.
+	Defaults map[int32]string
 	// UnmarkedVariants is that of reader.OpenOptions.
 	UnmarkedVariants bool
 }
@@ -94,4 +96,6 @@ type File struct {
 	Partition listing.Values
 	// Deletes is nil unless the table has deleted some of the file's rows.
 	Deletes *deletes.Set
+	// NumRows is the number of rows that the table says are stored in the file, or 0 if it does not say.
+	NumRows int64
 }

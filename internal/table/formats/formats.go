@@ -8,6 +8,7 @@ import (
 
 	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/table/delta"
+	"github.com/parqvec/parqvec/internal/table/iceberg"
 	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/internal/table/sink"
 )
@@ -20,12 +21,16 @@ type format struct {
 }
 
 var byLogFolder = map[string]format{
-	delta.LogFolder: {delta.Open, delta.History},
-	sink.LogFolder:  {open: sink.Open},
+	delta.LogFolder:   {delta.Open, delta.History},
+	iceberg.LogFolder: {iceberg.Open, iceberg.History},
+	sink.LogFolder:    {open: sink.Open},
 }
 
-// Delta is the format of Delta tables alone.
-var Delta dataset.Format = byLogFolder[delta.LogFolder].openChecked
+// These formats open one kind of table, and nothing else.
+var (
+	Delta   dataset.Format = byLogFolder[delta.LogFolder].openChecked
+	Iceberg dataset.Format = byLogFolder[iceberg.LogFolder].openChecked
+)
 
 // Detect returns a format that opens a table by its log if it has one, and otherwise by plain.
 func Detect(plain dataset.Format) dataset.Format {
@@ -60,13 +65,16 @@ func recognise(ctx context.Context, r *dataset.Request) (f format, isTable bool,
 	if len(r.Paths) != 1 || r.Listing.IgnoreTableLogs {
 		return f, false, nil
 	}
+	if iceberg.IsMetadataFile(r.Paths[0]) {
+		return byLogFolder[iceberg.LogFolder], true, nil
+	}
 	folder, err := listing.FindLog(ctx, r.FS, r.Paths[0], r.Listing.Workers)
 	f, isTable = byLogFolder[folder]
 	return f, isTable, err
 }
 
 func errNoPast(r *dataset.Request) error {
-	return fmt.Errorf("%s has no history: only the folder of a Delta table has one", r.Paths[0])
+	return fmt.Errorf("%s has no history: only the folder of a Delta or an Iceberg table has one", r.Paths[0])
 }
 
 func (f format) openChecked(ctx context.Context, r dataset.Request) (dataset.Index, error) {

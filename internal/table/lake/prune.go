@@ -71,19 +71,26 @@ func (p *Pruner) WantsNulls() bool {
 
 // MayMatch reports whether a row can pass, given a range for each input.
 func (p *Pruner) MayMatch(ranges []Range) bool {
-	return p.program.Possible(func(t *eval.Test) bool {
-		r := &ranges[t.Input]
-		switch {
-		case !t.CanPrune(), t.MatchesNull && !r.NoNull:
-			return true
-		case r.AllNull:
-			return false
-		case t.MatchesNaN() && !r.NoNaN:
-			return true
-		}
-		overlaps, _ := t.Overlaps(p.bounds(t.Input, r), 0)
-		return overlaps
-	})
+	return p.Possible(func(t *eval.Test) bool { return p.Allows(t, &ranges[t.Input]) })
+}
+
+// Possible reports whether a row can pass, given a function that says so for each test that can be judged by ranges.
+func (p *Pruner) Possible(possible func(*eval.Test) bool) bool {
+	return p.program.Possible(func(t *eval.Test) bool { return !t.CanPrune() || possible(t) })
+}
+
+// Allows reports whether a test can pass within a range of its input.
+func (p *Pruner) Allows(t *eval.Test, r *Range) bool {
+	switch {
+	case t.MatchesNull && !r.NoNull:
+		return true
+	case r.AllNull:
+		return false
+	case t.MatchesNaN() && !r.NoNaN:
+		return true
+	}
+	overlaps, _ := t.Overlaps(p.bounds(t.Input, r), 0)
+	return overlaps
 }
 
 func (p *Pruner) bounds(input int, r *Range) eval.Bounds {

@@ -1,12 +1,14 @@
 package lake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"sync/atomic"
 
+	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/file/fetch"
 	"github.com/parqvec/parqvec/reader"
@@ -41,6 +43,40 @@ func (r *LogReader) Read(ctx context.Context, path string, offset, size int64) (
 		err = fetch.ReadFull(ctx, source, data, offset)
 	}
 	return data, InFile(path, err)
+}
+
+// ReadAll charges and reads a whole file.
+func (r *LogReader) ReadAll(ctx context.Context, path string) ([]byte, error) {
+	return r.ReadSized(ctx, path, 0)
+}
+
+// ReadSized is like ReadAll, for a file that the log says has size bytes. If that is not 0, a small file takes one request.
+func (r *LogReader) ReadSized(ctx context.Context, path string, size int64) ([]byte, error) {
+	const maxFirstRead = 16 << 20 // so that a wrong size allocates little
+	if err := r.Charge(size); err != nil {
+		return nil, InFile(path, err)
+	}
+	source, err := r.FS.Open(ctx, path, "")
+	if err != nil {
+		return nil, err
+	}
+	defer closeSource(source)
+	tail := make([]byte, min(cmp.Or(max(size, 0), 64<<10), maxFirstRead))
+	n, actual, err := source.ReadTail(ctx, tail)
+	switch {
+	case err != nil:
+	case size == 0:
+		err = r.Charge(actual)
+	case actual != size:
+		err = errs.Corrupt("it has %d bytes, but the log says %d", actual, size)
+	}
+	if err != nil || actual <= int64(n) {
+		return tail[:n], InFile(path, err)
+	}
+	data := make([]byte, actual)
+	head := data[:len(data)-n]
+	copy(data[len(head):], tail)
+	return data, InFile(path, fetch.ReadFull(ctx, source, head, 0))
 }
 
 // OpenParquet opens a part of the log that is in Parquet. size may be 0 if it is unknown.

@@ -23,7 +23,7 @@ type tableLog struct {
 
 var tableLogs = []tableLog{
 	{name: "_delta_log", owner: "a Delta table", isRead: true},
-	{name: "metadata", owner: "an Iceberg table", holds: func(name string) bool {
+	{name: "metadata", owner: "an Iceberg table", isRead: true, holds: func(name string) bool {
 		return strings.HasSuffix(strings.TrimSuffix(name, ".gz"), ".metadata.json")
 	}},
 	{name: "_spark_metadata", owner: "a streaming sink", isRead: true},

@@ -12,6 +12,7 @@ import (
 
 	"github.com/parqvec/parqvec/integrations/http"
 	"github.com/parqvec/parqvec/internal/file/remote"
+	"github.com/parqvec/parqvec/internal/table/iceberg"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
@@ -59,9 +60,12 @@ func (in Input) storageOf(paths ...string) (storage.FS, []string, error) {
 	}
 }
 
-// isFile reports whether path is a single file. A URL that cannot be
+// isFile reports whether path is a single Parquet file. A URL that cannot be
 // checked counts as one, so that opening it reports the cause.
 func (in Input) isFile(ctx context.Context, path string) bool {
+	if iceberg.IsMetadataFile(path) {
+		return false
+	}
 	switch storageKindOf(path) {
 	case inS3:
 		files, err := in.buckets()
