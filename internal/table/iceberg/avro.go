@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -158,7 +159,7 @@ func (f *avroFile) codec() (ocf.Codec, error) {
 	case "", "null":
 		return nil, nil
 	case "deflate":
-		return ocf.DeflateCodec(flate.DefaultCompression), nil
+		return inflaters.Get().(*inflater), nil
 	case "snappy":
 		return ocf.SnappyCodec(), nil
 	case "zstandard":
@@ -166,6 +167,40 @@ func (f *avroFile) codec() (ocf.Codec, error) {
 	default:
 		return nil, errs.Unsupported("the Avro codec %.40q is not supported", name)
 	}
+}
+
+// An inflater is the deflate codec, with a decoder that lasts. The library's makes one of 40 KB for
+// each block, and pyiceberg writes a block for each record.
+type inflater struct {
+	ocf.Codec
+	src     bytes.Reader
+	decoder io.ReadCloser
+	out     bytes.Buffer
+}
+
+var inflaters = sync.Pool{New: func() any {
+	z := &inflater{Codec: ocf.DeflateCodec(flate.DefaultCompression)}
+	z.decoder = flate.NewReader(&z.src)
+	return z
+}}
+
+func (z *inflater) DecompressBounded(src []byte, most int64) ([]byte, error) {
+	z.src.Reset(src)
+	z.out.Reset()
+	if err := z.decoder.(flate.Resetter).Reset(&z.src, nil); err != nil {
+		return nil, err
+	}
+	size, err := z.out.ReadFrom(io.LimitReader(z.decoder, most+1))
+	if size > most {
+		return nil, fmt.Errorf("it expands to more than %d bytes", most)
+	}
+	return bytes.Clone(z.out.Bytes()), err
+}
+
+func (z *inflater) Close() error {
+	z.src.Reset(nil)
+	inflaters.Put(z)
+	return nil
 }
 
 func (f *avroFile) nextBlock(codec ocf.Codec) (count int64, block []byte, err error) {

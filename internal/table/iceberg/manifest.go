@@ -68,10 +68,14 @@ type pair[T any] struct {
 	Value T     `avro:"value"`
 }
 
-func valueOf[T any](pairs []pair[T], id int32) (value T, found bool) {
-	for i := range pairs {
-		if pairs[i].Key == id {
-			return pairs[i].Value, true
+// valueOf takes nil for an absent map.
+func valueOf[T any](pairs *[]*pair[T], id int32) (value T, found bool) {
+	if pairs == nil {
+		return value, false
+	}
+	for _, p := range *pairs {
+		if p != nil && p.Key == id {
+			return p.Value, true
 		}
 	}
 	return value, false
@@ -86,12 +90,13 @@ type entryRecord struct {
 	} `avro:"f2"`
 }
 
+// metrics has pointers because the library decodes optional arrays of records without reflection only in that form.
 type metrics struct {
-	ValueCounts []pair[int64]  `avro:"f109"`
-	NullCounts  []pair[int64]  `avro:"f110"`
-	NaNCounts   []pair[int64]  `avro:"f137"`
-	Lower       []pair[[]byte] `avro:"f125"`
-	Upper       []pair[[]byte] `avro:"f128"`
+	ValueCounts *[]*pair[int64]  `avro:"f109"`
+	NullCounts  *[]*pair[int64]  `avro:"f110"`
+	NaNCounts   *[]*pair[int64]  `avro:"f137"`
+	Lower       *[]*pair[[]byte] `avro:"f125"`
+	Upper       *[]*pair[[]byte] `avro:"f128"`
 }
 
 // readAvro reads a file that the metadata names. size is 0 if it is unknown.
