@@ -106,6 +106,7 @@ func refuseCommand(root *cobra.Command, args []string) error {
 func fileCommand(name string, act func(*cobra.Command, tool.Input) error) *cobra.Command {
 	var limits limit.Limits
 	var keys keyFlags
+	var catalog catalogFlags
 	options := map[string]string{}
 	cmd := withHelp(&cobra.Command{
 		Use: name + " [flags] PATH...",
@@ -118,13 +119,16 @@ func fileCommand(name string, act func(*cobra.Command, tool.Input) error) *cobra
 			case fromStdin && isTerminal(os.Stdin):
 				return errors.New("standard input is a terminal: redirect a Parquet file to it")
 			default:
-				return nil
+				return catalog.check(paths)
 			}
 		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			err := keys.around(func(decryption reader.Decryption) error {
 				in := tool.NewInput(paths)
 				in.Limits, in.Decryption, in.SourceOptions = limits, decryption, options
+				if err := catalog.resolve(cmd.Context(), &in); err != nil {
+					return err
+				}
 				return work(cmd, in, act)
 			})
 			if err != nil {
@@ -139,6 +143,7 @@ func fileCommand(name string, act func(*cobra.Command, tool.Input) error) *cobra
 		addPastFlags(cmd, options)
 	}
 	keys.addTo(cmd)
+	catalog.addTo(cmd)
 	return cmd
 }
 

@@ -58,7 +58,7 @@ func TestWrongTimeTravel(t *testing.T) {
 	for want, args := range map[string][]string{
 		"its latest is 3":      {"cat", "--version=4", root},
 		"no version as old as": {"count", "--as-of=2024-05-31 23:59:59", root},
-		"only one of":             {"cat", "--version=1", "--as-of=2030-01-01", root},
+		"only one of":          {"cat", "--version=1", "--as-of=2030-01-01", root},
 		"LogBytes=100":         {"count", "--max=LogBytes=100", root},
 		"takes none":           {"cat", "--schema=id BIGINT", root},
 		"one table":            {"history", root, root},

@@ -29,11 +29,11 @@ const setting = `package manual
 import (
 	"context"; "database/sql"; "fmt"; "iter"; "runtime"; "time"
 	"@filter"; "@reader"; "@rowconv"; "@scanexec"; "@variant"; "@vector"
-	"@integrations/arrow"; "@integrations/http"; "@integrations/s3"; "@integrations/spark"
+	"@integrations/arrow"; "@integrations/http"; "@integrations/iceberg"; "@integrations/s3"; "@integrations/spark"
 )
 var (
 	ctx context.Context; f *reader.File; opts reader.Options; where *filter.Predicate; batch *vector.Batch
-	session *scanexec.Session; day time.Time; keys map[string][]byte; output *vector.Schema
+	session *scanexec.Session; day time.Time; keys map[string][]byte; output *vector.Schema; token string
 )
 func _() error {
 %s

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,12 +15,15 @@ import (
 	"github.com/parqvec/parqvec/internal/file/fetch"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
+	"github.com/parqvec/parqvec/scanexec/storage"
 	"github.com/parqvec/parqvec/vector"
 )
 
 // An Input is the files that a command reads.
 type Input struct {
-	Paths      []string
+	Paths []string
+	// FS holds the paths. Nil means that their form says where they are.
+	FS         storage.FS
 	Limits     limit.Limits
 	Decryption reader.Decryption
 	// SourceOptions are those of scanexec's source parquet, and the settings of its session, which have a dot in their keys.
@@ -101,7 +105,7 @@ func (in Input) loadOptions(session *scanexec.Session, options map[string]string
 // files replaces each directory or glob among the paths with the files of that dataset.
 func (in Input) files(ctx context.Context) (files []string, err error) {
 	for _, path := range in.Paths {
-		if in.isFile(ctx, path) {
+		if !in.asksForThePast() && in.isFile(ctx, path) {
 			files = append(files, path)
 			continue
 		}
@@ -115,6 +119,15 @@ func (in Input) files(ctx context.Context) (files []string, err error) {
 		files = append(files, found...)
 	}
 	return files, nil
+}
+
+func (in Input) asksForThePast() bool {
+	for key := range in.SourceOptions {
+		if slices.Contains([]string{"versionasof", "timestampasof", "snapshotid", "ref"}, strings.ToLower(key)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (in Input) filesOfDataset(ctx context.Context, path string) (files []string, err error) {

@@ -42,6 +42,9 @@ func storageKindOf(path string) storageKind {
 
 // storageOf returns the file system of the paths, and their names in it, which hold no secret.
 func (in Input) storageOf(paths ...string) (storage.FS, []string, error) {
+	if in.FS != nil {
+		return in.FS, paths, nil
+	}
 	for _, path := range paths {
 		if storageKindOf(path) != storageKindOf(paths[0]) {
 			return nil, nil, fmt.Errorf("%s and %s cannot be read as one: paths must be all local, all S3 or all HTTP", shown(paths[0]), shown(path))
