@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"sync"
 
 	"github.com/parqvec/parqvec/internal/base/cache"
@@ -12,6 +13,7 @@ import (
 	"github.com/parqvec/parqvec/internal/columnar/batchdata"
 	"github.com/parqvec/parqvec/internal/columnar/column"
 	"github.com/parqvec/parqvec/internal/table/adapt"
+	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/internal/table/storedschema"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
@@ -26,6 +28,8 @@ type Equality struct {
 	// Key has the key's columns, within the structs that hold them.
 	Key   []storedschema.Field `json:"key"`
 	Files []File               `json:"files"`
+	// Dropped has the data file's partition values for the columns of Key that the table no longer has, by name.
+	Dropped map[string]*string `json:"dropped,omitempty"`
 }
 
 // Keys holds the equality deletes that one scan has read, so that it reads each file once. Goroutines may share it.
@@ -145,7 +149,11 @@ func (k *Keys) Attach(ctx context.Context, p *Positions, set *Set, f *reader.Fil
 		if err != nil {
 			return err
 		}
-		plan, err := g.inData.Plan(f.Schema(), supplied)
+		constants, err := set.Equalities[i].withDropped(supplied)
+		if err != nil {
+			return err
+		}
+		plan, err := g.inData.Plan(f.Schema(), constants)
 		if err != nil {
 			return fmt.Errorf("the key of its equality deletes: %w", err)
 		}
@@ -160,6 +168,20 @@ func (k *Keys) Attach(ctx context.Context, p *Positions, set *Set, f *reader.Fil
 		})
 	}
 	return nil
+}
+
+func (e *Equality) withDropped(supplied map[string]any) (constants map[string]any, err error) {
+	if len(e.Dropped) == 0 {
+		return supplied, nil
+	}
+	constants = map[string]any{}
+	maps.Copy(constants, supplied)
+	for _, f := range storedschema.Fields(e.Key) {
+		if text, ok := e.Dropped[f.Name]; ok && err == nil {
+			constants[f.Name], err = listing.ParseValue(text, &f.Type)
+		}
+	}
+	return constants, err
 }
 
 // A keySet is a hash table of the newest sequence number that deletes each key.

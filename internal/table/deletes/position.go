@@ -2,6 +2,7 @@ package deletes
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/parqvec/parqvec/filter"
@@ -15,18 +16,23 @@ import (
 // A File is a delete file of an Iceberg table, in Parquet.
 type File struct {
 	Path     string `json:"path"`
-	Size     int64  `json:"size"`
+	NumRows  int64  `json:"rows,omitempty"`
 	Sequence int64  `json:"sequence,omitempty"`
 }
 
+// open checks the number of rows and not the size: tools that copy a table rewrite its delete files, and keep their old sizes.
 func (f File) open(ctx context.Context, files storage.FS, limits limit.Limits) (*reader.File, error) {
 	source, err := files.Open(ctx, f.Path, "")
 	if err != nil {
 		return nil, err
 	}
-	file, err := reader.OpenSource(ctx, source, reader.OpenOptions{Name: f.Path, Size: f.Size, Limits: reader.Limits(limits)})
+	file, err := reader.OpenSource(ctx, source, reader.OpenOptions{Name: f.Path, Limits: reader.Limits(limits)})
 	if closer, ok := source.(io.Closer); ok && err != nil {
 		closer.Close()
+	}
+	if err == nil && f.NumRows != 0 && file.NumRows() != f.NumRows {
+		defer file.Close()
+		return nil, fmt.Errorf("%w: it has %d rows, and the table says %d", reader.ErrChanged, file.NumRows(), f.NumRows)
 	}
 	return file, err
 }

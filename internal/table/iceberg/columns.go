@@ -1,6 +1,7 @@
 package iceberg
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -32,6 +33,9 @@ func newColumns(m *metadata, schemaID int32, limits *limit.Limits) (c *columns, 
 	if c.schema, err = c.parse(m.Schemas[at]); err != nil {
 		return nil, err
 	}
+	for _, other := range m.Schemas {
+		c.addDroppedDefaults(other.Fields)
+	}
 	isIdentity := map[int32]bool{}
 	for _, stated := range m.Specs {
 		s := newSpec(stated)
@@ -59,6 +63,18 @@ func newColumns(m *metadata, schemaID int32, limits *limit.Limits) (c *columns, 
 		c.addNames(mapping)
 	}
 	return c, nil
+}
+
+// addDroppedDefaults notes the defaults of the fields that only other schemas have, which may be keys of equality deletes.
+func (c *columns) addDroppedDefaults(fields []fieldJSON) {
+	for _, f := range fields {
+		if f.ID != nil && !c.ids[*f.ID] && f.hasDefault() {
+			c.defaults[*f.ID] = string(f.InitialDefault)
+		}
+		if f.Type != nil {
+			c.addDroppedDefaults(f.Type.Fields)
+		}
+	}
 }
 
 // isPrimitive reports whether a type has bounds and partition values.
@@ -99,7 +115,7 @@ func (x *index) keyFields(ids []int32) ([]vector.Field, error) {
 			}
 			path = pathTo(older.Fields, id)
 			for j := range path {
-				path[j].Name += " (dropped)" // another field may have the name now
+				path[j].Name += fmt.Sprintf(" (dropped, id %d)", id) // another field may have the name now
 			}
 		}
 		if path == nil || !isPrimitive(&path[len(path)-1].Type) {

@@ -168,6 +168,7 @@ func (m *metadata) resolve(name string) (string, error) {
 
 // History returns the snapshots that a table still has, the oldest first.
 func History(ctx context.Context, r dataset.Request) ([]dataset.Version, error) {
+	r.Listing.Report = nil // only a loaded table keeps reports
 	m, err := openMetadata(ctx, &r)
 	if err != nil {
 		return nil, err

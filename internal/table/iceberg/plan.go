@@ -37,6 +37,7 @@ type equalityGroup struct {
 	ids     []int32
 	entries []*entry
 	planned *deletes.Equality // nil until a data file needs it
+	dropped []vector.Field    // the key's columns that the table no longer has
 }
 
 // globalScope is the scope of equality deletes that apply to all partitions.
@@ -137,8 +138,17 @@ func (p *planner) appendFile(files []dataset.File, e *entry) (_ []dataset.File, 
 
 // valuesOf returns the columns that are constant in a file, or nil if the filter rules those values out.
 func (p *planner) valuesOf(e *entry) (*listing.Values, error) {
-	var pairs []listing.Pair
-	for _, column := range p.partitioning.Schema.Fields {
+	pairs := e.identities(p.partitioning.Schema.Fields)
+	if ruledOut, err := p.byPartition.RulesOut(pairs); ruledOut || err != nil {
+		return nil, err
+	}
+	values, err := p.partitioning.ValuesOf(pairs)
+	return &values, err
+}
+
+// identities returns the values of those columns by which an entry is partitioned.
+func (e *entry) identities(columns []vector.Field) (pairs []listing.Pair) {
+	for _, column := range columns {
 		at := slices.IndexFunc(e.spec.fields, func(f specField) bool { return f.transform == identity && f.sourceID == column.ID })
 		if at < 0 {
 			continue
@@ -153,11 +163,7 @@ func (p *planner) valuesOf(e *entry) (*listing.Values, error) {
 		}
 		pairs = append(pairs, pair)
 	}
-	if ruledOut, err := p.byPartition.RulesOut(pairs); ruledOut || err != nil {
-		return nil, err
-	}
-	values, err := p.partitioning.ValuesOf(pairs)
-	return &values, err
+	return pairs
 }
 
 // locate returns the path of a file that is needed, and must be in that format.
@@ -167,8 +173,8 @@ func (p *planner) locate(e *entry, format string) (string, error) {
 		return "", lake.InFile(e.Path, errEncrypted)
 	case !strings.EqualFold(e.Format, format):
 		return "", errs.Unsupported("%s is in the format %s, and only Parquet is supported", e.Path, e.Format)
-	case e.Size <= 0:
-		return "", errs.Corrupt("the manifest says that %s has %d bytes", e.Path, e.Size)
+	case e.Size <= 0 || e.NumRows < 0:
+		return "", errs.Corrupt("the manifest says that %s has %d bytes and %d rows", e.Path, e.Size, e.NumRows)
 	}
 	return p.resolve(e.Path)
 }
@@ -198,6 +204,12 @@ func (p *planner) deletesOf(data *entry, scope string) (*deletes.Set, error) {
 				return nil, err
 			}
 			all.Files = all.Files[len(all.Files)-n:]
+			if pairs := data.identities(g.dropped); pairs != nil {
+				all.Dropped = map[string]*string{}
+				for _, pair := range pairs {
+					all.Dropped[pair.Key] = pair.Value
+				}
+			}
 			set.Equalities, numReferences = append(set.Equalities, all), numReferences+n
 		}
 	}
@@ -224,7 +236,7 @@ func (p *planner) addPositions(set *deletes.Set, entries []*entry) error {
 		if err != nil {
 			return err
 		}
-		set.PositionFiles = append(set.PositionFiles, deletes.File{Path: path, Size: e.Size})
+		set.PositionFiles = append(set.PositionFiles, deletes.File{Path: path, NumRows: e.NumRows})
 	}
 	return nil
 }
@@ -243,8 +255,9 @@ func (p *planner) planGroup(g *equalityGroup, scope string) (deletes.Equality, e
 		if err != nil {
 			return planned, err
 		}
-		planned.Files = append(planned.Files, deletes.File{Path: path, Size: e.Size, Sequence: e.sequence})
+		planned.Files = append(planned.Files, deletes.File{Path: path, NumRows: e.NumRows, Sequence: e.sequence})
 	}
 	g.planned = &planned
+	g.dropped = slices.DeleteFunc(key, func(f vector.Field) bool { return p.ids[f.ID] })
 	return planned, nil
 }

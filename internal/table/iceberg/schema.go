@@ -39,6 +39,10 @@ type fieldJSON struct {
 	InitialDefault jsontext.Value `json:"initial-default"`
 }
 
+func (f *fieldJSON) hasDefault() bool {
+	return len(f.InitialDefault) > 0 && f.InitialDefault.Kind() != 'n'
+}
+
 func (t *typeJSON) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	if in.PeekKind() == '"' {
 		return json.UnmarshalDecode(in, &t.primitive)
@@ -129,7 +133,7 @@ func (p *schemaParser) parseFields(stated []fieldJSON, depth int64) ([]vector.Fi
 			return nil, fmt.Errorf("column %q: %w", s.Name, err)
 		}
 		fields[i] = vector.Field{Name: s.Name, Type: t, HasID: true, ID: *s.ID}
-		if len(s.InitialDefault) > 0 && s.InitialDefault.Kind() != 'n' {
+		if s.hasDefault() {
 			p.defaults[*s.ID] = string(s.InitialDefault)
 		}
 	}
