@@ -1,6 +1,7 @@
 package testtable
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"reflect"
@@ -69,11 +70,15 @@ func cut(bound any, t vector.Type) any {
 	}
 }
 
-// Compare orders two numbers, strings or times of one type. NaN is above every number, as in filters.
+// Compare orders two primitive values of one type. NaN is above every number, as in filters.
 func Compare(a, b any) int {
 	switch a := a.(type) {
 	case string:
 		return cmp.Compare(a, b.(string))
+	case []byte:
+		return bytes.Compare(a, b.([]byte))
+	case [16]byte, bool:
+		return cmp.Compare(string(singleValue(a, vector.Type{})), string(singleValue(b, vector.Type{})))
 	case time.Time:
 		return a.Compare(b.(time.Time))
 	case vector.Decimal:

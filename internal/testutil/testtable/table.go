@@ -1,4 +1,4 @@
-// Package testtable writes Delta tables in memory, for tests and benchmarks. It shares no code with their reader.
+// Package testtable writes Delta and [Iceberg] tables in memory, for tests and benchmarks. It shares no code with their readers.
 //
 // Changes are staged, and Commit makes them a version:
 //
