@@ -302,6 +302,42 @@ class Tables(unittest.TestCase):
             ours = [row.asDict() | {"day": str(row.day)} for row in frame.orderBy("id").collect()]
             self.assertEqual(ours, [json.loads(line) for line in lines])
 
+    def test_a_table_that_pyiceberg_wrote(self):
+        table = TESTDATA / "iceberg/events"
+        (metadata,) = table.glob("metadata/*.metadata.json")
+        ids = [snapshot["snapshot-id"] for snapshot in json.loads(metadata.read_text())["snapshots"]]
+        for source, options, snapshot in [
+            (table, {}, 3),
+            (metadata, {}, 3),
+            (table, {"snapshotId": ids[1]}, 1),
+            (table, {"ref": "first"}, 0),
+            (table, {"ref": "audit"}, 4),
+        ]:
+            with self.subTest(source=source.name, **options):
+                ours = load(str(source), **options)
+                expected = spark.read.json(f"{table}.s{snapshot}.jsonl", ours.schema, mode="FAILFAST")
+                first = json.loads(Path(f"{table}.s{snapshot}.jsonl").read_text().splitlines()[0])
+                self.assertEqual(ours.columns, list(first))
+                self.same(ours, expected)
+                where = "day >= '2024-03-02' AND user.age <> 26 AND amount < 29"
+                self.same(ours.where(where), expected.where(where))
+                self.assertNotIn("Filter ", plan(ours.where(where)))
+
+    def test_icebergs_types(self):
+        """The second table is partitioned by nearly every column."""
+        schema = """id long, boolean boolean, int int, long long, float float, double double, small decimal(5,2),
+            large decimal(38,6), string string, binary binary, fixed binary, date date, timestamptz timestamp,
+            timestamp timestamp_ntz, list array<int>, map map<string,long>, struct struct<a:int,b:string>"""
+        for name in "types", "identities":
+            with self.subTest(name):
+                table = str(TESTDATA / "iceberg" / name)
+                with self.assertRaisesRegex(Exception, 'column "uuid": Spark has no type'):
+                    load(table)
+                ours, expected = load(table, schema=schema), spark.read.json(f"{table}.s0.jsonl", schema)
+                self.same(ours, expected)
+                for where in "fixed = X'6162'", "fixed > X'61'", "fixed IS NULL":
+                    self.same(ours.where(where), expected.where(where))
+
     def test_only_the_tables_own_schema_may_be_given(self):
         self.assertEqual(load("delta-name", schema=self.whole.schema).where("s.y = '31'").count(), 1)
         with self.assertRaisesRegex(Exception, "another schema"):

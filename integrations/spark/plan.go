@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/parqvec/parqvec/internal/expr/colpath"
 	"github.com/parqvec/parqvec/internal/table/dataset"
@@ -133,6 +134,9 @@ func (w *Worker) load(ctx context.Context, r *request) (*scanexec.Frame, error) 
 	frame, err := session.Load(ctx, opts, paths...)
 	if err == nil && !r.IsUTC {
 		err = checkZoneless(frame.PartitionSchema())
+	}
+	if err == nil && opts.Schema != nil && slices.ContainsFunc(frame.Schema().Fields, lacksSparkType) { // see adoptTable
+		frame, err = frame.Columns(colpath.Leaves(opts.Schema.Fields)...)
 	}
 	if err == nil && w.Filter != nil {
 		frame, err = frame.Where(w.Filter)

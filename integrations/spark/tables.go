@@ -46,19 +46,22 @@ type convertedTable struct {
 func (t *convertedTable) Table() *dataset.Table { return &t.table }
 
 // adoptTable takes a table whose log has its schema. Spark hands that schema back with each query, and when it reads a
-// table of its catalog. It lacks the field ids, so it is only compared.
+// table of its catalog. It lacks the field ids, so it is only compared. It may leave out the columns that Spark has no type for.
 func (w *Worker) adoptTable(index dataset.Index, r dataset.Request) (dataset.Index, error) {
 	if w.Transform != nil {
 		return index, nil
 	}
 	t := &convertedTable{index, *index.Table()}
 	t.table.Schema, t.table.Partitions = &vector.Schema{Fields: sparkFields(t.table.Schema.Fields)}, sparkFields(t.table.Partitions)
-	if r.Schema != nil && !slices.EqualFunc(r.Schema.Fields, t.table.Schema.Fields, isSameToSpark) {
-		return nil, fmt.Errorf("the log of %s has another schema than the one given: give none, or load the table again if its columns have changed",
-			r.Paths[0])
+	readable := slices.DeleteFunc(slices.Clone(t.table.Schema.Fields), lacksSparkType)
+	if r.Schema != nil && !slices.EqualFunc(r.Schema.Fields, readable, isSameToSpark) {
+		return nil, fmt.Errorf("the log of %s has another schema than the one given: give none, or all the columns that Spark has a type for, "+
+			"or load the table again if its columns have changed", r.Paths[0])
 	}
 	return t, nil
 }
+
+func lacksSparkType(f vector.Field) bool { return checkFields([]vector.Field{f}) != nil }
 
 func isSameToSpark(a, b vector.Field) bool {
 	return a.Name == b.Name && reflect.DeepEqual(typeJSON(&a.Type), typeJSON(&b.Type))

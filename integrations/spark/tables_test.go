@@ -10,6 +10,7 @@ import (
 	"testing/fstest"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/internal/testutil/testtable"
 	"github.com/parqvec/parqvec/vector"
@@ -68,4 +69,16 @@ func TestAVoidColumnIsNullIntegers(t *testing.T) {
 	table.Stage("metaData", object{"schemaString": `{"type":"struct","fields":[{"name":"nothing","type":"void"},{"name":"n","type":"long"}]}`})
 	table.Commit()
 	wantQuery(t, Worker{}, onDisk(t, table.Files), object{}, "int32 [(null)]")
+}
+
+func TestASchemaMayLeaveOutTheColumnsThatSparkLacks(t *testing.T) {
+	schema := schemaOf("n", vector.KindInt64)
+	schema.Fields = append(schema.Fields, vector.Field{Name: "key", Type: vector.Type{Kind: vector.KindUUID}})
+	index := &dataset.List{Described: dataset.Table{Schema: schema}}
+	adopt := func(given *vector.Schema) error {
+		_, err := new(Worker).adoptTable(index, dataset.Request{Paths: []string{"t"}, Schema: given})
+		return err
+	}
+	check(t, adopt(schemaOf("n", vector.KindInt64)))
+	wantError(t, adopt(noColumns), "another schema")
 }
