@@ -137,7 +137,7 @@ func TestIcebergPrunesByEachTransform(t *testing.T) {
 					other := testtable.Transform(transform, values[j], c.Type)
 					// Old writers put times before 1970 one partition late, and some decimals in a second bucket.
 					n, isInt := other.(int32)
-					mayBeLate := isInt && n <= 0 && own == any(n-1) && strings.Contains("year month day hour", transform)
+					mayBeLate := isInt && n <= 0 && own == any(n-1) && slices.Contains([]string{"year", "month", "day", "hour"}, transform)
 					hasTwoBuckets := transform[:3] == "buc" && (value == vector.NewDecimal(-128, 2) || value == vector.NewDecimal(-32768, 2))
 					if fmt.Sprint(other) != fmt.Sprint(own) && !mayBeLate && !hasTwoBuckets {
 						delete(few, "t/"+e.Path)
