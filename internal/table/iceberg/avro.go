@@ -67,6 +67,9 @@ func parseByFieldID(text []byte) (*avro.Schema, error) {
 	if err := json.Unmarshal(text, &tree); err != nil {
 		return nil, err
 	}
+	if err := checkAvroCost(tree); err != nil {
+		return nil, err
+	}
 	renameFields(tree, false)
 	text, err := json.Marshal(tree)
 	if err != nil {
