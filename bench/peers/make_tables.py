@@ -62,7 +62,7 @@ def rows_in(number: int) -> list[Json]:
             "customer": f"customer-{number * 7919 % 50_000 + i:06d}",
             "status": ("open", "shipped")[i],
             "quantity": number % 50 + i,
-            "price": Decimal(number % 9973 + i) / 100,
+            "price": Decimal(number % 9973 + i).scaleb(-2),
             "weight": number % 101 / 4 + i,
             "day": day,
         }
@@ -144,7 +144,36 @@ def make_delta(out: Path) -> None:
     DeltaTable(copy, version=DAYS - 1 - DELTA_COMMITS_AFTER_CHECKPOINT).create_checkpoint()
 
 
-MAKERS = {"delta": make_delta}
+ICEBERG_TYPES = {
+    "id": "long",
+    "ts": "timestamptz",
+    "customer": "string",
+    "status": "string",
+    "quantity": "int",
+    "price": "decimal(9, 2)",
+    "weight": "double",
+    "day": "date",
+}
+
+
+def make_iceberg(out: Path) -> None:
+    """Write `manifests`, which has 200 of them."""
+    import iceberg_writer as iceberg
+
+    root, schema = out / "manifests", iceberg.schema_of(ICEBERG_TYPES)
+    table, stored = iceberg.IcebergWriter(root, schema, partition_by="day"), iceberg.arrow_schema(schema)
+    for parent, numbers in enumerate(days()):
+        files = []
+        for number in numbers:
+            path, (least, most) = root / f"data/part-{number:05d}.parquet", rows_in(number)
+            size, day = write_file(path, number, stored), (least["day"] - date(1970, 1, 1)).days
+            statistics = iceberg.statistics(schema, ROWS_PER_FILE, least, most)
+            files.append(iceberg.describe(path, size, ROWS_PER_FILE, day, **statistics))
+        table.commit(files, parent)
+    table.save()
+
+
+MAKERS = {"delta": make_delta, "iceberg": make_iceberg}
 
 
 def main() -> None:
