@@ -37,6 +37,7 @@
 //
 // # Other tests
 //
+// An [Operand] reaches into lists, maps and variants, and can be compared with another.
 // [Func] tests a column with your own code. To add a function to the language
 // itself, follow the steps in the documentation of package internal/expr/eval.
 package filter

@@ -36,16 +36,22 @@ func wantText(t *testing.T, p *filter.Predicate, want string) {
 
 func TestParse(t *testing.T) {
 	for text, want := range map[string]string{
-		"a=1 or b<>-2.5e+3 AND not c":                    "a = 1 OR (b != -2.5e+3 AND NOT (c = TRUE))",
-		"(a == .5 Or b <=> null) and c is NOT null":      "(a = .5 OR b <=> NULL) AND c IS NOT NULL",
-		"a not between 1 and 2 and b not in (1,'x')":     "a NOT BETWEEN 1 AND 2 AND b NOT IN (1, 'x')",
-		"not not a.b.`c d` like 'it''s\\%'":              "NOT (a.b.`c d` NOT LIKE 'it''s\\%')",
-		"5 < a and 'x' >= `in`.in":                       "a > 5 AND `in`.in <= 'x'",
-		"date = date'2024-1-31' and x = x'00FF'":         "date = DATE '2024-01-31' AND x = X'00ff'",
-		"t>timestamp '2024-01-31T12:30:05.250-02:00'":    "t > TIMESTAMP '2024-01-31 14:30:05.25'",
-		"t < DATE '-0044-03-15' or t = time '7:05'":      "t < DATE '-0044-03-15' OR t = TIME '07:05:00'",
-		"\u00a0größe\tIN ()\r\nor true or false or null": "größe IN () OR TRUE OR FALSE OR NULL",
-		"x != double 'NaN'":                              "x != DOUBLE 'NaN'",
+		"a=1 or b<>-2.5e+3 AND not c":                           "a = 1 OR (b != -2.5e+3 AND NOT (c = TRUE))",
+		"(a == .5 Or b <=> null) and c is NOT null":             "(a = .5 OR b <=> NULL) AND c IS NOT NULL",
+		"a not between 1 and 2 and b not in (1,'x')":            "a NOT BETWEEN 1 AND 2 AND b NOT IN (1, 'x')",
+		"not not a.b.`c d` like 'it''s\\%'":                     "NOT (a.b.`c d` NOT LIKE 'it''s\\%')",
+		"5 < a and 'x' >= `in`.in":                              "a > 5 AND `in`.in <= 'x'",
+		"date = date'2024-1-31' and x = x'00FF'":                "date = DATE '2024-01-31' AND x = X'00ff'",
+		"t>timestamp '2024-01-31T12:30:05.250-02:00'":           "t > TIMESTAMP '2024-01-31 14:30:05.25'",
+		"t < DATE '-0044-03-15' or t = time '7:05'":             "t < DATE '-0044-03-15' OR t = TIME '07:05:00'",
+		"\u00a0größe\tIN ()\r\nor true or false or null":        "größe IN () OR TRUE OR FALSE OR NULL",
+		"Size (a[0].b['k']) >= b and 1<a[2]":                    "size(a[0].b['k']) >= b AND a[2] > 1",
+		"p:in.`a b`[1].c = 7 or p:['x'] is null or p:":          "p:in.`a b`[1].c = 7 OR p:['x'] IS NULL OR p: = TRUE",
+		"ilike not ilike 'é%' and size rlike '^a'":              "ilike NOT ILIKE 'é%' AND size RLIKE '^a'",
+		"not EXISTS(g,r->forall(r,`or`->`or`>n or n))":          "NOT (exists(g, r -> forall(r, `or` -> `or` > n OR n = TRUE)))",
+		"array_contains(a,`not`) and map_contains_key(m,x'00')": "array_contains(a, `not`) AND map_contains_key(m, X'00')",
+		"a between b and 2":                                     "a >= b AND a <= 2",
+		"x != double 'NaN'":                                     "x != DOUBLE 'NaN'",
 	} {
 		p, err := filter.Parse(text)
 		if err != nil {
@@ -73,6 +79,36 @@ func TestParametersStayValues(t *testing.T) {
 	}
 }
 
+func TestConstructorsOfCompoundTests(t *testing.T) {
+	items := filter.Col("o.items")
+	wantText(t, items.At(0).Field("a.b").At("k").Size().Between(1, 2), "size(o.items[0].`a.b`['k']) BETWEEN 1 AND 2")
+	wantText(t, filter.Col("p").Variant("user", "id").In([]int{1, 2}, 3, []byte{4}), "p:user.id IN (1, 2, 3, X'04')")
+	wantText(t, filter.Exists("l", "i", filter.Gt("i.price", filter.Col("most"))), "exists(l, i -> i.price > most)")
+	wantText(t, filter.Eq("a[0]:b", 1), "`a[0]:b` = 1") // a string is always a column's name
+	for _, p := range []*filter.Predicate{
+		filter.RLike("a", "("), items.Size().At(0).IsNull(), filter.Operand{}.IsNull(), items.In(items), items.At(items).IsNull(),
+		filter.Exists("l", "a.b", filter.And()), filter.ForAll("l", "x", nil), filter.Eq("a", filter.Col("")),
+	} {
+		if p.Err() == nil {
+			t.Errorf("%v has no error", p)
+		}
+	}
+}
+
+func TestFiltersBuiltInALoop(t *testing.T) {
+	var all, some *filter.Predicate
+	for n := range 2 {
+		all, some = filter.And(all, filter.Ne("a", n), nil), filter.Or(some, filter.Eq("a", n))
+	}
+	wantText(t, all, "a != 0 AND a != 1")
+	wantText(t, some, "a = 0 OR a = 1")
+	p, err := filter.Parse("a IN (?) AND b NOT IN (?, ?)", []string{"x", "y"}, []int(nil), [2]float32{1, 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, p, "a IN ('x', 'y') AND b NOT IN (FLOAT '1', FLOAT '2')")
+}
+
 func TestSyntaxErrorsGiveTheirPosition(t *testing.T) {
 	// The mistake is at the ^.
 	for marked, want := range map[string]string{
@@ -84,7 +120,14 @@ func TestSyntaxErrorsGiveTheirPosition(t *testing.T) {
 		"^`a = 1":                "never closed",
 		`a = ^"x"`:               "single quotes",
 		"a = ^‘x’":               "single quotes",
-		"a = ^x":                 "single quotes",
+		"a IN (^x)":              "single quotes",
+		"a[^] = 1":               "an index or a key",
+		"a[0 ^= 1":               "expected ]",
+		"a[0]^. = 1":             "follow the dot",
+		"exists(a, x ^> 1)":      "expected ->",
+		"exists(a, ^1)":          "a lambda",
+		"^lower(a) = 'x'":        "no function",
+		"size(^size(a)) = 1":     "no function",
 		"a = ^12abc":             "not a number",
 		"a = 1^,000":             "expected AND, OR or the end",
 		"a NOT ^NULL":            "BETWEEN, IN or LIKE",
@@ -128,7 +171,7 @@ func TestLimits(t *testing.T) {
 func TestMistakesInConstructorsSurface(t *testing.T) {
 	for _, p := range []*filter.Predicate{
 		filter.Eq("", 1), filter.Eq("a", []int{1}), filter.Eq("a", filter.Number("x")), filter.Lt("a", time.Unix(1<<60, 0)),
-		filter.Func("a", nil), filter.And(nil), filter.Not(nil), new(filter.Predicate),
+		filter.Func("a", nil), filter.Not(nil), new(filter.Predicate),
 	} {
 		outer := filter.Or(filter.IsNull("a"), filter.Not(p))
 		if _, err := filter.Parse(outer.String()); outer.Err() == nil || err == nil {
@@ -158,7 +201,7 @@ func TestJSON(t *testing.T) {
 }
 
 func TestWhateverParsesPrintsBack(t *testing.T) {
-	pieces := strings.Fields("a `b` . = < ( ) , NOT AND OR IN IS NULL LIKE BETWEEN TRUE 1 -2e 3 'x' ' DATE X '00'")
+	pieces := strings.Fields("a `b` . = < ( ) , NOT AND OR IN IS NULL LIKE BETWEEN TRUE 1 -2e 3 'x' ' DATE X '00' [0] : size(a) ILIKE")
 	rng, numParsed := rand.New(rand.NewPCG(1, 0)), 0
 	for range 30_000 {
 		var text string

@@ -16,6 +16,7 @@ func FuzzTextAndJSON(f *testing.F) {
 		"(a == .5 Or b <=> null) and c is NOT null or true",
 		"a not between 1 and 2 and b not in (1,'x','\xff')",
 		"not not a.b.`c ``d` like 'it''s\\%'",
+		"exists(a[0].b, x -> size(x['k']) > n or x:c[1].d ilike 'e') and array_contains(l, 1) and s rlike 'a+'",
 		"5 < größe and 'x' >= `in`.in",
 		"d = date'-0044-3-15' and x = x'00FF' or t = time '7:05:01.5'",
 		"t>timestamp '2024-01-31T12:30:05.250-02:00'",

@@ -13,6 +13,9 @@ import (
 type jsonNode struct {
 	Op       Op         `json:"op"`
 	Column   string     `json:"column,omitempty"`
+	Operand  string     `json:"operand,omitempty"` // in place of Column, for a value within one
+	Other    string     `json:"other,omitempty"`   // an operand in place of the one value
+	Variable string     `json:"variable,omitempty"`
 	Values   []any      `json:"values,omitempty"`
 	Children []jsonNode `json:"children,omitempty"`
 }
@@ -30,7 +33,8 @@ const (
 //	  {"op":"in","column":"a.b","values":[{"number":"1.5"},"text",true,null]}]}
 //
 // The other typed values are x, timestamp, time, duration, approx, double, float and raw_string.
-// A predicate that holds a [Func] is an error.
+// A value within a column has "operand":"tags[0]" in place of a column, and a second column is "other".
+// Exists and forall have a "variable" and one child. A predicate that holds a [Func] is an error.
 func (p *Predicate) MarshalJSON() ([]byte, error) {
 	node, err := p.toJSON()
 	if err != nil {
@@ -47,13 +51,25 @@ func (p *Predicate) toJSON() (jsonNode, error) {
 	if p.Op() == OpFunc {
 		return node, fmt.Errorf("the function on %s cannot be serialised", node.Column)
 	}
-	if !utf8.ValidString(node.Column) {
-		return node, fmt.Errorf("the name %q is not UTF-8, and cannot be serialised", node.Column)
+	if len(p.node().Operand()) > len(p.node().Path()) {
+		node.Column, node.Operand = "", p.columnText()
+	}
+	if other := p.node().Other(); other != nil {
+		node.Other = Operand{path: other}.String()
+	}
+	children := p.Children()
+	if variable, body := p.Lambda(); body != nil {
+		node.Variable, children = variable, []*Predicate{body}
+	}
+	for _, name := range []string{node.Column, node.Operand, node.Other, node.Variable} {
+		if !utf8.ValidString(name) {
+			return node, fmt.Errorf("the name %q is not UTF-8, and cannot be serialised", name)
+		}
 	}
 	for _, value := range p.node().Values() {
 		node.Values = append(node.Values, literalToJSON(value))
 	}
-	for _, child := range p.Children() {
+	for _, child := range children {
 		converted, err := child.toJSON()
 		if err != nil {
 			return node, err
@@ -103,6 +119,8 @@ var shapes = map[Op]struct {
 	OpAnd: {children: anyNumber}, OpOr: {children: anyNumber}, OpNot: {children: 1}, OpUnknown: {},
 	OpEq: {true, 1, 0}, OpNe: {true, 1, 0}, OpLt: {true, 1, 0}, OpLe: {true, 1, 0}, OpGt: {true, 1, 0}, OpGe: {true, 1, 0},
 	OpEqNullSafe: {true, 1, 0}, OpLike: {true, 1, 0}, OpBetween: {true, 2, 0}, OpIn: {true, anyNumber, 0}, OpIsNull: {true, 0, 0},
+	OpILike: {true, 1, 0}, OpRLike: {true, 1, 0}, OpArrayContains: {true, 1, 0}, OpMapContainsKey: {true, 1, 0},
+	OpExists: {true, 0, 1}, OpForAll: {true, 0, 1},
 }
 
 func (n *jsonNode) toPredicate() *Predicate {
@@ -110,25 +128,40 @@ func (n *jsonNode) toPredicate() *Predicate {
 	if !known {
 		return failed(OpUnknown, nil, fmt.Errorf("the op %q is unknown", n.Op))
 	}
-	if shape.column != (n.Column != "") ||
-		shape.values != anyNumber && shape.values != len(n.Values) ||
-		shape.children != anyNumber && shape.children != len(n.Children) {
-		return failed(OpUnknown, nil, fmt.Errorf("the op %q cannot have the column %q, %d values and %d children", n.Op, n.Column, len(n.Values), len(n.Children)))
-	}
-	if !shape.column {
-		children := make([]*Predicate, len(n.Children))
-		for i := range children {
-			children[i] = n.Children[i].toPredicate()
-		}
-		return connect(n.Op, children)
-	}
 	for i, value := range n.Values {
 		var err error
 		if n.Values[i], err = literalFromJSON(value); err != nil {
 			return failed(OpUnknown, nil, err)
 		}
 	}
-	return test(n.Op, n.Column, n.Values...)
+	if n.Other != "" {
+		n.Values = append(n.Values, parseOperand(n.Other))
+	}
+	hasLambda := shape.column && shape.children > 0
+	if shape.column != (n.Column+n.Operand != "") || n.Column != "" && n.Operand != "" || hasLambda != (n.Variable != "") ||
+		shape.values != anyNumber && shape.values != len(n.Values) ||
+		shape.children != anyNumber && shape.children != len(n.Children) {
+		return failed(OpUnknown, nil, fmt.Errorf("the op %q cannot have the column %q, %d values and %d children", n.Op, n.Column+n.Operand, len(n.Values), len(n.Children)))
+	}
+	children := make([]*Predicate, len(n.Children))
+	for i := range children {
+		children[i] = n.Children[i].toPredicate()
+	}
+	switch {
+	case !shape.column:
+		return connect(n.Op, children)
+	case hasLambda:
+		return n.operand().quantify(n.Op, n.Variable, children[0])
+	default:
+		return n.operand().test(n.Op, n.Values...)
+	}
+}
+
+func (n *jsonNode) operand() Operand {
+	if n.Operand != "" {
+		return parseOperand(n.Operand)
+	}
+	return Col(n.Column)
 }
 
 func literalFromJSON(value any) (any, error) {

@@ -31,6 +31,8 @@ const (
 	symbolToken            // an operator, a bracket, a comma, ? or a reserved word in upper case
 	columnToken            // text is the path, as colpath parses it
 	literalToken           // in value
+	fieldsToken            // a dot and a path, after a subscript
+	variantToken           // a colon and a path, which may be empty
 )
 
 type token struct {
@@ -42,7 +44,7 @@ type token struct {
 
 var (
 	reserved = []string{"AND", "OR", "NOT", "IN", "IS", "LIKE", "BETWEEN", "NULL", "TRUE", "FALSE"}
-	symbols  = []string{"<=>", "<=", ">=", "<>", "!=", "==", "<", ">", "=", "(", ")", ",", "?"} // longest first
+	symbols  = []string{"<=>", "<=", ">=", "<>", "!=", "==", "<", ">", "=", "(", ")", "[", "]", ",", "?"} // longest first
 )
 
 func isReserved(word string) bool {
@@ -85,6 +87,18 @@ func (l *lexer) scan() (err error) {
 		l.kind = literalToken
 		l.value, err = l.quoted()
 		return err
+	case c == ':':
+		l.kind, l.rest = variantToken, l.rest[1:]
+		if next, _ := utf8.DecodeRuneInString(l.rest); next != '`' && !isWordPart(next) {
+			return nil
+		}
+		return l.scanPath()
+	case c == '.' && strings.HasSuffix(l.source[:l.start], "]"):
+		l.kind, l.rest = fieldsToken, l.rest[1:]
+		return l.scanPath()
+	case strings.HasPrefix(l.rest, "->"):
+		l.kind, l.text, l.rest = symbolToken, "->", l.rest[2:]
+		return nil
 	case c >= '0' && c <= '9', c == '.', c == '-', c == '+':
 		l.kind = literalToken
 		l.value, err = checkNumber(l.number())
@@ -154,16 +168,22 @@ func (l *lexer) scanName() error {
 		}
 		return err
 	}
-	for l.rest = start; ; l.rest = l.rest[1:] {
+	l.kind, l.rest = columnToken, start
+	return l.scanPath()
+}
+
+// scanPath reads names with dots between them into text.
+func (l *lexer) scanPath() error {
+	for start := l.rest; ; l.rest = l.rest[1:] {
 		if strings.HasPrefix(l.rest, "`") {
 			if _, err := l.quoted(); err != nil {
 				return err
 			}
 		} else if l.word() == "" {
-			return fmt.Errorf("a name must follow the dot in %q", start[:len(start)-len(l.rest)])
+			return fmt.Errorf("a name must follow the dot in %q", l.source[l.start:l.offset()])
 		}
 		if !strings.HasPrefix(l.rest, ".") {
-			l.kind, l.text = columnToken, start[:len(start)-len(l.rest)]
+			l.text = start[:len(start)-len(l.rest)]
 			return nil
 		}
 	}

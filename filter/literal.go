@@ -93,6 +93,21 @@ func literalOf(value any) (any, error) {
 	}
 }
 
+// spread replaces each slice or array, other than of bytes, by its elements.
+func spread(values []any) (flat []any) {
+	for _, value := range values {
+		v := reflect.ValueOf(value)
+		if v.Kind() != reflect.Slice && v.Kind() != reflect.Array || v.Type().Elem() == reflect.TypeFor[byte]() {
+			flat = append(flat, value)
+			continue
+		}
+		for _, element := range v.Seq2() {
+			flat = append(flat, element.Interface())
+		}
+	}
+	return flat
+}
+
 // typedLiterals reads the literals that are a word and a quoted text. JSON uses the same pairs.
 var typedLiterals = map[string]func(text string) (any, error){
 	"X": func(text string) (any, error) {

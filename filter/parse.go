@@ -2,6 +2,7 @@ package filter
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/parqvec/parqvec/internal/base/errs"
 )
@@ -12,12 +13,16 @@ var errTooDeep = errs.Limit("the filter nests deeper than the limit of %d", maxD
 //
 //	predicate  = predicate OR predicate | predicate AND predicate | NOT predicate
 //	           | "(" predicate ")" | TRUE | FALSE | NULL | test
-//	test       = column                                    a boolean column
-//	           | column comparison value | value comparison column
-//	           | column [NOT] BETWEEN value AND value
-//	           | column [NOT] IN "(" value "," … ")"
-//	           | column [NOT] LIKE value
-//	           | column IS [NOT] NULL
+//	test       = operand                                   a boolean
+//	           | operand comparison (value | operand) | value comparison operand
+//	           | operand [NOT] BETWEEN (value | operand) AND (value | operand)
+//	           | operand [NOT] IN "(" value "," … ")"
+//	           | operand [NOT] (LIKE | ILIKE | RLIKE) value
+//	           | operand IS [NOT] NULL
+//	           | (array_contains | map_contains_key) "(" path "," (value | operand) ")"
+//	           | (exists | forall) "(" path "," name "->" predicate ")"
+//	operand    = path | size "(" path ")"
+//	path       = name | path "." name | path "[" value "]" | path ":" [name]
 //	comparison = "=" | "==" | "!=" | "<>" | "<" | "<=" | ">" | ">=" | "<=>"
 //	value      = 12 | -1.5e3 | 'it''s' | TRUE | FALSE | NULL | X'00ff' | "?"
 //	           | DATE '2024-01-31' | TIMESTAMP '2024-01-31 12:30:05.25' | TIME '12:30:05'
@@ -25,7 +30,7 @@ var errTooDeep = errs.Limit("the filter nests deeper than the limit of %d", maxD
 //
 // A name that is a keyword, or not a plain word, goes in backquotes. In a string
 // a backslash is an ordinary character. Each ? takes the next of params, which
-// is how text from outside should get into a filter.
+// is how text from outside should get into a filter. In an IN list it may be a slice.
 //
 // A mistake in the text is a [*SyntaxError].
 func Parse(text string, params ...any) (*Predicate, error) {
@@ -126,10 +131,22 @@ func (p *parser) column() string {
 	return name
 }
 
+// acceptWord is accept for a keyword that is not reserved.
+func (p *parser) acceptWord(word string) bool {
+	found := p.kind == columnToken && strings.EqualFold(p.text, word)
+	if found {
+		p.advance()
+	}
+	return found
+}
+
 func (p *parser) test() *Predicate {
-	column := p.column()
+	if op := Op(p.function()); isContains(op) || op == OpExists || op == OpForAll {
+		return p.call(op)
+	}
+	o := p.operand()
 	if op, ok := p.comparison(); ok {
-		return test(op, column, p.literal("a value"))
+		return o.test(op, p.valueOrOperand())
 	}
 	is := p.accept("IS")
 	negated := p.accept("NOT")
@@ -137,19 +154,23 @@ func (p *parser) test() *Predicate {
 	switch {
 	case is:
 		p.expect("NULL")
-		t = IsNull(column)
+		t = o.IsNull()
 	case p.accept("BETWEEN"):
-		low := p.literal("a value")
+		low := p.valueOrOperand()
 		p.expect("AND")
-		t = Between(column, low, p.literal("a value"))
+		t = o.Between(low, p.valueOrOperand())
 	case p.accept("IN"):
-		t = test(OpIn, column, p.literals()...)
+		t = o.In(p.literals()...)
 	case p.accept("LIKE"):
-		t = test(OpLike, column, p.literal("a pattern"))
+		t = o.test(OpLike, p.literal("a pattern"))
+	case p.acceptWord("ILIKE"):
+		t = o.test(OpILike, p.literal("a pattern"))
+	case p.acceptWord("RLIKE"):
+		t = o.test(OpRLike, p.literal("a regular expression"))
 	case negated:
 		p.expected("BETWEEN, IN or LIKE")
 	default:
-		t = Eq(column, true)
+		t = o.Eq(true)
 	}
 	if negated {
 		return Not(t)
@@ -161,7 +182,7 @@ func (p *parser) test() *Predicate {
 func (p *parser) valueFirst() *Predicate {
 	value := p.literal("a condition")
 	if op, ok := p.comparison(); ok {
-		return test(mirrored[op], p.column(), value)
+		return p.operand().test(mirrored[op], value)
 	}
 	switch value.(type) {
 	case nil:
@@ -205,7 +226,7 @@ func (p *parser) literal(what string) any {
 			return p.params[p.numParams-1]
 		}
 	case p.kind == columnToken:
-		p.expected(what + " (a string needs 'single quotes', and two columns cannot be compared)")
+		p.expected(what + " (a string needs 'single quotes')")
 	default:
 		p.expected(what)
 	}

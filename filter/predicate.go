@@ -2,11 +2,10 @@ package filter
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
-	"github.com/parqvec/parqvec/internal/expr/colpath"
 	"github.com/parqvec/parqvec/internal/expr/tree"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -36,7 +35,16 @@ const (
 	OpIsNull     Op = "is null"
 	OpUnknown    Op = "unknown" // NULL as a condition: neither true nor false
 	OpFunc       Op = "func"
+
+	OpILike          Op = "ilike" // this and the next three have one value
+	OpRLike          Op = "rlike"
+	OpArrayContains  Op = "array_contains"
+	OpMapContainsKey Op = "map_contains_key"
+	OpExists         Op = "exists" // this and the next have a Lambda
+	OpForAll         Op = "forall"
 )
+
+func (op Op) keyword() string { return strings.ToUpper(string(op)) }
 
 // A Predicate is a condition on a row. It never changes, so goroutines may share it.
 //
@@ -77,7 +85,7 @@ func Ge(column string, value any) *Predicate { return test(OpGe, column, value) 
 func EqNullSafe(column string, value any) *Predicate { return test(OpEqNullSafe, column, value) }
 
 // Between tests low <= column <= high.
-func Between(column string, low, high any) *Predicate { return test(OpBetween, column, low, high) }
+func Between(column string, low, high any) *Predicate { return Col(column).Between(low, high) }
 
 // In tests whether column equals one of the values. With none it is false.
 // A long list is compiled on first use, and kept for all scans that share the predicate.
@@ -93,14 +101,34 @@ func In[T any](column string, values ...T) *Predicate {
 // and a backslash escapes %, _ and itself.
 func Like(column, pattern string) *Predicate { return test(OpLike, column, pattern) }
 
+// ILike is [Like] without regard to case, in all of Unicode.
+func ILike(column, pattern string) *Predicate { return test(OpILike, column, pattern) }
+
+// RLike tests whether an expression of package regexp matches any part of the column's value.
+func RLike(column, expression string) *Predicate { return test(OpRLike, column, expression) }
+
+// ArrayContains tests whether an element of a list equals the value. If none does and one is null, that is unknown.
+func ArrayContains(column string, value any) *Predicate { return test(OpArrayContains, column, value) }
+
+// MapContainsKey tests whether a map has the key.
+func MapContainsKey(column string, key any) *Predicate { return test(OpMapContainsKey, column, key) }
+
+// Exists is the OR of p over the elements of a list. Within p, variable names the element:
+//
+//	Exists("items", "i", And(Gt("i.price", 70), Eq("i.sku", "a")))
+func Exists(column, variable string, p *Predicate) *Predicate { return Col(column).Exists(variable, p) }
+
+// ForAll is like [Exists], for the AND of p. It is true of an empty list.
+func ForAll(column, variable string, p *Predicate) *Predicate { return Col(column).ForAll(variable, p) }
+
 // IsNull tests whether column, which may be a whole struct, list or map, is null.
 func IsNull(column string) *Predicate { return test(OpIsNull, column) }
 
 // IsNotNull is Not(IsNull(column)).
 func IsNotNull(column string) *Predicate { return Not(IsNull(column)) }
 
-// Func tests a column with the caller's own code, such as a regular expression
-// or a join's keys. It never prunes, and has no text or JSON form.
+// Func tests a column with the caller's own code, such as a look-up
+// of a join's keys. It never prunes, and has no text or JSON form.
 func Func(column string, match MatchFunc) *Predicate {
 	p := test(OpFunc, column)
 	if match == nil {
@@ -112,28 +140,20 @@ func Func(column string, match MatchFunc) *Predicate {
 	return (*Predicate)(tree.Call(string(OpFunc), p.node().Path(), match))
 }
 
-// And is true where all the predicates are.
-func And(predicates ...*Predicate) *Predicate { return connect(OpAnd, predicates) }
+// And is true where all the predicates are. It passes over nil, so that a filter can be built up in a loop.
+func And(predicates ...*Predicate) *Predicate { return connect(OpAnd, withoutNil(predicates)) }
 
-// Or is true where any of the predicates is.
-func Or(predicates ...*Predicate) *Predicate { return connect(OpOr, predicates) }
+// Or is true where any of the predicates is. It passes over nil.
+func Or(predicates ...*Predicate) *Predicate { return connect(OpOr, withoutNil(predicates)) }
+
+func withoutNil(predicates []*Predicate) []*Predicate {
+	return slices.DeleteFunc(slices.Clone(predicates), func(p *Predicate) bool { return p == nil })
+}
 
 // Not is true where p is false.
 func Not(p *Predicate) *Predicate { return connect(OpNot, []*Predicate{p}) }
 
-func test(op Op, column string, values ...any) *Predicate {
-	names, err := colpath.Parse(column)
-	if err != nil {
-		return failed(op, nil, err)
-	}
-	path, literals := tree.FieldPath(names...), make([]any, len(values))
-	for i, value := range values {
-		if literals[i], err = literalOf(value); err != nil {
-			return failed(op, path, fmt.Errorf("the test of %v: %w", path, err))
-		}
-	}
-	return (*Predicate)(tree.Test(string(op), path, literals...))
-}
+func test(op Op, column string, values ...any) *Predicate { return Col(column).test(op, values...) }
 
 func connect(op Op, children []*Predicate) *Predicate {
 	if len(children) == 1 && op != OpNot && children[0] != nil {
@@ -143,9 +163,12 @@ func connect(op Op, children []*Predicate) *Predicate {
 	for i, child := range children {
 		nodes[i] = child.node()
 	}
-	n := tree.Connect(string(op), nodes...)
+	return withinDepth(tree.Connect(string(op), nodes...))
+}
+
+func withinDepth(n *tree.Node) *Predicate {
 	if n.Depth() > maxDepth {
-		return failed(op, nil, errTooDeep)
+		return failed(Op(n.Op()), nil, errTooDeep)
 	}
 	return (*Predicate)(n)
 }
@@ -160,13 +183,17 @@ func (p *Predicate) Err() error { return p.node().Err() }
 // Op returns the kind of the node.
 func (p *Predicate) Op() Op { return Op(p.node().Op()) }
 
-// Column returns the name that a test applies to, or "" for other nodes.
-func (p *Predicate) Column() string { return p.node().Path().String() }
+// Column returns the name that a test applies to, or "" for other nodes. For an [Operand] within
+// a column it is the whole text, such as tags[0].
+func (p *Predicate) Column() string { return p.node().Operand().String() }
 
 // Values returns a copy of a test's literals. Each is nil, a bool, a [Number],
 // a float32, a float64, a [Double], a string, a []byte, a time.Time, a
-// time.Duration within a day, or a [Duration].
+// time.Duration within a day, or a [Duration]. A test against a second column has one [Operand] instead.
 func (p *Predicate) Values() []any {
+	if other := p.node().Other(); other != nil {
+		return []any{Operand{path: other}}
+	}
 	values := slices.Clone(p.node().Values())
 	for i, value := range values {
 		if bytes, ok := value.([]byte); ok {
@@ -188,11 +215,23 @@ func (p *Predicate) Children() []*Predicate {
 // Func returns the function of an OpFunc node.
 func (p *Predicate) Func() MatchFunc { return p.node().Func() }
 
-// Walk yields p and every node below it, each before its children.
+// Lambda returns the variable and the predicate of an OpExists or OpForAll node.
+func (p *Predicate) Lambda() (variable string, body *Predicate) {
+	name, n := p.node().Lambda()
+	if n == nil {
+		return "", nil
+	}
+	return Operand{path: tree.FieldPath(name)}.String(), (*Predicate)(n)
+}
+
+// Walk yields p and every node below it, each before its children or its lambda's body.
 func (p *Predicate) Walk() iter.Seq[*Predicate] {
 	return func(yield func(*Predicate) bool) { p.walk(yield) }
 }
 
 func (p *Predicate) walk(yield func(*Predicate) bool) bool {
+	if _, body := p.Lambda(); body != nil {
+		return yield(p) && body.walk(yield)
+	}
 	return yield(p) && !slices.ContainsFunc(p.node().Children(), func(child *tree.Node) bool { return !(*Predicate)(child).walk(yield) })
 }

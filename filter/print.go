@@ -23,9 +23,14 @@ func (p *Predicate) print(b *strings.Builder) {
 		b.WriteString("<func>(" + p.columnText() + ")")
 	case p.Op() == OpAnd || p.Op() == OpOr:
 		p.printList(b)
+	case p.Op() == OpExists || p.Op() == OpForAll:
+		variable, body := p.Lambda()
+		b.WriteString(string(p.Op()) + "(" + p.columnText() + ", " + variable + " -> ")
+		body.print(b)
+		b.WriteString(")")
 	case p.Op() != OpNot:
 		p.printTest(b, "")
-	case slices.Contains([]Op{OpIsNull, OpIn, OpBetween, OpLike}, p.Children()[0].Op()):
+	case slices.Contains([]Op{OpIsNull, OpIn, OpBetween, OpLike, OpILike, OpRLike}, p.Children()[0].Op()):
 		p.Children()[0].printTest(b, "NOT ")
 	default:
 		b.WriteString("NOT (")
@@ -40,7 +45,7 @@ func (p *Predicate) printList(b *strings.Builder) {
 	}
 	for i, child := range p.Children() {
 		if i > 0 {
-			b.WriteString(" " + strings.ToUpper(string(p.Op())) + " ")
+			b.WriteString(" " + p.Op().keyword() + " ")
 		}
 		if len(child.node().Children()) < 2 {
 			child.print(b)
@@ -57,6 +62,13 @@ func (p *Predicate) printTest(b *strings.Builder, not string) {
 	for i, value := range p.node().Values() {
 		texts[i] = literalText(value)
 	}
+	if other := p.node().Other(); other != nil {
+		texts = append(texts, Operand{path: other}.String())
+	}
+	if isContains(p.Op()) {
+		b.WriteString(string(p.Op()) + "(" + p.columnText() + ", " + texts[0] + ")")
+		return
+	}
 	b.WriteString(p.columnText() + " ")
 	switch p.Op() {
 	case OpIsNull:
@@ -64,14 +76,8 @@ func (p *Predicate) printTest(b *strings.Builder, not string) {
 	case OpIn:
 		b.WriteString(not + "IN (" + strings.Join(texts, ", ") + ")")
 	default:
-		b.WriteString(not + strings.ToUpper(string(p.Op())) + " " + strings.Join(texts, " AND "))
+		b.WriteString(not + p.Op().keyword() + " " + strings.Join(texts, " AND "))
 	}
 }
 
-func (p *Predicate) columnText() string {
-	text := p.Column()
-	if first := p.node().Path()[0].Name; isReserved(first) {
-		return "`" + first + "`" + text[len(first):]
-	}
-	return text
-}
+func (p *Predicate) columnText() string { return Operand{path: p.node().Operand()}.String() }

@@ -55,7 +55,7 @@ type filterInput struct {
 }
 
 func newRowFilter(g *groupReader) (*rowFilter, error) {
-	program, err := eval.Bind(g.opts.Filter, g.file.Schema())
+	program, err := eval.BindStored(g.opts.Filter, g.file.Schema(), g.file.schema.StoredAt)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func newRowFilter(g *groupReader) (*rowFilter, error) {
 	f.byElement = make(map[*format.SchemaElement]*filterInput, len(p.Inputs))
 	for i, wanted := range p.Inputs {
 		in := &f.inputs[i]
-		in.node = g.file.schema.Descend(wanted.Path, wanted.NullsOnly)
+		in.node = g.file.schema.Descend(wanted.Path, wanted.Parts, wanted.NullsOnly)
 		if in.node.Range != nil {
 			in.computed = newRangeColumn(in.node.Range)
 			continue
@@ -73,8 +73,8 @@ func newRowFilter(g *groupReader) (*rowFilter, error) {
 		if in.node.IsLeaf() {
 			f.byElement[in.node.Element] = in
 		}
-		isLeaf := len(wanted.Field.Type.Fields) == 0
-		in.column.Init(in.node, &g.pages, isLeaf)
+		keepsDictionaries := len(wanted.Field.Type.Fields) == 0 || wanted.Parts != nil // a function gets a nested column plain
+		in.column.Init(in.node, &g.pages, keepsDictionaries)
 		in.data, in.chunks = in.column.Data, in.column.AppendPages(nil)
 		for range wanted.Path[1:] {
 			in.data = in.data.Children[0]

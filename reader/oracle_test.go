@@ -41,28 +41,35 @@ type condition struct {
 	eval      func(row []any) truth
 }
 
-// A target is a column, or a field reached through structs.
+// A target is a value that can be tested. Within a lambda, a row has the elements after its columns.
 type target struct {
-	name string
-	typ  vector.Type
-	get  func(row []any) any
+	name    string // "" unless it is a column or a variable, or is reached from one through structs
+	operand filter.Operand
+	typ     vector.Type
+	get     func(row []any) any
 }
 
 func targetsOf(schema *vector.Schema) (all []target) {
-	var add func(target)
-	add = func(t target) {
-		all = append(all, t)
-		for _, f := range t.typ.Fields {
-			if t.typ.Kind == vector.KindStruct {
-				add(target{t.name + "." + f.Name, f.Type, func(row []any) any {
-					fields, _ := t.get(row).(object)
-					return fields[f.Name]
-				}})
-			}
-		}
-	}
 	for i, f := range schema.Fields {
-		add(target{f.Name, f.Type, func(row []any) any { return row[i] }})
+		all = append(all, target{f.Name, filter.Col(f.Name), f.Type, func(row []any) any { return row[i] }}.withFields()...)
+	}
+	return all
+}
+
+func (t target) withFields() []target {
+	all := []target{t}
+	for _, f := range t.typ.Fields {
+		if t.typ.Kind != vector.KindStruct {
+			break
+		}
+		field := target{"", t.operand.Field(f.Name), f.Type, func(row []any) any {
+			fields, _ := t.get(row).(object)
+			return fields[f.Name]
+		}}
+		if t.name != "" {
+			field.name = t.name + "." + f.Name
+		}
+		all = append(all, field.withFields()...)
 	}
 	return all
 }
@@ -186,15 +193,21 @@ func (m conditionMaker) test(t target) condition {
 	on := func(p *filter.Predicate, eval func(value any) truth) condition {
 		return condition{p, func(row []any) truth { return eval(t.get(row)) }}
 	}
+	if c, ok := m.compound(t); ok {
+		return c
+	}
 	choice := m.rng.IntN(14)
 	if len(t.typ.Fields) > 0 || t.typ.Kind == vector.KindInterval {
 		choice %= 3
 	}
+	if choice == 2 && (t.name == "" || len(t.typ.Fields) > 0 && m.inLambda()) {
+		choice = 0
+	}
 	switch choice {
 	case 0:
-		return on(filter.IsNull(t.name), func(v any) truth { return truthOf(v == nil) })
+		return on(t.operand.IsNull(), func(v any) truth { return truthOf(v == nil) })
 	case 1:
-		return on(filter.IsNotNull(t.name), func(v any) truth { return truthOf(v != nil) })
+		return on(filter.Not(t.operand.IsNull()), func(v any) truth { return truthOf(v != nil) })
 	case 2:
 		return on(filter.Func(t.name, matchOdd), func(v any) truth {
 			if v == nil {
@@ -206,7 +219,15 @@ func (m conditionMaker) test(t target) condition {
 	a, b := m.literal(t), m.literal(t)
 	if text, ok := a.(string); ok && m.rng.IntN(2) == 0 {
 		pattern, expression := m.pattern(text)
-		return on(filter.Like(t.name, pattern), func(v any) truth {
+		p := t.operand.Like(pattern)
+		switch m.rng.IntN(4) {
+		case 0:
+			p, expression = t.operand.ILike(strings.ToUpper(pattern)), regexp.MustCompile("(?i)"+expression.String())
+		case 1:
+			expression = regexp.MustCompile(strings.Replace(expression.String(), "^", "", m.rng.IntN(2)))
+			p = t.operand.RLike(expression.String())
+		}
+		return on(p, func(v any) truth {
 			if v == nil {
 				return unknown
 			}
@@ -215,29 +236,31 @@ func (m conditionMaker) test(t target) condition {
 	}
 	switch choice {
 	case 3:
-		return on(filter.EqNullSafe(t.name, a), func(v any) truth { return truthOf(v == nil && a == nil || compared(v, a, 0) == yes) })
+		return on(t.operand.EqNullSafe(a), func(v any) truth { return truthOf(v == nil && a == nil || compared(v, a, 0) == yes) })
 	case 4:
-		return on(filter.Between(t.name, a, b), func(v any) truth { return min(compared(v, a, 0, 1), compared(v, b, -1, 0)) })
+		return on(t.operand.Between(a, b), func(v any) truth { return min(compared(v, a, 0, 1), compared(v, b, -1, 0)) })
 	case 5, 6:
 		list := make([]any, []int{0, 1, 3, 40, eval.LongList}[m.rng.IntN(5)])
 		for i := range list {
 			list[i] = m.literal(t)
 		}
-		return on(filter.In(t.name, list...), func(v any) (found truth) {
+		return on(t.operand.In(list...), func(v any) (found truth) {
 			for _, literal := range list {
 				found = max(found, compared(v, literal, 0))
 			}
 			return found
 		})
 	}
-	c := []struct {
-		make  func(string, any) *filter.Predicate
-		signs []int
-	}{
-		{filter.Eq, []int{0}}, {filter.Eq, []int{0}}, {filter.Ne, []int{-1, 1}},
-		{filter.Lt, []int{-1}}, {filter.Le, []int{-1, 0}}, {filter.Gt, []int{1}}, {filter.Ge, []int{0, 1}},
-	}[choice-7]
-	return on(c.make(t.name, a), func(v any) truth { return compared(v, a, c.signs...) })
+	c := comparisons[choice-7]
+	return on(c.make(t.operand, a), func(v any) truth { return compared(v, a, c.signs...) })
+}
+
+var comparisons = []struct {
+	make  func(filter.Operand, any) *filter.Predicate
+	signs []int
+}{
+	{filter.Operand.Eq, []int{0}}, {filter.Operand.Eq, []int{0}}, {filter.Operand.Ne, []int{-1, 1}}, {filter.Operand.Lt, []int{-1}},
+	{filter.Operand.Le, []int{-1, 0}}, {filter.Operand.Gt, []int{1}}, {filter.Operand.Ge, []int{0, 1}},
 }
 
 // pattern turns a text into a LIKE pattern with random wildcards, and the equivalent regular expression.

@@ -32,7 +32,7 @@ func (f *File) MayMatch(where *filter.Predicate) bool {
 	if where == nil || f.crypt != nil { // its statistics may need a key
 		return true
 	}
-	program, err := eval.Bind(where, f.Schema())
+	program, err := eval.BindStored(where, f.Schema(), f.schema.StoredAt)
 	if err != nil {
 		return true
 	}
@@ -87,7 +87,7 @@ func (f *rowFilter) prune() (err error) {
 		return err
 	}
 	if uses(PruneDictionaries) {
-		load := func(input int) (*column.Data, error) { return f.inputs[input].column.Dictionary() }
+		load := func(input, leaf int) (*column.Data, error) { return f.inputs[input].column.Dictionary(leaf) }
 		if ruledOut, err = f.pruner.ByDictionaries(load); ruledOut || err != nil {
 			return drop(&g.counts.RowGroupsSkippedByDictionaries)
 		}

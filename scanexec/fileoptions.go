@@ -66,6 +66,9 @@ func (r *optionReader) listing() listing.Options {
 }
 
 func reportTo(report func(Skipped)) func(path, reason string) {
+	if report == nil {
+		return nil
+	}
 	return func(path, reason string) { report(Skipped{path, reason}) }
 }
 

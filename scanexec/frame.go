@@ -153,11 +153,11 @@ func (f *Frame) Where(where *filter.Predicate) (*Frame, error) {
 		return nil, f.explainMissing(err)
 	}
 	scope, canPushDown := newScope(all), f.offset == 0 && f.limit == noLimit
-	renamed := rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {
-		o, _ := scope.find(rewrite.PathOf(test).Names()) // binding has found it
+	renamed := rewrite.MapPaths(where, func(path tree.Path) tree.Path {
+		o, _ := scope.find(path.Names()) // binding has found it
 		// A test of a reshaped nested column cannot be pushed down, since the input has another shape.
 		canPushDown = canPushDown && (!o.reshaped || len(o.field.Type.Fields) == 0)
-		return rewrite.WithPath(test, append(tree.FieldPath(o.input.Field.Name), tree.FieldPath(o.path...)...))
+		return append(tree.FieldPath(o.input.Field.Name), tree.FieldPath(o.path...)...)
 	})
 	if !canPushDown {
 		return f.wrapped().Where(where)

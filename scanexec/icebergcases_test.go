@@ -2,12 +2,15 @@ package scanexec_test
 
 import (
 	"encoding/json"
+	"errors"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/internal/testutil/testtable"
+	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/vector"
 )
@@ -182,4 +185,19 @@ func TestIcebergFormat1(t *testing.T) {
 	table.Metadata["current-snapshot-id"] = -1
 	table.Commit()
 	wantTableRows(t, table.Files, nil, nil)
+}
+
+func TestIcebergRefusesAFileThatLacksAPartitionOfBytes(t *testing.T) {
+	table := icebergOfIDs(fieldOfID(2, "key", vector.Type{Kind: vector.KindBinary}))
+	table.Spec = []testtable.PartitionField{{SourceID: 2, Transform: "identity"}}
+	replaceData(table, table.Append([][]any{{int64(0), []byte{0xff}}}), schemaOf(vector.Field{Name: "id", Type: int64Type, ID: 1, HasID: true}), ids(0))
+	table.Commit()
+	frame := load(t, newSession(t), table.Files, scanexec.LoadOptions{})
+	for _, err := range frame.Batches(t.Context()) {
+		if !errors.Is(err, reader.ErrUnsupported) || !strings.Contains(err.Error(), `lacks the field "key"`) {
+			t.Errorf("got %v", err)
+		}
+		return
+	}
+	t.Error("got no row and no error")
 }

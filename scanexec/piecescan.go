@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/internal/table/dataset"
@@ -122,6 +123,12 @@ func (r *splitRun) planSchema(stored *vector.Schema, piece *Piece) (*adapt.Plan,
 	}
 	if err != nil {
 		return nil, schemaMismatch{fmt.Errorf("%s: %w", piece.Path, err)}
+	}
+	for _, id := range piece.neededIDs {
+		if field := plan.Lacking(id); field != nil {
+			err := errs.Unsupported("it lacks the field %q, and a partition value cannot stand in for a nested field or for bytes that are not text", field.Name)
+			return nil, schemaMismatch{fmt.Errorf("%s: %w", piece.Path, err)}
+		}
 	}
 	return plan, nil
 }

@@ -46,8 +46,9 @@ type Piece struct {
 	// MissingKeys are the positions of the partition columns that the path lacks. They are read from the file, or are null.
 	MissingKeys []int
 
-	deletes *deletes.Set // nil unless a table has deleted some of the file's rows
-	numRows int64        // see dataset.File
+	deletes   *deletes.Set // nil unless a table has deleted some of the file's rows
+	numRows   int64        // this and the next are those of dataset.File
+	neededIDs []int32
 }
 
 func (p *Piece) id() fileID { return fileID{p.Path, p.FileVersion, p.FileSize} }
@@ -68,7 +69,7 @@ func pack(files []dataset.File, maxBytes, openCost, parallelism int64) (splits [
 			last := &splits[len(splits)-1]
 			*last = append(*last, Piece{
 				Path: file.Path, Start: start, End: start + length, FileSize: file.Size, ModTime: file.ModTime, FileVersion: file.Version,
-				PartitionValues: file.Partition.Texts, MissingKeys: file.Partition.Missing, deletes: file.Deletes, numRows: file.NumRows,
+				PartitionValues: file.Partition.Texts, MissingKeys: file.Partition.Missing, deletes: file.Deletes, numRows: file.NumRows, neededIDs: file.NeededIDs,
 			})
 			used += length + openCost
 		}

@@ -65,6 +65,7 @@ type pieceJSON struct {
 	MissingKeys     []int        `json:"missingKeys,omitempty"`
 	Deletes         *deletes.Set `json:"deletes,omitempty"`
 	NumRows         int64        `json:"fileRows,omitempty"`
+	NeededIDs       []int32      `json:"neededFieldIds,omitempty"`
 }
 
 // MarshalJSON writes the split in a form that every later release reads.
@@ -93,7 +94,7 @@ func (s Split) MarshalJSON() ([]byte, error) {
 	for _, piece := range s.Pieces {
 		stored.Pieces, texts = append(stored.Pieces, pieceJSON{
 			piece.Path, piece.Start, piece.End, piece.FileSize, piece.ModTime, piece.FileVersion,
-			piece.PartitionValues, piece.MissingKeys, piece.deletes, piece.numRows,
+			piece.PartitionValues, piece.MissingKeys, piece.deletes, piece.numRows, piece.neededIDs,
 		}), append(texts, piece.Path, piece.FileVersion)
 		for _, value := range piece.PartitionValues {
 			if value != nil {
@@ -152,7 +153,7 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 	for _, piece := range stored.Pieces {
 		s.Pieces = append(s.Pieces, Piece{
 			piece.Path, piece.Start, piece.End, piece.FileSize, piece.ModTime, piece.FileVersion,
-			piece.PartitionValues, piece.MissingKeys, piece.Deletes, piece.NumRows,
+			piece.PartitionValues, piece.MissingKeys, piece.Deletes, piece.NumRows, piece.NeededIDs,
 		})
 	}
 	return s.check()

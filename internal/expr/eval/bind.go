@@ -11,21 +11,43 @@ import (
 
 // Bind resolves the filter's names in the schema, and checks its literals against their columns.
 //
-// The compiled tests depend only on the types of the columns, and the filter keeps them. So binding
-// it again, to any schema with those types, costs one look-up for each distinct column.
+// Plain tests depend only on the types of their columns, and a filter that has no others keeps them compiled.
+// So binding it again, to any schema with those types, costs one look-up for each distinct column.
 func Bind(where *filter.Predicate, schema *vector.Schema) (*Program, error) {
-	p, err := bindTo(where, schema)
+	return BindStored(where, schema, nil)
+}
+
+// BindStored is [Bind] for a file. stored returns the struct that holds the variant at a path, whose columns may then be inputs.
+func BindStored(where *filter.Predicate, schema *vector.Schema, stored func(path []int) *vector.Field) (*Program, error) {
+	b := &binder{resolver: newResolver(schema), stored: stored}
+	p, err := b.bindProgram(where)
 	if err != nil {
 		return nil, fmt.Errorf("filter: %w", err)
 	}
 	return p, nil
 }
 
-func bindTo(where *filter.Predicate, schema *vector.Schema) (*Program, error) {
+// A binder compiles one filter for one schema.
+type binder struct {
+	*resolver
+	stored      func(path []int) *vector.Field // may be nil
+	needsValues map[int]bool                   // by input: a plain test looks at more than its nulls
+
+	// These are for compound tests.
+	variables []variable
+	lastInput int            // of the latest operand
+	usages    map[int]*usage // by input
+	leaves    [][]int
+	leafOf    map[*usage]int // see Test.Leaf
+}
+
+func (b *binder) bindProgram(where *filter.Predicate) (*Program, error) {
 	if err := where.Err(); err != nil {
 		return nil, err
 	}
-	b := binder{newResolver(schema)}
+	if (*tree.Node)(where).IsCompound() {
+		return b.bindWithCompounds(where)
+	}
 	var signature []byte
 	for _, path := range (*tree.Node)(where).Paths() {
 		input, err := b.resolve(path)
@@ -45,34 +67,60 @@ func bindTo(where *filter.Predicate, schema *vector.Schema) (*Program, error) {
 	return &Program{Inputs: b.inputs, code: c}, nil
 }
 
-// A binder compiles a filter whose paths are all resolved.
-type binder struct{ *resolver }
-
-func (b binder) compile(where *filter.Predicate) (*code, error) {
-	c := &code{needsValues: make([]bool, len(b.inputs))}
-	var err error
-	if c.root, err = b.bind(c, where, false); err != nil {
+func (b *binder) bindWithCompounds(where *filter.Predicate) (*Program, error) {
+	b.usages, b.leafOf = map[int]*usage{}, map[*usage]int{}
+	c, err := b.compile(where)
+	if err != nil {
 		return nil, err
 	}
-	c.root.eachTest(func(t *Test) {
-		t.ID = len(c.Tests)
-		t.compile()
-		c.Tests = append(c.Tests, t)
-	})
+	for i := range b.inputs {
+		b.inputs[i].NullsOnly = !c.needsValues[i] && b.usages[i] == nil
+		if u := b.usages[i]; u != nil && !c.needsValues[i] {
+			b.inputs[i].Parts = u.selection()
+		}
+	}
+	return &Program{Inputs: b.inputs, Leaves: b.leaves, code: c}, nil
+}
+
+func (b *binder) compile(where *filter.Predicate) (*code, error) {
+	b.needsValues = map[int]bool{}
+	root, err := b.bind(where, false)
+	if err != nil {
+		return nil, err
+	}
+	c := newCode(root)
+	c.needsValues = b.needsValues
 	return c, nil
 }
 
+func newCode(root *node) *code {
+	c := &code{root: root}
+	root.eachTest(c.add)
+	return c
+}
+
+func (c *code) add(t *Test) {
+	if t.ID < len(c.Tests) && c.Tests[t.ID] == t { // requirements share nodes
+		return
+	}
+	t.ID, c.Tests = len(c.Tests), append(c.Tests, t)
+	t.compile()
+	if t.compound != nil {
+		t.compound.required.eachTest(c.add)
+	}
+}
+
 // bind returns a node that is true where p is true or, if negated, where p is false.
-func (b binder) bind(c *code, p *filter.Predicate, negated bool) (*node, error) {
+func (b *binder) bind(p *filter.Predicate, negated bool) (*node, error) {
 	switch p.Op() {
 	case filter.OpUnknown:
 		return &node{isOr: true}, nil
 	case filter.OpNot:
-		return b.bind(c, p.Children()[0], !negated)
+		return b.bind(p.Children()[0], !negated)
 	case filter.OpAnd, filter.OpOr:
 		var children []*node
 		for _, child := range p.Children() {
-			bound, err := b.bind(c, child, negated)
+			bound, err := b.bind(child, negated)
 			if err != nil {
 				return nil, err
 			}
@@ -81,18 +129,18 @@ func (b binder) bind(c *code, p *filter.Predicate, negated bool) (*node, error) 
 		return connect(children, p.Op() == filter.OpOr != negated), nil
 	}
 	test := (*tree.Node)(p)
+	if test.IsCompound() {
+		return b.bindCompound(p, negated)
+	}
 	input, err := b.resolve(test.Path())
 	if err != nil {
 		return nil, err
 	}
 	if p.Op() != filter.OpIsNull {
-		c.needsValues[input] = true
+		b.needsValues[input] = true
 	}
-	field, bind := b.inputs[input].Field, bindTest
-	if len(test.Values()) >= LongList {
-		bind = bindLongList
-	}
-	n, err := bind(p, negated, Test{Input: input, domain: domainOf(field)})
+	field := b.inputs[input].Field
+	n, err := bindPlain(p, negated, Test{Input: input, domain: domainOf(field)})
 	if err != nil {
 		return nil, fmt.Errorf("column %v is %v: %w", test.Path(), field.Type, err)
 	}
@@ -102,7 +150,11 @@ func (b binder) bind(c *code, p *filter.Predicate, negated bool) (*node, error) 
 // LongList is the number of values from which an IN list is compiled by itself, so that all filters that contain it share the work.
 const LongList = 64
 
-func bindLongList(p *filter.Predicate, negated bool, t Test) (*node, error) {
+// bindPlain is bindTest, with a cache for long lists.
+func bindPlain(p *filter.Predicate, negated bool, t Test) (*node, error) {
+	if len((*tree.Node)(p).Values()) < LongList {
+		return bindTest(p, negated, t)
+	}
 	shared, err := tree.Compiled((*tree.Node)(p), fmt.Sprint("list ", negated, t.domain.valueType), func() (*node, error) {
 		n, err := bindTest(p, negated, t)
 		if err == nil {

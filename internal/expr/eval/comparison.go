@@ -1,8 +1,8 @@
 package eval
 
 import (
-	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/columnar/batchdata"
@@ -13,8 +13,9 @@ import (
 
 // The extra cost of a test for each row, expressed as the number of bytes that take as long to decode.
 const (
-	likeCost = 16
-	funcCost = 1000
+	likeCost   = 16
+	regexpCost = 200
+	funcCost   = 1000
 )
 
 // bindTest completes t, which has its input and domain, as the test p or its negation.
@@ -24,8 +25,8 @@ func bindTest(p *filter.Predicate, negated bool, t Test) (*node, error) {
 	case op == filter.OpFunc:
 		t.call, t.negated, t.cost = p.Func(), negated, funcCost
 		return &node{test: &t}, nil
-	case op == filter.OpLike && literals[0] != nil:
-		return bindLike(literals[0], negated, t)
+	case IsPattern(op) && literals[0] != nil:
+		return bindPattern(op, literals[0], negated, t)
 	case op == filter.OpIsNull, op == filter.OpEqNullSafe && literals[0] == nil:
 		t.MatchesNull, t.keys = !negated, constantKeys(negated)
 		return &node{test: &t}, nil
@@ -38,8 +39,8 @@ func bindTest(p *filter.Predicate, negated bool, t Test) (*node, error) {
 			continue
 		}
 		atLeast, above, err := t.domain.place(literal)
-		if err != nil && t.domain.holdsOnlyNulls {
-			passing.add(keys{})
+		if err != nil && (t.domain.holdsOnlyNulls || t.domain.inVariant) || !t.domain.takes(literal) {
+			passing.add(constantKeys(negated && op == filter.OpEqNullSafe))
 			continue
 		}
 		if err != nil {
@@ -76,17 +77,36 @@ func satisfying(op filter.Op, i int, atLeast, above keys) keys {
 	return equal
 }
 
-func bindLike(literal any, negated bool, t Test) (*node, error) {
+// IsPattern reports whether an operator matches text against a pattern.
+func IsPattern(op filter.Op) bool {
+	return op == filter.OpLike || op == filter.OpILike || op == filter.OpRLike
+}
+
+func bindPattern(op filter.Op, literal any, negated bool, t Test) (_ *node, err error) {
 	text, isText := literal.(string)
-	if !isText {
-		return nil, errors.New("the pattern of LIKE must be a string")
+	switch kind, keyword := t.domain.kind, strings.ToUpper(string(op)); {
+	case !isText:
+		return nil, fmt.Errorf("the pattern of %s must be a string", keyword)
+	case kind == vector.KindString, kind == vector.KindBinary && !t.domain.inVariant:
+	case t.domain.holdsOnlyNulls, t.domain.inVariant:
+		return &node{test: &t}, nil
+	default:
+		return nil, fmt.Errorf("%s needs a string", keyword)
 	}
-	if kind := t.domain.kind; kind != vector.KindString && kind != vector.KindBinary {
-		if t.domain.holdsOnlyNulls {
-			return &node{test: &t}, nil
-		}
-		return nil, errors.New("LIKE needs a string")
+	switch op {
+	case filter.OpILike:
+		t.pattern, t.cost = iLikeMatcher(text), 2*likeCost
+	case filter.OpRLike:
+		t.cost = regexpCost
+		t.pattern, err = rLikeMatcher(text)
+	default:
+		return bindLike(text, negated, t)
 	}
+	t.negated, t.canPrune = negated, true
+	return &node{test: &t}, err
+}
+
+func bindLike(text string, negated bool, t Test) (*node, error) {
 	// The prefix is a range of keys, so statistics can prune by it.
 	p, prefix := parsePattern(text), t
 	prefix.keys.texts = withPrefix(p.prefix())

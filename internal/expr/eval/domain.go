@@ -38,11 +38,13 @@ type valueType struct {
 	hasNanos bool
 	// holdsOnlyNulls marks a column of the null type. Its kind is arbitrary, so any literal is accepted.
 	holdsOnlyNulls bool
+	// inVariant marks values within a variant. A comparison with a literal of another kind is then unknown, and no error.
+	inVariant bool
 }
 
 func valueTypeOf(field *vector.Field) valueType {
 	t := &field.Type
-	return valueType{t.Kind, t.Width(), t.Scale, t.Unit, t.HasNanos, t.Content == vector.ContentNull}
+	return valueType{t.Kind, t.Width(), t.Scale, t.Unit, t.HasNanos, t.Content == vector.ContentNull, false}
 }
 
 // A domain maps the values of one type to keys.

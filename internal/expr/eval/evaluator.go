@@ -15,6 +15,7 @@ type Evaluator struct {
 	tests     []testState
 	conjuncts []conjunct // the operands of the top AND, in the order of evaluation
 	results   [][]uint64 // one for each depth of the tree
+	work      *workspace // nil until a compound test runs
 }
 
 // A testState is a test, with one evaluator's cached results for the dictionary of its input.
@@ -57,7 +58,7 @@ type conjunct struct {
 
 // Columns supplies the inputs for some consecutive rows.
 type Columns interface {
-	// Load returns an input's values for at least the selected rows, valid until the next call.
+	// Load returns an input's values for at least the selected rows, valid until the next rows.
 	// slots marks the rows that data holds, and is nil if it holds all of them.
 	Load(input int, selected []uint64) (data *column.Data, slots []uint64, err error)
 }
@@ -89,6 +90,9 @@ func (e *Evaluator) evaluate(n *node, depth int, selected []uint64, columns Colu
 	}
 	e.results[depth] = mem.Resized(e.results[depth], len(selected))
 	result := e.results[depth]
+	if n.test != nil && n.test.compound != nil {
+		return result, e.evaluateCompound(result, n.test.compound, selected, columns)
+	}
 	if n.test != nil {
 		data, slots, err := columns.Load(n.test.Input, selected)
 		if err != nil {
@@ -108,21 +112,31 @@ func (e *Evaluator) evaluate(n *node, depth int, selected []uint64, columns Colu
 		if err != nil {
 			return nil, err
 		}
-		for i := range result {
-			if n.isOr {
-				result[i] |= operand[i]
-			} else {
-				result[i] &= operand[i]
-			}
-		}
+		combine(result, operand, n.isOr)
 	}
 	return result, nil
+}
+
+func (e *Evaluator) evaluateCompound(result []uint64, c *condition, selected []uint64, columns Columns) error {
+	if e.work == nil {
+		e.work = &workspace{evaluators: map[*Program]*valueEvaluator{}}
+	}
+	defer e.work.release(mark{})
+	numRows := kernel.Select(selected, kernel.Count(selected)-1) + 1
+	passing, err := c.evaluate(e.work.newScope(scope{n: numRows, columns: columns, selected: selected}))
+	copy(result, passing)
+	return err
 }
 
 // ForgetDictionaries must be called whenever the inputs' dictionaries may have changed.
 func (e *Evaluator) ForgetDictionaries() {
 	for i := range e.tests {
 		e.tests[i].isDictionaryCached = false
+	}
+	if e.work != nil {
+		for _, inner := range e.work.evaluators {
+			inner.ForgetDictionaries()
+		}
 	}
 }
 

@@ -7,6 +7,9 @@
 // tree of ANDs and ORs is true, and unknown can be taken as false: three-valued
 // logic costs one flag in each test, which says whether a null passes.
 //
+// A compound test looks into a list, a map or a variant, or at a second column. It runs plain tests on whole
+// child vectors, and maps their results up to the rows. For pruning it stands for tests of its leaves.
+//
 // # Adding a filter function
 //
 // A test such as LIKE passes through these places, in this order:
@@ -15,7 +18,7 @@
 //     print.go, and an entry in the shapes of json.go.
 //  2. bindTest in comparison.go turns it into a [Test]. If the values that pass are ranges, give it
 //     their keys: statistics, dictionaries, Bloom filters and the kernels then serve it with no further
-//     code. Otherwise give it a matcher, as bindLike does.
+//     code. Otherwise give it a matcher, as bindPattern does.
 //  3. keepsMeaning in internal/table/adapt says whether it can be pushed down to a file
 //     that stores the column in another type than the table's.
 //  4. Coerce in internal/table/dataset casts its literals for a partition column, and
@@ -27,6 +30,8 @@ package eval
 // A Program is a filter that is bound to a schema. It never changes, so goroutines may share it.
 type Program struct {
 	Inputs []Input
+	// Leaves are the paths of the leaves within inputs whose statistics can prune. Those below a variant lead through its stored struct.
+	Leaves [][]int
 	*code
 }
 
@@ -34,7 +39,7 @@ type Program struct {
 type code struct {
 	Tests       []*Test
 	root        *node
-	needsValues []bool // for each input: a test looks at more than its nulls
+	needsValues map[int]bool // by input: a test looks at more than its nulls
 }
 
 // A node is a test, an AND or an OR. An empty AND is true, and an empty OR is false.
@@ -62,6 +67,9 @@ func (p *Program) IsLookup() bool {
 func (p *Program) Possible(possible func(*Test) bool) bool { return p.root.possible(possible) }
 
 func (n *node) possible(possible func(*Test) bool) bool {
+	if n.test != nil && n.test.compound != nil {
+		return n.test.compound.required.possible(possible)
+	}
 	if n.test != nil {
 		return possible(n.test)
 	}
@@ -83,6 +91,9 @@ func (p *Program) Candidates(numRows int64, rowsOf func(*Test) []int64) []int64 
 }
 
 func (n *node) candidates(rowsOf func(*Test) []int64) set[int64] {
+	if n.test != nil && n.test.compound != nil {
+		return n.test.compound.required.candidates(rowsOf)
+	}
 	if n.test != nil {
 		return set[int64]{cuts: rowsOf(n.test)}
 	}

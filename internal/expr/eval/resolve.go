@@ -14,6 +14,8 @@ type Input struct {
 	Field *vector.Field
 	// NullsOnly says that the filter needs only the null bitmap, and not the values.
 	NullsOnly bool
+	// Parts are the fields within it that the filter needs, or nil for all. Those of a variant are its stored columns.
+	Parts []*colpath.Selection
 }
 
 // A resolver finds paths in a schema, and numbers the distinct fields that they lead to.
@@ -41,22 +43,36 @@ func Resolver(schema *vector.Schema) func(tree.Path) (Input, error) {
 }
 
 func (r *resolver) resolve(path tree.Path) (input int, err error) {
-	var field *vector.Field
+	positions, field, err := r.find(path)
+	if err != nil {
+		return 0, err
+	}
+	return r.inputAt(positions, field), nil
+}
+
+func (r *resolver) find(path tree.Path) (_ []int, field *vector.Field, err error) {
 	fields, names, positions := r.schema.Fields, path.Names(), make([]int, len(path))
 	for depth := range path {
 		if field != nil && (field.Type.Kind == vector.KindList || field.Type.Kind == vector.KindMap) {
-			return 0, fmt.Errorf("the path %v passes through the %v %v, where a row has any number of values", path, field.Type.Kind, path[:depth])
+			return nil, nil, fmt.Errorf("the path %v passes through the %v %v, where a row has any number of values: use a subscript, or exists", path, field.Type.Kind, path[:depth])
+		}
+		if field != nil && field.Type.Kind == vector.KindVariant {
+			return nil, nil, fmt.Errorf("%v is a variant, and a path into it starts with a colon: %v:%v", path[:depth], path[:depth], path[depth:])
 		}
 		if positions[depth], err = r.finders.Among(fields).Find(names, depth); err != nil {
-			return 0, err
+			return nil, nil, err
 		}
 		field = &fields[positions[depth]]
 		fields = field.Type.Fields
 	}
+	return positions, field, nil
+}
+
+func (r *resolver) inputAt(positions []int, field *vector.Field) int {
 	input, known := r.inputOf[field]
 	if !known {
 		input, r.inputOf[field] = len(r.inputs), len(r.inputs)
 		r.inputs = append(r.inputs, Input{Path: positions, Field: field})
 	}
-	return input, nil
+	return input
 }

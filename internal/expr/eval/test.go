@@ -11,16 +11,19 @@ import (
 
 // A Test is a condition on one input. It never changes once it is compiled.
 type Test struct {
-	ID          int // its position in Program.Tests
-	Input       int
+	ID    int // its position in Program.Tests
+	Input int
+	// Leaf is 0, except in a test that only prunes. That is of Program.Leaves[Leaf-1], within the input.
+	Leaf        int
 	MatchesNull bool
 
 	domain domain
 	keys   keys // of the values that pass, unless the test is opaque
 
-	// An opaque test, which no set of keys can describe, has one of these two instead.
-	pattern matcher
-	call    filter.MatchFunc
+	// An opaque test, which no set of keys can describe, has one of these instead.
+	pattern  matcher
+	call     filter.MatchFunc
+	compound *condition
 
 	canPrune bool
 	cost     float64
@@ -34,7 +37,7 @@ type Test struct {
 // without a dictionary. A Test's matcher has no state, so goroutines may share it.
 type matcher func(dst []uint64, d *column.Data) error
 
-func (t *Test) isOpaque() bool { return t.pattern != nil || t.call != nil }
+func (t *Test) isOpaque() bool { return t.pattern != nil || t.call != nil || t.compound != nil }
 
 func (t *Test) isCompiled() bool { return t.matcher != nil }
 

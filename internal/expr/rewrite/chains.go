@@ -12,7 +12,7 @@ func MergeEqualities(p *filter.Predicate) *filter.Predicate {
 	var children []*filter.Predicate
 	values, first := map[string][]any{}, map[string]int{}
 	for _, child := range operands(p) {
-		if child.Op() != mergeable {
+		if child.Op() != mergeable || IsCompound(child) {
 			children = append(children, MergeEqualities(child))
 			continue
 		}

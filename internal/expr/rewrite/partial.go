@@ -44,7 +44,7 @@ func relax(p *filter.Predicate, isKnown func(tree.Path) bool, negated bool) *fil
 	case PathOf(p) == nil:
 		negated = negated != (p.Op() == filter.OpNot)
 		return withChildren(p, mapChildren(p, func(child *filter.Predicate) *filter.Predicate { return relax(child, isKnown, negated) }))
-	case isKnown(PathOf(p)):
+	case TestsOnly(p, isKnown):
 		return p
 	case negated:
 		return filter.Or()
@@ -60,8 +60,8 @@ func relax(p *filter.Predicate, isKnown func(tree.Path) bool, negated bool) *fil
 func Isolate(p *filter.Predicate, isKnown func(tree.Path) bool) (regrouped *filter.Predicate, subtrees []*filter.Predicate) {
 	var regroup func(*filter.Predicate) (_ *filter.Predicate, allKnown bool)
 	regroup = func(p *filter.Predicate) (*filter.Predicate, bool) {
-		if path := PathOf(p); path != nil {
-			return p, isKnown(path)
+		if PathOf(p) != nil {
+			return p, TestsOnly(p, isKnown)
 		}
 		var known, others []*filter.Predicate
 		for _, child := range p.Children() {

@@ -10,7 +10,7 @@ import (
 	"github.com/parqvec/parqvec/internal/expr/tree"
 )
 
-// PathOf returns the column of a test, and nil for other nodes.
+// PathOf returns the first column of a test, and nil for other nodes.
 func PathOf(p *filter.Predicate) tree.Path { return (*tree.Node)(p).Path() }
 
 // PathsOf returns the columns that p tests, each once, in order of appearance.
@@ -32,9 +32,17 @@ func Unknown() *filter.Predicate { return connect(filter.OpUnknown) }
 // Not is [filter.Not] without the limit on depth, which p may already have reached.
 func Not(p *filter.Predicate) *filter.Predicate { return connect(filter.OpNot, p) }
 
-// WithPath returns the same test of another column.
-func WithPath(test *filter.Predicate, path tree.Path) *filter.Predicate {
-	return (*filter.Predicate)((*tree.Node)(test).WithPath(path))
+// MapPaths returns the same predicate over other columns.
+func MapPaths(p *filter.Predicate, replace func(tree.Path) tree.Path) *filter.Predicate {
+	return (*filter.Predicate)((*tree.Node)(p).MapPaths(replace))
+}
+
+// IsCompound reports whether a test looks into a list, a map or a variant, or at a second column.
+func IsCompound(test *filter.Predicate) bool { return (*tree.Node)(test).IsCompound() }
+
+// TestsOnly reports whether all the columns of p are known.
+func TestsOnly(p *filter.Predicate, isKnown func(tree.Path) bool) bool {
+	return !slices.ContainsFunc(PathsOf(p), func(path tree.Path) bool { return !isKnown(path) })
 }
 
 func connect(op filter.Op, children ...*filter.Predicate) *filter.Predicate {

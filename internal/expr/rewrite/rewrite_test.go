@@ -22,7 +22,7 @@ func parse(t *testing.T, text string) *filter.Predicate {
 
 func renamed(p *filter.Predicate) *filter.Predicate {
 	return rewrite.MapTests(p, func(test *filter.Predicate) *filter.Predicate {
-		return rewrite.WithPath(test, tree.FieldPath("s", "x y"))
+		return rewrite.MapPaths(test, func(tree.Path) tree.Path { return tree.FieldPath("s", "x y") })
 	})
 }
 

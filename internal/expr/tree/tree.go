@@ -24,20 +24,29 @@ const maxPrograms = 16
 // so goroutines may share it. Do not modify the slices that it takes or returns.
 type Node struct {
 	op       string // a filter.Op
-	path     Path   // nil unless it is a test
+	path     Path   // nil unless it is a test: the head of operand
+	operand  Path
 	values   []any
 	match    func(vector.Vector, vector.Bitmap) error
 	children []*Node
 	depth    int
 	err      error
 
-	paths    func() []Path // nil for a test
+	isCompound bool
+	other      Path
+	variable   string
+	body       *Node
+
+	paths    func() []Path // nil for a test of one column
 	programs *cache.Map[string, any]
 }
 
 // Test returns a test of the column at path. The values have the types that filter.Predicate.Values lists.
 func Test(op string, path Path, values ...any) *Node {
-	return &Node{op: op, path: path, values: values, programs: &cache.Map[string, any]{Max: maxPrograms}}
+	return &Node{
+		op: op, path: path.Head(), operand: path, isCompound: len(path.Head()) < len(path), values: values,
+		programs: &cache.Map[string, any]{Max: maxPrograms},
+	}
 }
 
 // Call returns a test that calls a function.
@@ -54,23 +63,15 @@ func Connect(op string, children ...*Node) *Node {
 		if err := child.Err(); err != nil {
 			return Failed(op, nil, err)
 		}
-		n.depth = max(n.depth, child.depth+1)
+		n.depth, n.isCompound = max(n.depth, child.depth+1), n.isCompound || child.isCompound
 	}
-	n.paths = sync.OnceValue(func() []Path { return distinctPaths(children) })
+	n.paths = sync.OnceValue(func() []Path { return distinct(appendPaths(nil, children)) })
 	return n
 }
 
 // Failed returns a node that could not be built. path is nil unless it was to be a test.
-func Failed(op string, path Path, err error) *Node { return &Node{op: op, path: path, err: err} }
-
-// WithPath returns the same test of another column. The two share their programs, which hold no names.
-func (n *Node) WithPath(path Path) *Node {
-	if slices.Equal(n.path, path) {
-		return n
-	}
-	moved := *n
-	moved.path = path
-	return &moved
+func Failed(op string, path Path, err error) *Node {
+	return &Node{op: op, path: path, operand: path, err: err}
 }
 
 // Err returns the first mistake that was made in building n, which may be nil.
@@ -111,22 +112,28 @@ func (n *Node) Paths() []Path {
 	}
 }
 
-func distinctPaths(nodes []*Node) (paths []Path) {
-	seen := map[string]bool{}
-	var visit func([]*Node)
-	visit = func(nodes []*Node) {
-		for _, n := range nodes {
-			visit(n.children)
-			if n.path == nil || len(paths) > 0 && slices.Equal(n.path, paths[len(paths)-1]) {
-				continue
-			}
-			if key := n.path.String(); !seen[key] {
-				seen[key], paths = true, append(paths, n.path)
-			}
+func appendPaths(paths []Path, nodes []*Node) []Path {
+	for _, n := range nodes {
+		switch {
+		case n.path == nil:
+			paths = appendPaths(paths, n.children)
+		case n.paths != nil:
+			paths = append(paths, n.paths()...)
+		case len(paths) == 0 || !slices.Equal(n.path, paths[len(paths)-1]):
+			paths = append(paths, n.path)
 		}
 	}
-	visit(nodes)
 	return paths
+}
+
+func distinct(paths []Path) []Path {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(paths, func(p Path) bool {
+		key := p.String()
+		isRepeat := seen[key]
+		seen[key] = true
+		return isRepeat
+	})
 }
 
 // Compiled returns the result of compile, cached in n under key. The key must identify

@@ -9,6 +9,7 @@ package colread
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/columnar/column"
@@ -104,10 +105,10 @@ func (c *Column) AppendPages(dst []*page.Reader) []*page.Reader {
 	return dst
 }
 
-// Dictionary returns the dictionary of the first leaf, valid until the next Open, or nil if its chunk has
+// Dictionary returns the dictionary of the leaf with that position in the file, valid until the next Open, or nil if its chunk has
 // none. Call it before the row group's first Read.
-func (c *Column) Dictionary() (*column.Data, error) {
-	l := c.leaves[0]
+func (c *Column) Dictionary(position int) (*column.Data, error) {
+	l := c.leaves[slices.IndexFunc(c.leaves, func(l *leaf) bool { return l.node.Column == position })]
 	if !l.values.hasDictionary {
 		if err := l.pages.VisitDictionary(l.loadDictionary); err != nil {
 			return nil, l.fault(err)

@@ -22,7 +22,8 @@ func (p *Pruner) ByPageIndex(chunks []*page.Reader) ([]int64, error) {
 		if !p.byValue[t.ID] && !p.byNull[t.ID] {
 			return nil
 		}
-		if in := &p.inputs[t.Input]; in.leaf != nil && t.CanPrune() && p.err == nil {
+		// Writers disagree on what a page of nulls is within a list.
+		if in := p.inputOf(t); in.leaf != nil && in.leaf.Rep == 0 && t.CanPrune() && p.err == nil {
 			if rows, ok := p.pagesFor(t, in); ok {
 				return rows
 			}

@@ -22,7 +22,7 @@ type Pruner struct {
 	predicate *eval.Evaluator
 	indexes   *Indexes
 	writer    quirks.Quirks
-	inputs    []input
+	inputs    []input // those of the predicate, and then its leaves
 	numRows   int64
 
 	// For each test: whether it may still pass on a value, and on a null.
@@ -45,19 +45,28 @@ type input struct {
 // New returns a pruner for a file. It reads through indexes.
 func New(p *eval.Evaluator, footer *format.Footer, s *schema.Schema, indexes *Indexes) *Pruner {
 	pruner := &Pruner{
-		predicate: p, indexes: indexes, writer: indexes.writer, inputs: make([]input, len(p.Inputs)),
+		predicate: p, indexes: indexes, writer: indexes.writer, inputs: make([]input, len(p.Inputs)+len(p.Leaves)),
 		byValue: make([]bool, len(p.Tests)), byNull: make([]bool, len(p.Tests)), hashes: map[int][]uint64{},
 	}
-	for i, in := range p.Inputs {
-		node := &schema.Node{Children: s.Columns}
-		for _, position := range in.Path {
-			node = &node.Children[position]
-		}
-		if node.IsLeaf() {
+	add := func(i int, path []int) {
+		if node := s.NodeAt(path); node.IsLeaf() {
 			pruner.inputs[i] = input{leaf: node, order: orderOf(node, footer, len(s.Leaves), pruner.writer)}
 		}
 	}
+	for i, in := range p.Inputs {
+		add(i, in.Path)
+	}
+	for i, path := range p.Leaves {
+		add(len(p.Inputs)+i, path)
+	}
 	return pruner
+}
+
+func (p *Pruner) inputOf(t *eval.Test) *input {
+	if t.Leaf > 0 {
+		return &p.inputs[len(p.predicate.Inputs)+t.Leaf-1]
+	}
+	return &p.inputs[t.Input]
 }
 
 // Open starts on a row group, whose chunks' metadata it gets from decode. It reads nothing.
@@ -84,7 +93,7 @@ func (p *Pruner) Open(numRows int64, decode func(dst *format.Chunk, column int) 
 // reports whether no row can pass.
 func (p *Pruner) rulesOut(step func(t *eval.Test, in *input)) (bool, error) {
 	possible := p.predicate.Possible(func(t *eval.Test) bool {
-		if in := &p.inputs[t.Input]; in.leaf != nil && t.CanPrune() && p.byValue[t.ID] && p.err == nil {
+		if in := p.inputOf(t); in.leaf != nil && t.CanPrune() && p.byValue[t.ID] && p.err == nil {
 			step(t, in)
 		}
 		return p.byValue[t.ID] || p.byNull[t.ID]
@@ -92,14 +101,14 @@ func (p *Pruner) rulesOut(step func(t *eval.Test, in *input)) (bool, error) {
 	return !possible, p.err
 }
 
-// ByDictionaries reports whether the dictionaries rule the row group out. load returns an input's, or nil.
-func (p *Pruner) ByDictionaries(load func(input int) (*column.Data, error)) (bool, error) {
+// ByDictionaries reports whether the dictionaries rule the row group out. load returns that of an input's leaf, or nil.
+func (p *Pruner) ByDictionaries(load func(input, leaf int) (*column.Data, error)) (bool, error) {
 	return p.rulesOut(func(t *eval.Test, in *input) {
 		if p.byNull[t.ID] || !OnlyDictionary(&in.chunk) {
 			return
 		}
 		var dictionary *column.Data
-		dictionary, p.err = load(t.Input)
+		dictionary, p.err = load(t.Input, in.leaf.Column)
 		if dictionary != nil {
 			p.byValue[t.ID] = p.predicate.MatchesAny(t, dictionary)
 		}

@@ -55,8 +55,11 @@ func (p *Pruner) ByStatistics() bool {
 		}
 		claims := summary{numRows: p.numRows, numNulls: p.nullCount(s.NullCount), numNaNs: s.NaNCount}
 		claims.allNull = claims.numNulls == p.numRows && !showsValues(&in.chunk)
+		if in.leaf.Rep > 0 { // writers disagree on what counts as a null within a list
+			claims = summary{numRows: in.chunk.NumValues, numNulls: -1, numNaNs: s.NaNCount}
+		}
 		byValue, byNull, sound := p.evaluate(t, in, claims, p.boundsOf(in, [][]byte{least}, [][]byte{most}), 0)
-		if sound && in.chunk.NumValues == p.numRows {
+		if sound && in.chunk.NumValues == claims.numRows {
 			p.byValue[t.ID], p.byNull[t.ID] = byValue, byNull
 		}
 	})

@@ -15,6 +15,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/parqvec/parqvec/internal/expr/colpath"
@@ -103,7 +104,8 @@ func (s *Schema) Project(paths []string) (*vector.Schema, []Node, error) {
 
 // Descend returns the top-level column that holds the field at path, cut down
 // to that field. If only its nulls are needed, one leaf under it is enough.
-func (s *Schema) Descend(path []int, nullsOnly bool) *Node {
+// parts, if not nil, cuts the field down too. Those of a variant are its stored columns.
+func (s *Schema) Descend(path []int, parts []*colpath.Selection, nullsOnly bool) *Node {
 	var top colpath.Selection
 	selection, node := &top, &Node{Children: s.Columns}
 	for depth := 0; depth < len(path) || nullsOnly && len(node.Children) > 0; depth++ {
@@ -114,14 +116,30 @@ func (s *Schema) Descend(path []int, nullsOnly bool) *Node {
 		selection.Parts = []*colpath.Selection{part}
 		selection, node = part, &node.Children[part.Index]
 	}
+	selection.Parts = parts
 	_, nodes := project(s.Columns, top.Parts)
 	return &nodes[0]
 }
+
+// NodeAt returns the node at some positions, which lead through the stored struct of a variant.
+func (s *Schema) NodeAt(path []int) *Node {
+	node := &s.Columns[path[0]]
+	for _, position := range path[1:] {
+		node = &cmp.Or(node.Stored, node).Children[position]
+	}
+	return node
+}
+
+// StoredAt returns the struct that holds the variant at a path.
+func (s *Schema) StoredAt(path []int) *vector.Field { return s.NodeAt(path).Stored.Field }
 
 func project(all []Node, selections []*colpath.Selection) ([]vector.Field, []Node) {
 	fields, nodes := make([]vector.Field, len(selections)), make([]Node, len(selections))
 	for i, selection := range selections {
 		nodes[i] = all[selection.Index]
+		if nodes[i].Stored != nil && selection.Parts != nil {
+			nodes[i] = *nodes[i].Stored
+		}
 		fields[i] = *nodes[i].Field
 		nodes[i].Field = &fields[i]
 		if selection.Parts != nil {

@@ -111,12 +111,15 @@ func (p *Plan) split(where *filter.Predicate) filterSplit {
 func translate(where *filter.Predicate, nodeOf func(tree.Path) *node) *filter.Predicate {
 	isExact := true
 	translated := rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {
-		n := nodeOf(rewrite.PathOf(test))
-		if n.origin != fromFile || !n.keepsMeaning(test) {
+		isPushable := func(path tree.Path) bool {
+			n := nodeOf(path)
+			return n.origin == fromFile && n.keepsMeaning(test)
+		}
+		if !rewrite.TestsOnly(test, isPushable) {
 			isExact = false
 			return test
 		}
-		return rewrite.WithPath(test, tree.FieldPath(n.path...))
+		return rewrite.MapPaths(test, func(path tree.Path) tree.Path { return tree.FieldPath(nodeOf(path).path...) })
 	})
 	if !isExact {
 		return nil
@@ -128,11 +131,11 @@ func translate(where *filter.Predicate, nodeOf func(tree.Path) *node) *filter.Pr
 func (n *node) keepsMeaning(test *filter.Predicate) bool {
 	from, to := &n.stored.Type, &n.field.Type
 	switch op := test.Op(); {
+	case op == filter.OpFunc, rewrite.IsCompound(test):
+		return n.isAsStored()
 	case op == filter.OpIsNull:
 		return true
-	case op == filter.OpFunc:
-		return n.isAsStored()
-	case op == filter.OpLike:
+	case eval.IsPattern(op):
 		return isBytes(from)
 	case (from.Kind == vector.KindDecimal) != (to.Kind == vector.KindDecimal) && hasFloat(test):
 		return false // a float literal is compared with an integer by its exact value, but with a decimal by its shortest text

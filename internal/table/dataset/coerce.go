@@ -32,7 +32,7 @@ func Coerce(where *filter.Predicate, schema *vector.Schema, isPartition func(col
 	}
 	return rewrite.MapTests(where, func(test *filter.Predicate) *filter.Predicate {
 		input, err := resolve(rewrite.PathOf(test))
-		if err != nil || !isPartition(input.Path[0]) || test.Op() == filter.OpLike {
+		if err != nil || !isPartition(input.Path[0]) || eval.IsPattern(test.Op()) || rewrite.IsCompound(test) {
 			return test // binding reports a wrong name
 		}
 		switch kind := input.Field.Type.Kind; {

@@ -98,4 +98,6 @@ type File struct {
 	Deletes *deletes.Set
 	// NumRows is the number of rows that the table says are stored in the file, or 0 if it does not say.
 	NumRows int64
+	// NeededIDs are fields that the file must store: the table has a value for them, which cannot be a partition column's.
+	NeededIDs []int32
 }

@@ -126,7 +126,7 @@ func (p *planner) appendFile(files []dataset.File, e *entry) (_ []dataset.File, 
 		return files, nil
 	}
 	// Iceberg has no time for a file.
-	file := dataset.File{File: listing.File{Size: e.Size, ModTime: time.UnixMilli(p.snapshot.Time)}, Partition: *values, NumRows: e.NumRows}
+	file := dataset.File{File: listing.File{Size: e.Size, ModTime: time.UnixMilli(p.snapshot.Time)}, Partition: *values, NumRows: e.NumRows, NeededIDs: p.neededIDs(e, values)}
 	if file.Path, err = p.locate(e, "parquet"); err != nil {
 		return nil, err
 	}
@@ -164,6 +164,20 @@ func (e *entry) identities(columns []vector.Field) (pairs []listing.Pair) {
 		pairs = append(pairs, pair)
 	}
 	return pairs
+}
+
+// neededIDs returns the fields that have an identity partition value which is not among a file's values.
+func (p *planner) neededIDs(e *entry, values *listing.Values) (ids []int32) {
+	for i, f := range e.spec.fields {
+		if f.transform != identity || e.partition[i] == nil {
+			continue
+		}
+		at := slices.IndexFunc(p.partitioning.Schema.Fields, func(column vector.Field) bool { return column.ID == f.sourceID })
+		if at < 0 || slices.Contains(values.Missing, at) {
+			ids = append(ids, f.sourceID)
+		}
+	}
+	return ids
 }
 
 // locate returns the path of a file that is needed, and must be in that format.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/expr/eval"
 	"github.com/parqvec/parqvec/internal/expr/rewrite"
 	"github.com/parqvec/parqvec/internal/expr/tree"
 	"github.com/parqvec/parqvec/vector"
@@ -36,6 +37,8 @@ var (
 		filter.OpEqNullSafe: {"(%s <=> %s)", "EqualNullSafe(%s,%s)"},
 		filter.OpIn:         {"%s IN (%s)", "In(%s, [%s])"},
 		filter.OpLike:       {"%s LIKE %s", "StringLike(%s,%s)"},
+		filter.OpILike:      {"ilike(%s, %s)", "StringILike(%s,%s)"},
+		filter.OpRLike:      {"RLIKE(%s, %s)", "StringRLike(%s,%s)"},
 	}
 	startsWith = form{"StartsWith(%s, %s)", "StringStartsWith(%s,%s)"}
 	endsWith   = form{"EndsWith(%s, %s)", "StringEndsWith(%s,%s)"}
@@ -82,7 +85,7 @@ func newPrinter(n notation, columns []Column) *printer {
 }
 
 func (out *printer) predicate(p *filter.Predicate) {
-	if p.Err() != nil {
+	if p.Err() != nil || isCompoundTest(p) {
 		out.WriteString(escape(p.String()))
 		return
 	}
@@ -104,6 +107,11 @@ func (out *printer) predicate(p *filter.Predicate) {
 	}
 }
 
+// isCompoundTest reports a test that Spark does not push down, and that is printed as it was written.
+func isCompoundTest(p *filter.Predicate) bool {
+	return rewrite.PathOf(p) != nil && rewrite.IsCompound(p)
+}
+
 // connect nests to the left, as Spark's AND and OR take two operands.
 func (out *printer) connect(c connective, operands []*filter.Predicate) {
 	if len(operands) == 0 {
@@ -120,7 +128,7 @@ func (out *printer) connect(c connective, operands []*filter.Predicate) {
 }
 
 func (out *printer) negate(p *filter.Predicate) {
-	if p.Op() == filter.OpIsNull {
+	if p.Op() == filter.OpIsNull && !isCompoundTest(p) {
 		out.apply(isNotNull, rewrite.PathOf(p))
 		return
 	}
@@ -138,9 +146,9 @@ func (out *printer) apply(f form, path tree.Path) {
 func (out *printer) test(p *filter.Predicate) {
 	name, t := out.resolve(rewrite.PathOf(p))
 	f, values := tests[p.Op()], p.Values()
-	if p.Op() == filter.OpLike {
+	if eval.IsPattern(p.Op()) {
 		t = &vector.Type{Kind: vector.KindString} // a pattern is text, even for a binary column
-		if pattern, ok := values[0].(string); ok {
+		if pattern, ok := values[0].(string); ok && p.Op() == filter.OpLike {
 			f, values[0] = simplifyLike(pattern)
 		}
 	}

@@ -39,7 +39,7 @@ func appendParts(parts, conjuncts []*filter.Predicate) []*filter.Predicate {
 		switch isValid := p.Err() == nil; {
 		case isValid && p.Op() == filter.OpAnd:
 			parts = appendParts(parts, p.Children())
-		case isValid && p.Op() == filter.OpBetween:
+		case isValid && p.Op() == filter.OpBetween && !isCompoundTest(p):
 			parts = append(parts, boundsOf(p)...)
 		default:
 			parts = append(parts, p)
@@ -77,6 +77,9 @@ func notNullWhere(p *filter.Predicate, outcome bool) []tree.Path {
 		return notNullWhere(p.Children()[0], !outcome)
 	case filter.OpAnd, filter.OpOr:
 		return notNullInOperands(p, outcome)
+	}
+	if isCompoundTest(p) {
+		return nil
 	}
 	if onNull, isKnown := outcomeOnNull(p); isKnown && onNull == outcome {
 		return nil
