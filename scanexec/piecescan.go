@@ -9,6 +9,7 @@ import (
 
 	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/base/limit"
+	"github.com/parqvec/parqvec/internal/columnar/batchdata"
 	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/table/deletes"
@@ -40,6 +41,7 @@ func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threa
 	options := plan.Options()
 	options.BatchSize, options.SkipChecksums = r.Options.BatchSize, r.Options.SkipChecksums
 	options.Threads, options.RowGroups, options.RowIndexes = threads, rowGroups, options.RowIndexes || deleted != nil
+	options.KeepDictionaries = batchdata.AcceptsDictionaries(ctx)
 	scanner, err := f.Scan(ctx, options)
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +22,8 @@ func catCommand() *cobra.Command {
 		switch ctx, out := cmd.Context(), outputOf(cmd); format {
 		case "csv":
 			return scan.CatCSV(ctx, out, export.CSVOptions{KeepFormulas: keepFormulas, EscapeControls: out.isTerminal})
+		case "json":
+			return scan.CatJSONArray(ctx, out)
 		case "arrow":
 			return scan.CatArrow(ctx, out, arrowOptions)
 		case "unsaferow":
@@ -37,18 +38,13 @@ func catCommand() *cobra.Command {
 		}
 		return nil
 	}
-	addChoice(cmd, "format", "`FORMAT` is jsonl (the default), csv, arrow or unsaferow", &format, "jsonl", "csv", "arrow", "unsaferow")
+	addChoice(cmd, "format", "`FORMAT` is jsonl (default), json, csv, arrow, unsaferow", &format, "jsonl", "json", "csv", "arrow", "unsaferow")
+	cmd.Flags().VarP(cmd.Flags().Lookup("limit").Value, "rows", "n", "print `N` rows: the same as --limit")
 	cmd.Flags().BoolVar(&keepFormulas, "no-guard", false, "in CSV, put no ' before strings such as =1+2")
 	cmd.Flags().BoolVar(&arrowOptions.Int96Nanos, "int96-nanos", false, "in Arrow, give INT96 timestamps in nanoseconds")
 	cmd.Flags().BoolVar(&arrowOptions.Views, "views", false, "in Arrow, give strings and binaries as views")
 	cmd.Flags().StringSliceVar(&arrowOptions.Dictionaries, "dictionary", nil, "in Arrow, give the columns `A,B` as dictionaries")
 	return cmd
-}
-
-func countCommand() *cobra.Command {
-	return scanCommand("count", func(cmd *cobra.Command, scan tool.Scan) error {
-		return scan.Count(cmd.Context(), cmd.OutOrStdout())
-	})
 }
 
 func benchCommand() *cobra.Command {
@@ -73,19 +69,6 @@ func benchCommand() *cobra.Command {
 	return cmd
 }
 
-func showCommand() *cobra.Command {
-	numRows, truncate := 20, 20
-	cmd := scanCommand("show", func(cmd *cobra.Command, scan tool.Scan) error {
-		return scan.Show(cmd.Context(), cmd.OutOrStdout(), numRows, truncate)
-	})
-	into := func(n *int) func(string) error {
-		return count(func(value int64) { *n = int(min(value, math.MaxInt32-1)) })
-	}
-	cmd.Flags().FuncP("rows", "n", "show `N` rows (default 20)", into(&numRows))
-	cmd.Flags().Func("truncate", "cut cells to `N` characters, 0 for none (default 20)", into(&truncate))
-	return cmd
-}
-
 func explainCommand() *cobra.Command {
 	var batched, analyze bool
 	cmd := scanCommand("explain", func(cmd *cobra.Command, scan tool.Scan) error {
@@ -107,7 +90,7 @@ func schemaCommand() *cobra.Command {
 
 func metaCommand() *cobra.Command {
 	var format string
-	var raw bool
+	var raw, onlySummary bool
 	cmd := fileCommand("meta", func(cmd *cobra.Command, in tool.Input) error {
 		switch {
 		case raw:
@@ -115,14 +98,18 @@ func metaCommand() *cobra.Command {
 		case format == "json":
 			return in.MetaJSON(cmd.Context(), cmd.OutOrStdout())
 		default:
-			return in.Meta(cmd.Context(), cmd.OutOrStdout())
+			return in.Meta(cmd.Context(), cmd.OutOrStdout(), onlySummary)
 		}
 	})
 	addFormatOrJSON(cmd, "`FORMAT` is text (the default) or json", &format, "text")
 	cmd.Flags().BoolVar(&raw, "raw", false, "print every Thrift field, unknown ones too")
+	cmd.Flags().BoolVar(&onlySummary, "summary", false, "print only the summary of a dataset or a table")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if raw && format == "json" {
 			return errors.New("--raw has no JSON form")
+		}
+		if onlySummary && (raw || format == "json") {
+			return errors.New("--summary is only for the text format")
 		}
 		return nil
 	}

@@ -35,11 +35,15 @@ func scanCommand(name string, act func(*cobra.Command, tool.Scan) error) *cobra.
 			}
 			scan.Options.Filter = where
 		}
+		scan, err := scan.ResolveColumns(cmd.Context())
+		if err != nil {
+			return err
+		}
 		return profiles.Around(func() error { return act(cmd, scan) })
 	})
 
 	flags, opts := cmd.Flags(), &scan.Options
-	flags.Func("columns", "read only this `LIST` of columns, as in a,b.c", func(list string) error {
+	flags.Func("columns", "read only this `LIST` of columns, as in a,b.c or *", func(list string) error {
 		opts.Columns = colpath.SplitList(list)
 		return nil
 	})

@@ -23,32 +23,47 @@ or an Iceberg table, or of a streaming sink, is read by its log.`, `
   parqvec cat --format csv orders.parquet > orders.csv
   source <(parqvec completion bash)`},
 
-	"cat": {"Print the rows as JSON Lines, CSV, Arrow or UnsafeRows", `
+	"cat": {"Print the rows as JSON, CSV, Arrow or UnsafeRows", `
 
 In CSV, a string that a spreadsheet would run as a formula gets a ' before it.`, `
-  parqvec cat --limit 3 orders.parquet
+  parqvec cat -n 3 orders.parquet
+  parqvec cat --format json --columns "*,_metadata.file_name" sales/
   parqvec cat --columns id,address.city --where "price > 100" orders.parquet
   parqvec cat --format csv sales/ > sales.csv
   gunzip < orders.parquet.gz | parqvec cat -`},
 
-	"show": {"Print the first rows as Spark's table", "", `
+	"show": {"Print the first rows as Spark's table", `
+
+On a terminal, it narrows text and leaves out the columns that do not fit.`, `
   parqvec show orders.parquet
+  parqvec show --vertical -n 2 orders.parquet
   parqvec show -n 5 --truncate 0 --columns customer,tags orders.parquet`},
 
-	"count": {"Print the number of rows", `
+	"count": {"Print the number of rows, in all or in each group", `
 
-Without --where, it reads only the footers.`, `
+Without --where or --by, it reads only the footers.`, `
   parqvec count orders.parquet
+  parqvec count --by address.country,quantity --top 5 orders.parquet
   parqvec count --where "day >= '2024-02-01' AND quantity < 24" sales/`},
+
+	"stats": {"Print each column's nulls, range, mean and distinct values", `
+
+It reads every value. A count with a ~ is an estimate, within 2%.`, `
+  parqvec stats orders.parquet
+  parqvec stats --format jsonl --columns price,tags orders.parquet
+  parqvec stats --where "quantity < 24" sales/`},
 
 	"schema": {"Print the columns and their types", "", `
   parqvec schema orders.parquet
   parqvec schema --format json orders.parquet
   parqvec schema sales/`},
 
-	"meta": {"Print the footer, and each column's share of the file", "", `
+	"meta": {"Print the footer, and each column's share of the file", `
+
+For a dataset or a table, a summary of all its files comes first.`, `
   parqvec meta orders.parquet
   parqvec meta --format json orders.parquet | jq .created_by
+  parqvec meta --summary sales/
   parqvec meta --raw orders.parquet`},
 
 	"history": {"Print the versions of a table", "", `

@@ -36,7 +36,7 @@ func main() {
 }
 
 func run(args []string, stdout, stderr io.Writer) int {
-	out := &output{w: stdout, isTerminal: isTerminal(stdout)}
+	out := &output{w: stdout, isTerminal: isTerminal(stdout), width: terminalWidth(stdout)}
 	root := rootCommand(out, stderr)
 	root.SetArgs(args)
 
@@ -72,7 +72,7 @@ func rootCommand(stdout *output, stderr io.Writer) *cobra.Command {
 		RunE:                       refuseCommand,
 	})
 	root.AddCommand(catCommand(), showCommand(), explainCommand(), schemaCommand(), metaCommand(), historyCommand(),
-		countCommand(), verifyCommand(), benchCommand(), sparkWorkerCommand())
+		countCommand(), statsCommand(), verifyCommand(), benchCommand(), sparkWorkerCommand())
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	// By default this command prints its help and succeeds, and `source <(…)` would then run the help text.

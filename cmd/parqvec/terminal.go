@@ -18,6 +18,7 @@ import (
 type output struct {
 	w          io.Writer
 	isTerminal bool
+	width      int // of the terminal, or 0
 	err        error
 }
 
@@ -33,6 +34,17 @@ func (o *output) Write(p []byte) (n int, _ error) {
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// terminalWidth returns 0 for a stream that is no terminal, and 80 for one that does not know its size.
+func terminalWidth(stream any) int {
+	if !isTerminal(stream) {
+		return 0
+	}
+	if width, _, err := term.GetSize(int(stream.(*os.File).Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
 }
 
 // showProgress gives the command's work a bar, if standard error is a terminal.

@@ -38,7 +38,7 @@ func copyInto(d, src *Data) *Data {
 	d.Values = append(d.Values[:0], src.Values...)
 	d.Bits = append(d.Bits[:0], src.Bits...)
 	d.Offsets = append(d.Offsets[:0], src.Offsets...)
-	d.Nanos, d.Categories = append(d.Nanos[:0], src.Nanos...), src.Categories
+	d.Nanos, d.Categories, d.Serial = append(d.Nanos[:0], src.Nanos...), src.Categories, src.Serial
 	d.Children = copyAll(d.Children, src.Children)
 	d.Bytes = d.Bytes[:0]
 	switch {

@@ -63,6 +63,8 @@ type Data struct {
 	// While Indexed, Values holds a uint32 index into Dictionary for each slot.
 	Indexed    bool
 	Dictionary *Data
+	// Serial identifies a dictionary: those with the same serial number have the same entries. 0 means unknown.
+	Serial uint64
 
 	// Nanos holds, for a type with HasNanos, the nanoseconds to add to each slot's microseconds:
 	// from -999 to 999. It may be empty if all are zero, and is while Indexed: Dictionary has them then.

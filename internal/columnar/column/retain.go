@@ -49,6 +49,7 @@ func (r *Retained) retain(d, src *Data, isDictionary bool) *Data {
 	d.Children = r.retainAll(d.Children, src.Children)
 	if src.Indexed {
 		d.Dictionary = r.retain(d.Dictionary, src.Dictionary, true)
+		d.Dictionary.Serial = src.Dictionary.Serial
 	}
 	if src.Layout == Spans && !src.Indexed {
 		r.retainSpans(d, src, isDictionary)

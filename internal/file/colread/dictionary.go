@@ -2,6 +2,7 @@ package colread
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/parqvec/parqvec/decode"
 	"github.com/parqvec/parqvec/internal/base/errs"
@@ -11,10 +12,14 @@ import (
 	"github.com/parqvec/parqvec/internal/file/format"
 )
 
+// numDictionaries is the source of their serial numbers.
+var numDictionaries atomic.Uint64
+
 // parseDictionary decodes the n PLAIN values in dictionaryPage. They are converted here, once, so that
 // each row costs only a look-up.
 func (v *values) parseDictionary(n int) error {
 	d := &v.dictionary
+	d.Serial = numDictionaries.Add(1)
 	d.Bytes, d.BytesOwner = v.dictionaryPage.Bytes, &v.dictionaryPage
 	leastBits := 8 * int64(v.storedWidth)
 	switch v.physical {

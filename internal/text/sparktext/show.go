@@ -18,21 +18,45 @@ const minColumnWidth = 3
 //
 // It takes batches only until it has seen n+1 rows, and prints nothing if one of them fails.
 func Show(w io.Writer, s *vector.Schema, rows iter.Seq2[*vector.Batch, error], n, truncate int) error {
-	n = max(n, 0)
-	t := table{widths: make([]int, len(s.Fields)), truncate: truncate}
+	return Layout{Rows: n, Truncate: truncate}.Show(w, s, rows)
+}
+
+// A Layout says how to show rows. Rows and Truncate are as for [Show].
+type Layout struct {
+	Rows, Truncate int
+	// Vertical prints a line for each column of each row.
+	Vertical bool
+	// Width, if it is positive, is that of a terminal which the lines must fit.
+	Width int
+}
+
+// Show is like the function [Show], with this layout.
+func (l Layout) Show(w io.Writer, s *vector.Schema, rows iter.Seq2[*vector.Batch, error]) error {
+	n := max(l.Rows, 0)
+	t := table{widths: make([]int, len(s.Fields)), truncate: l.Truncate}
 	t.addLine(func(column int) string { return escape(s.Fields[column].Name) })
 	hasMore, err := t.addRows(rows, n)
 	if err != nil {
 		return err
 	}
 	out := new(bytes.Buffer)
-	t.print(out)
+	var dropped []string
+	switch {
+	case l.Vertical:
+		t.printVertically(out, l.Width)
+	case l.Width > 0 && len(s.Fields) > 0:
+		dropped = t.fit(s.Fields, l.Width)
+		fallthrough
+	default:
+		t.print(out)
+	}
 	switch {
 	case hasMore && n == 1:
 		out.WriteString("only showing top 1 row\n")
 	case hasMore:
 		fmt.Fprintf(out, "only showing top %d rows\n", n)
 	}
+	printDropped(out, dropped, l.Width)
 	_, err = out.WriteTo(w)
 	return err
 }

@@ -14,11 +14,22 @@ import (
 	"github.com/parqvec/parqvec/reader"
 )
 
-// Meta prints what each file's footer says, for people.
-func (in Input) Meta(ctx context.Context, w io.Writer) error {
-	return in.describeEach(ctx, w, func(out *bufio.Writer, path string) error {
-		return in.withFile(ctx, path, report{out}.file)
-	})
+// Meta prints what each file's footer says, for people. For a dataset or a table, a summary comes first.
+func (in Input) Meta(ctx context.Context, w io.Writer, onlySummary bool) error {
+	files, err := in.files(ctx)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w)
+	isDataset := len(files) > 1 || files[0] != in.Paths[0]
+	if isDataset || onlySummary {
+		// Without onlySummary, an unreadable file fails the command when its turn comes.
+		if err := in.summarize(ctx, report{out}, files); onlySummary {
+			return cmp.Or(err, out.Flush())
+		}
+		fmt.Fprintln(out)
+	}
+	return describeEach(ctx, out, files, isDataset, func(path string) error { return in.withFile(ctx, path, report{out}.file) })
 }
 
 // MetaJSON prints what each file's footer says, as a JSON object.
@@ -40,7 +51,12 @@ func (in Input) MetaJSON(ctx context.Context, w io.Writer) error {
 
 // RawMeta prints the Thrift fields of each file's footer, even if the reader refuses the file.
 func (in Input) RawMeta(ctx context.Context, w io.Writer) error {
-	return in.describeEach(ctx, w, func(out *bufio.Writer, path string) error {
+	files, err := in.files(ctx)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w)
+	return describeEach(ctx, out, files, len(files) > 1, func(path string) error {
 		return in.withSource(ctx, path, func(source reader.Source) error {
 			tail, err := fetch.ReadFooter(ctx, source, 0, in.Limits)
 			if err == nil && tail.Encrypted {
@@ -57,21 +73,15 @@ func (in Input) RawMeta(ctx context.Context, w io.Writer) error {
 	})
 }
 
-// describeEach puts a heading over each file if there are several. The buffer
-// that describe gets keeps a failed write, so describe need not check for one.
-func (in Input) describeEach(ctx context.Context, w io.Writer, describe func(out *bufio.Writer, path string) error) error {
-	files, err := in.files(ctx)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriter(w)
+// describeEach calls describe with each file. out keeps a failed write, so describe need not check for one.
+func describeEach(ctx context.Context, out *bufio.Writer, files []string, withHeadings bool, describe func(path string) error) error {
 	return eachFile(ctx, files, func(_ context.Context, i int, path string) error {
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
-		if len(files) > 1 {
+		if withHeadings {
 			fmt.Fprintf(out, "==> %s <==\n", render.Printable(shown(path)))
 		}
-		return cmp.Or(describe(out, path), out.Flush())
+		return cmp.Or(describe(path), out.Flush())
 	})
 }

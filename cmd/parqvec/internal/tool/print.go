@@ -59,21 +59,22 @@ func (s Scan) CatUnsafeRows(ctx context.Context, w io.Writer) error {
 // this is written after an error to make the consumer fail too.
 const unfinishedRow = "\x00\x00\x00\x08"
 
-// Show prints the first n rows as Spark's table.
-func (s Scan) Show(ctx context.Context, w io.Writer, n, truncate int) error {
+// A Layout says how [Scan.Show] prints rows.
+type Layout = sparktext.Layout
+
+// Show prints the first rows as Spark's table.
+func (s Scan) Show(ctx context.Context, w io.Writer, layout Layout) error {
 	// One extra row tells whether there are more. A filtered scan gets no limit, which would cost it its parallel workers.
-	if enough := int64(n) + 1; s.Options.Filter == nil && (s.Options.Limit == nil || *s.Options.Limit > enough) {
+	if enough := int64(layout.Rows) + 1; s.Options.Filter == nil && (s.Options.Limit == nil || *s.Options.Limit > enough) {
 		s.Options.Limit = &enough
 	}
-	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error { return sparktext.Show(w, schema, seq, n, truncate) })
+	return s.withBatches(ctx, func(schema *vector.Schema, seq batches) error { return layout.Show(w, schema, seq) })
 }
 
 // Count prints the number of rows. It decodes only the filter's columns.
 func (s Scan) Count(ctx context.Context, w io.Writer) error {
-	if len(s.Options.Columns) > 0 { // they do not affect the count, but they must exist
-		if err := s.quiet().withBatches(ctx, func(*vector.Schema, batches) error { return nil }); err != nil {
-			return err
-		}
+	if err := s.checkColumns(ctx); err != nil {
+		return err
 	}
 	// Batches of no column take no memory, so each can be a whole row group.
 	s.Options.Columns, s.Options.BatchSize = []string{}, math.MaxInt

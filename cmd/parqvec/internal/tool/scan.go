@@ -23,11 +23,13 @@ type Scan struct {
 
 	// flatBatchSize replaces the default batch size for one file, unless nested columns may make its rows long.
 	flatBatchSize int
+	// asDataset reads even one file through package scanexec.
+	asDataset bool
 }
 
 // isOneFile reports whether package reader can do the scan by itself.
 func (s Scan) isOneFile(ctx context.Context) bool {
-	return len(s.Paths) == 1 && s.UserSchema == nil && len(s.SourceOptions) == 0 && s.isFile(ctx, s.Paths[0])
+	return len(s.Paths) == 1 && !s.asDataset && s.UserSchema == nil && len(s.SourceOptions) == 0 && s.isFile(ctx, s.Paths[0])
 }
 
 type batches = iter.Seq2[*vector.Batch, error]
