@@ -63,10 +63,10 @@ func appendLower(dst, text []byte) []byte {
 // appendLowerRunes keeps bytes that are not UTF-8. Σ has two lower cases, which become one.
 func appendLowerRunes(dst, text []byte) []byte {
 	for len(text) > 0 {
-		switch c, size := utf8.DecodeRune(text); {
-		case c == utf8.RuneError:
+		switch c, size := utf8.DecodeRune(text); c {
+		case utf8.RuneError:
 			dst, text = append(dst, text[:size]...), text[size:]
-		case c == 'ς':
+		case 'ς':
 			dst, text = append(dst, "σ"...), text[size:]
 		default:
 			dst, text = utf8.AppendRune(dst, unicode.ToLower(c)), text[size:]
