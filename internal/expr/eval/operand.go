@@ -113,7 +113,7 @@ func (b *binder) bindOperand(path tree.Path) (operand, error) {
 func (b *binder) bindStep(o operand, next tree.Step) (operand, error) {
 	switch kind := o.field.Type.Kind; {
 	case next.Kind == tree.VariantStep && kind == vector.KindVariant:
-		return o, errors.New("a value within a variant can be tested only against literals")
+		return o, errors.New("a path into it cannot stand for a list or a map, nor be compared with a column")
 	case next.Kind == tree.VariantStep:
 		return o, errors.New("a colon leads only into a variant")
 	case kind == vector.KindVariant:
