@@ -2,6 +2,7 @@ package reader
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/parqvec/parqvec/internal/scan/structs"
@@ -18,7 +19,7 @@ import (
 // A missing column or an unfit type is an error before the first row. A value
 // that its field cannot hold is an error that names the row, and follows the
 // rows before it. That goes for a null too, unless the field is a pointer, a
-// slice, a map, an interface or a sql.Null. After the name, a tag may have options:
+// slice, a map, an interface or a sql.Scanner. After the name, a tag may have options:
 //
 //	optional                 a null gives the zero value
 //	allowmissing             a missing column gives the zero value
@@ -36,6 +37,39 @@ func Rows[T any](ctx context.Context, f *File, opts Options) iter.Seq2[T, error]
 func RowsInto[T any](ctx context.Context, f *File, opts Options, buffer []T) iter.Seq2[[]T, error] {
 	return structs.Into(rowSource{ctx, f, opts}, buffer)
 }
+
+// RowsFrom is like [Rows], for batches from anywhere, such as [File.Take] or a [vector.Builder]. They must all have
+// one schema, against which T is checked at the first batch. Row numbers in errors count from 0 at the first row.
+func RowsFrom[T any](batches iter.Seq2[*vector.Batch, error]) iter.Seq2[T, error] {
+	return structs.Rows[T](batchSource(batches))
+}
+
+type batchSource batches
+
+func (batchSource) Schema() (*vector.Schema, error) { return nil, nil }
+
+func (s batchSource) Batches([]string) batches {
+	return func(yield func(*vector.Batch, error) bool) {
+		var schema *vector.Schema
+		for batch, err := range s {
+			if err == nil && batch.Schema() != schema {
+				if schema != nil && batch.Schema().String() != schema.String() {
+					err = errors.New("a batch has other columns than the one before it")
+				}
+				schema = batch.Schema()
+			}
+			if !yield(batch, err) {
+				return
+			}
+		}
+	}
+}
+
+func (batchSource) RowNumber(_ *vector.Batch, i int, numBefore int64) int64 {
+	return numBefore + int64(i)
+}
+
+func (batchSource) Placed(err error) error { return err }
 
 type rowSource struct {
 	ctx  context.Context

@@ -67,8 +67,7 @@ func ruleFor(t *vector.Type) rule {
 }
 
 func bind(s *site) (filler, error) {
-	// The first two take any type of column.
-	for _, try := range []rule{bindNullable, bindAny, ruleFor(s.column)} {
+	for _, try := range []rule{bindNullable, bindAny, bindScanner, ruleFor(s.column), bindText} {
 		fill, err := try(s)
 		if err != nil && s.column.Content == vector.ContentNull {
 			break

@@ -111,7 +111,8 @@ func embeddedStruct(field reflect.StructField) reflect.Type {
 	if !field.Anonymous || t.Kind() != reflect.Struct {
 		return nil
 	}
-	if isValue := isSQLNull(t) || unmarshalsText(t) || t == decimalType || t == intervalType; isValue && field.IsExported() {
+	isValue := isSQLNull(t) || unmarshalsText(t) || isScanner(t) && !hasExportedField(t) || t == decimalType || t == intervalType
+	if isValue && field.IsExported() {
 		return nil
 	}
 	return t

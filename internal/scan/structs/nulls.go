@@ -56,6 +56,7 @@ type part struct {
 	site      *site
 	unchecked filler
 	takesNull bool
+	scansNull bool // its Scan method decides what a null is
 }
 
 func bindPart(s *site) (*part, error) {
@@ -65,6 +66,7 @@ func bindPart(s *site) (*part, error) {
 	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface:
 		p.takesNull = true
 	}
+	p.scansNull = !p.takesNull && isScanner(s.goType)
 	return p, err
 }
 
@@ -76,6 +78,12 @@ var noParent column.Data
 // fill is like a filler, but a null is an error unless the variable can hold it. The fields of a null
 // struct are null too; those nulls are ignored here, as the parent handles them.
 func (p *part) fill(dst mem.Cells, src, parent *column.Data, from int) *fault {
+	if p.scansNull && src.Nulls > parent.Nulls {
+		if f := p.unchecked(dst, src, from); f != nil {
+			return f
+		}
+		return scanNulls(p.site, dst, src, parent, from)
+	}
 	if !p.takesNull && src.Nulls > parent.Nulls {
 		for slot := from; slot < from+dst.Len(); slot++ {
 			if src.IsNull(slot) && !parent.IsNull(slot) {

@@ -19,7 +19,7 @@ import (
 
 // A Source is a scan whose columns are yet to be chosen.
 type Source interface {
-	// Schema returns the columns to choose from.
+	// Schema returns the columns to choose from, or nil if only its batches have them.
 	Schema() (*vector.Schema, error)
 	// Batches scans the columns at some paths, or for nil those that the user has chosen.
 	Batches(columns []string) iter.Seq2[*vector.Batch, error]
@@ -78,9 +78,11 @@ func scan[T any](source Source, buffer []T, eager bool, emit func([]T) bool) err
 	if err != nil {
 		return source.Placed(err)
 	}
-	m, err := newMapping(reflect.TypeFor[T](), schema)
-	if err != nil {
-		return source.Placed(err)
+	m := new(mapping)
+	if schema != nil {
+		if m, err = newMapping(reflect.TypeFor[T](), schema); err != nil {
+			return source.Placed(err)
+		}
 	}
 	cells, filled, rowsBefore := mem.CellsOf(reflect.ValueOf(buffer)), 0, int64(0)
 	end := func(err error) error {
