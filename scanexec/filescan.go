@@ -31,6 +31,8 @@ type fileScan struct {
 	files       []dataset.File
 	listingTime time.Duration
 
+	choice *choice // nil unless the scan applies the query's
+
 	addStats func(reader.Stats) // nil unless an operator counts them
 }
 
@@ -48,7 +50,16 @@ func (r *parquetRelation) NewScan(ctx context.Context, q Query) (Scan, error) {
 	if err != nil {
 		return Scan{}, err
 	}
+	if s.canApply(q.choice) {
+		s.choice, q.mode = q.choice, runSequential
+		if q.choice.kind == chooseRest {
+			q.maxRows -= q.choice.n
+		}
+	}
 	s.makeSplits(q)
+	if s.choice != nil && len(s.splits) == 0 { // a row number is past the end even if there is no file
+		s.splits = []Split{s.template}
+	}
 	progress.From(ctx).Expect(totalSize(s.files))
 
 	files, threads := r.files.forNewRun(), q.settings.threads()
@@ -58,10 +69,14 @@ func (r *parquetRelation) NewScan(ctx context.Context, q Query) (Scan, error) {
 	stopsEarly := q.maxRows <= fewRows && len(s.dataFilters) == 0
 	keys := s.template.newDeleteKeys(files.fs)
 	run := func(ctx context.Context, partition int) batches {
-		return splitRun{
+		run := splitRun{
 			Split: &s.splits[partition], files: files, planner: planner, deleteKeys: keys,
 			threads: threads, stopsEarly: stopsEarly, addStats: s.addStats,
-		}.batches(ctx)
+		}
+		if s.choice != nil {
+			return run.chosenBatches(ctx, s.choice)
+		}
+		return run.batches(ctx)
 	}
 	return Scan{Schema: s.template.Schema, Filtered: true, Partitions: len(s.splits), Batches: run, files: s}, nil
 }
@@ -139,8 +154,12 @@ func (s *fileScan) makeSplits(q Query) {
 // that together give its rows in order. Each split applies the frame's limit by
 // itself, so the caller must apply it once more to the whole.
 //
-// The frame must not have an offset, a filter after a limit, or a field of a struct as a column.
+// The frame must not have an offset, a filter after a limit, or a field of a struct as a column,
+// or come from Take, Sample or Tail.
 func (f *Frame) Splits(ctx context.Context) ([]Split, error) {
+	if f.choice != nil {
+		return nil, errors.New("a frame that takes rows by number, a sample or a tail has no splits")
+	}
 	if f.inner != nil || f.offset > 0 {
 		return nil, errors.New("a frame with an offset, or with a filter after a limit or on reshaped columns, has no splits")
 	}
@@ -151,7 +170,7 @@ func (f *Frame) Splits(ctx context.Context) ([]Split, error) {
 		}
 		seen[o.field.Name] = true
 	}
-	scan, err := f.newScan(ctx, f.session.currentSettings(), runByCaller)
+	scan, err := f.newScan(ctx, f.session.currentSettings(), runByCaller, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -28,6 +28,7 @@ type Frame struct {
 	conjuncts []*filter.Predicate // in the names of the inputs
 	outputs   []output
 	hidden    []output // columns such as _metadata, which can be referred to but are not selected
+	choice    *choice  // applies between the filter and the offset; may be nil
 	offset    int64
 	limit     int64
 
@@ -152,7 +153,7 @@ func (f *Frame) Where(where *filter.Predicate) (*Frame, error) {
 	if _, err := eval.Bind(f.coerced(where, all), schemaOf(all)); err != nil {
 		return nil, f.explainMissing(err)
 	}
-	scope, canPushDown := newScope(all), f.offset == 0 && f.limit == noLimit
+	scope, canPushDown := newScope(all), !f.dependsOnRowNumbers()
 	renamed := rewrite.MapPaths(where, func(path tree.Path) tree.Path {
 		o, _ := scope.find(path.Names()) // binding has found it
 		// A test of a reshaped nested column cannot be pushed down, since the input has another shape.

@@ -56,13 +56,17 @@ func newFilter(child *Operator, where *filter.Predicate, details string) *Operat
 }
 
 // newLimit returns an operator with one partition. It runs the child's partitions in order, and stops at the limit.
-func newLimit(child *Operator, offset, limit int64) *Operator {
+// isOffsetApplied says that the scan below has left out those rows.
+func newLimit(child *Operator, offset, limit int64, isOffsetApplied bool) *Operator {
 	op := above(child, "CollectLimit", fmt.Sprint(limit))
 	if limit == noLimit {
 		op.Details = "-1"
 	}
 	if offset > 0 {
 		op.Details += fmt.Sprint(", ", offset)
+	}
+	if isOffsetApplied {
+		offset = 0
 	}
 	op.Partitions, op.perPartition, op.canGiveBatches = 1, false, true
 	op.sourceBatches = func(ctx context.Context, op *Operator, _ int) batches {

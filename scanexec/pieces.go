@@ -34,7 +34,9 @@ type splitRun struct {
 	threads    int
 	// stopsEarly says that only the first few rows are wanted, so that nothing is read ahead.
 	stopsEarly bool
-	addStats   func(reader.Stats) // may be nil
+	// needsPositions makes batches carry their row indexes.
+	needsPositions bool
+	addStats       func(reader.Stats) // may be nil
 }
 
 // batches scans the pieces in order.
@@ -103,6 +105,7 @@ func (r *splitRun) scan(ctx context.Context, piece *Piece, threads int, slots de
 			return r.files.ignoreIfAllowed(ctx, err, piece.Path)
 		}
 		defer f.Close()
+		f.rows, f.needsPositions = piece.rows, r.needsPositions
 		slots.acquire()
 		defer slots.release()
 		// Release the slot while emit blocks on a full queue, or the piece that the consumer waits for might never get one.

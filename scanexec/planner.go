@@ -3,6 +3,7 @@ package scanexec
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
@@ -23,8 +24,9 @@ func (f *Frame) PlanRows(ctx context.Context) (*Operator, error) {
 
 func (f *Frame) plan(ctx context.Context, wantBatches bool, mode runMode) (*Operator, error) {
 	config := f.session.currentSettings()
-	root, err := f.planBlock(ctx, config, mode)
-	for _, rule := range f.session.currentRules() {
+	rules := f.session.currentRules()
+	root, err := f.planBlock(ctx, config, mode, len(rules) > 0)
+	for _, rule := range rules {
 		if err == nil {
 			root, err = rule(root)
 		}
@@ -46,14 +48,14 @@ type planned struct {
 	*Operator
 	columns   []sparktext.Column
 	conjuncts []*filter.Predicate
+	hasChosen bool // it has applied the frame's choice of rows or, if there is none, its offset
 }
 
-func (f *Frame) planBlock(ctx context.Context, config settings, mode runMode) (*Operator, error) {
-	isLimited := f.offset > 0 || f.limit != noLimit
-	if isLimited && mode == runParallel {
+func (f *Frame) planBlock(ctx context.Context, config settings, mode runMode, hasRules bool) (*Operator, error) {
+	if f.dependsOnRowNumbers() && mode == runParallel {
 		mode = runSequential
 	}
-	input, err := f.planInput(ctx, config, mode)
+	input, err := f.planInput(ctx, config, mode, hasRules)
 	if err != nil {
 		return nil, err
 	}
@@ -68,18 +70,27 @@ func (f *Frame) planBlock(ctx context.Context, config settings, mode runMode) (*
 	if !slices.EqualFunc(f.outputs, input.columns, isUnchanged) {
 		op = newProject(op, f.schema, f.outputs, input.columns)
 	}
-	if isLimited {
-		op = newLimit(op, f.offset, f.limit)
+	if f.choice != nil {
+		op = newChoice(op, f.choice, input.hasChosen, int(min(config.amount(batchSizeKey), math.MaxInt32)))
+	}
+	if f.offset > 0 || f.limit != noLimit {
+		op = newLimit(op, f.offset, f.limit, input.hasChosen && f.choice == nil)
 	}
 	return op, nil
 }
 
-func (f *Frame) planInput(ctx context.Context, config settings, mode runMode) (planned, error) {
+func (f *Frame) planInput(ctx context.Context, config settings, mode runMode, hasRules bool) (planned, error) {
 	if f.inner != nil {
-		op, err := f.inner.planBlock(ctx, config, mode)
-		return planned{op, f.inputs, f.conjuncts}, err
+		op, err := f.inner.planBlock(ctx, config, mode, hasRules)
+		return planned{Operator: op, columns: f.inputs, conjuncts: f.conjuncts}, err
 	}
-	scan, err := f.newScan(ctx, config, mode)
+	offered := f.choice
+	if hasRules { // a rule may drop or add rows above the scan, which changes their numbers
+		offered = nil
+	} else if offered == nil && f.offset > 0 {
+		offered = &choice{kind: chooseRest, n: f.offset}
+	}
+	scan, err := f.newScan(ctx, config, mode, offered)
 	if err != nil {
 		return planned{}, err
 	}
@@ -88,6 +99,7 @@ func (f *Frame) planInput(ctx context.Context, config settings, mode runMode) (p
 		p.conjuncts = f.conjuncts
 	}
 	if scan.files != nil {
+		p.hasChosen = offered != nil && scan.files.choice == offered
 		p.Operator = newFileScanOperator(scan, f.table.name, p.columns, config)
 	} else {
 		p.Operator = f.newSourceScanOperator(scan, p.columns)
@@ -123,11 +135,14 @@ func (f *Frame) withInputIDs(fields []vector.Field) []sparktext.Column {
 }
 
 // newScan asks the frame's table for the rows that it needs, and checks the answer.
-func (f *Frame) newScan(ctx context.Context, config settings, mode runMode) (Scan, error) {
+func (f *Frame) newScan(ctx context.Context, config settings, mode runMode, c *choice) (Scan, error) {
 	t := f.table
 	query := Query{
 		Schema: &vector.Schema{Fields: f.usedFields()}, Filter: allOf(f.conjuncts),
-		settings: config, mode: mode, selectsAll: f.selectsAll(), maxRows: f.offset + min(f.limit, noLimit-f.offset),
+		settings: config, mode: mode, selectsAll: f.selectsAll(), maxRows: f.offset + min(f.limit, noLimit-f.offset), choice: c,
+	}
+	if f.choice != nil {
+		query.maxRows = noLimit
 	}
 	scan, err := t.NewScan(ctx, query)
 	switch {

@@ -95,8 +95,9 @@ type Query struct {
 
 	settings   settings
 	mode       runMode
-	selectsAll bool  // the query selects every column of the relation
-	maxRows    int64 // the plan takes at most this many rows from the start of the scan
+	selectsAll bool    // the query selects every column of the relation
+	maxRows    int64   // the plan takes at most this many rows from the start of the scan
+	choice     *choice // of the rows that pass the filter; a scan of files may apply it
 }
 
 // A Scan is a relation's answer to a [Query]. It has Batches, Rows or both.

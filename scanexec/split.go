@@ -6,6 +6,7 @@ import (
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/table/deletes"
+	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -49,6 +50,7 @@ type Piece struct {
 	deletes   *deletes.Set // nil unless a table has deleted some of the file's rows
 	numRows   int64        // this and the next are those of dataset.File
 	neededIDs []int32
+	rows      []reader.RowRange // nil for all
 }
 
 func (p *Piece) id() fileID { return fileID{p.Path, p.FileVersion, p.FileSize} }

@@ -153,7 +153,7 @@ func (s *Split) UnmarshalJSON(data []byte) error {
 	for _, piece := range stored.Pieces {
 		s.Pieces = append(s.Pieces, Piece{
 			piece.Path, piece.Start, piece.End, piece.FileSize, piece.ModTime, piece.FileVersion,
-			piece.PartitionValues, piece.MissingKeys, piece.Deletes, piece.NumRows, piece.NeededIDs,
+			piece.PartitionValues, piece.MissingKeys, piece.Deletes, piece.NumRows, piece.NeededIDs, nil,
 		})
 	}
 	return s.check()
