@@ -344,6 +344,10 @@ func (v *knownVersion) check(t *testing.T, rng *rand.Rand, files fstest.MapFS, o
 	}
 	window := func(what any, frame *scanexec.Frame, want [][]any) {
 		t.Helper()
+		if n := len(want); n > 0 {
+			same(fmt.Sprint(what, ", take"), must(frame.Take([]int64{int64(n - 1), int64(n / 2), 0, int64(n / 2)})), [][]any{want[n-1], want[n/2], want[0], want[n/2]})
+			same(fmt.Sprint(what, ", tail"), must(frame.Tail(int64(n-n/3))), want[n/3:])
+		}
 		offset, limit := rng.IntN(len(want)+1), rng.IntN(len(want)+2)
 		frame, want = must(frame.Offset(int64(offset))), want[offset:]
 		if rng.IntN(3) > 0 {

@@ -13,6 +13,9 @@ func showCommand() *cobra.Command {
 	const sparkTruncate = 20
 	layout := tool.Layout{Rows: 20, Truncate: sparkTruncate}
 	cmd := scanCommand("show", func(cmd *cobra.Command, scan tool.Scan) error {
+		if n, ok := scan.Pick.MaxRows(); ok && !cmd.Flags().Changed("rows") {
+			layout.Rows = int(min(n, math.MaxInt32-1))
+		}
 		layout.Width = outputOf(cmd).width
 		if layout.Vertical && layout.Width > 0 && !cmd.Flags().Changed("truncate") {
 			layout.Truncate = layout.Width // each value has a line to itself

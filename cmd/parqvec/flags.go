@@ -50,6 +50,7 @@ func scanCommand(name string, act func(*cobra.Command, tool.Scan) error) *cobra.
 	flags.StringArrayVar(&conditions, "where", nil, "keep the rows for which `EXPR` is true, as in \"n > 5\"")
 	flags.Func("offset", "skip the first `N` rows", count(func(n int64) { opts.Offset = n }))
 	flags.Func("limit", "stop after `N` rows", count(func(n int64) { opts.Limit = &n }))
+	addPickFlags(cmd, &scan)
 	flags.Func("threads", "decode on at most `N` threads (default: all cores)", count(func(n int64) { opts.Threads = int(min(n, math.MaxInt32)) }))
 	flags.Func("batch-size", "put at most `N` rows in a batch", count(func(n int64) { opts.BatchSize = int(min(n, math.MaxInt32)) }))
 	flags.BoolVar(&scan.MergeSchema, "merge-schema", false, "infer the schema from every file, however many")

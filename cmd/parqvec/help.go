@@ -29,6 +29,8 @@ In CSV, a string that a spreadsheet would run as a formula gets a ' before it.`,
   parqvec cat -n 3 orders.parquet
   parqvec cat --format json --columns "*,_metadata.file_name" sales/
   parqvec cat --columns id,address.city --where "price > 100" orders.parquet
+  parqvec cat --take 4,0,2 orders.parquet
+  parqvec cat --sample 3 --seed 1 sales/
   parqvec cat --format csv sales/ > sales.csv
   gunzip < orders.parquet.gz | parqvec cat -`},
 

@@ -18,6 +18,7 @@ import (
 type Scan struct {
 	Input
 	Options     reader.Options
+	Pick        Pick
 	MergeSchema bool
 	UserSchema  *vector.Schema // nil to infer it
 
@@ -43,6 +44,9 @@ func (s Scan) withBatches(ctx context.Context, use func(*vector.Schema, batches)
 		if !slices.ContainsFunc(f.Schema().Fields, func(field vector.Field) bool { return len(field.Type.Fields) > 0 }) {
 			s.Options.BatchSize = cmp.Or(s.Options.BatchSize, s.flatBatchSize)
 		}
+		if s.Pick.isSet() {
+			return s.Pick.withBatchesOf(ctx, f, s.Options, use)
+		}
 		scanner, err := f.Scan(ctx, s.Options)
 		if err != nil {
 			return err
@@ -60,6 +64,9 @@ func (s Scan) forEach(ctx context.Context, use func(batch *vector.Batch, worker 
 		})
 	}
 	return s.withFile(ctx, s.Paths[0], func(f *reader.File) error {
+		if s.Pick.isSet() {
+			return each(s.Pick.ofFile(ctx, f, s.Options), func(batch *vector.Batch) error { return use(batch, 0) })
+		}
 		return f.ForEach(ctx, s.Options, func(batch *vector.Batch, from reader.Origin) error { return use(batch, from.Worker) })
 	})
 }
@@ -91,6 +98,9 @@ func (s Scan) query(frame *scanexec.Frame) (_ *scanexec.Frame, err error) {
 	}
 	if opts.Columns != nil && err == nil {
 		frame, err = frame.Columns(opts.Columns...)
+	}
+	if err == nil {
+		frame, err = s.Pick.ofFrame(frame)
 	}
 	if opts.Offset > 0 && err == nil {
 		frame, err = frame.Offset(opts.Offset)
