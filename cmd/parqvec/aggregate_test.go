@@ -150,6 +150,13 @@ func TestCountBy(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", args, got, want)
 		}
 	}
+	// So many pairs outgrow the table that is indexed by them.
+	groups := linesOf(succeed(t, "count", "--by=id,p,_metadata.row_index", "--format=csv", "--threads=3", folder))
+	for i, got := range groups[1:] {
+		if want := fmt.Sprintf("%d,%d,%d,1", i-10000, i/10000, i%10000); got != want || len(groups) != 30001 {
+			t.Fatalf("group %d of %d: got %s, want %s", i, len(groups)-1, got, want)
+		}
+	}
 	wantAll(t, fail(t, "count", "--by=nowhere", folder).stderr, "nowhere")
 }
 

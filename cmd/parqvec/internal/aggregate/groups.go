@@ -17,7 +17,7 @@ import (
 // Groups counts the rows that have each combination of keys. It serves one goroutine at a time.
 //
 // Each key gives its values ids. A group of the first key is the id of its value. Each further key
-// splits the groups so far: a pair of such a group and the id of a value is a new group.
+// splits the groups so far.
 type Groups struct {
 	schema vector.Schema // the keys, then the count
 	keys   []*key
@@ -30,8 +30,7 @@ type Groups struct {
 type key struct {
 	path []int // of positions among siblings
 	interner
-	splits idTable  // from a pair to its group
-	pairs  []uint64 // by group
+	splitter
 }
 
 // maxGroups keeps ids within 32 bits, and their positions within an int.
@@ -48,7 +47,7 @@ func NewGroups(schema *vector.Schema, by []string) (*Groups, error) {
 		if slices.ContainsFunc(g.keys, func(k *key) bool { return slices.Equal(k.path, path) }) {
 			continue
 		}
-		k := &key{path: path, pairs: []uint64{0}} // an idTable has no id 0
+		k := &key{path: path, splitter: splitter{pairs: []uint64{0}}} // an idTable has no id 0
 		if err := k.init(&field.Type); err != nil {
 			return nil, err
 		}
@@ -117,7 +116,7 @@ func (g *Groups) assign(columns []*column.Data) error {
 		if err := k.intern(g.ids, columns[i+1]); err != nil {
 			return err
 		}
-		k.split(g.groups, g.ids)
+		k.split(g.groups, g.ids, numGroups, k.values.Len)
 		numGroups = len(k.pairs)
 	}
 	if numGroups > maxGroups {
@@ -125,17 +124,6 @@ func (g *Groups) assign(columns []*column.Data) error {
 	}
 	g.counts = append(g.counts, make([]int64, numGroups-len(g.counts))...)
 	return nil
-}
-
-func (k *key) split(groups, ids []uint32) {
-	for i, id := range ids {
-		pair := uint64(groups[i])<<32 | uint64(id)
-		slot := k.splits.find(pair)
-		if slot.id == 0 {
-			slot.id, k.pairs = uint32(len(k.pairs)), append(k.pairs, pair)
-		}
-		groups[i] = slot.id
-	}
 }
 
 // valueIDs returns, for each key, the id of its value in each group.

@@ -57,15 +57,20 @@ func (s *Stats) addColumn(name string, t *vector.Type) (err error) {
 		c.values, err = newValueStats(t)
 	}
 	for i := 0; i < len(t.Fields) && err == nil; i++ {
-		part := "." + colpath.Path{t.Fields[i].Name}.String()
-		if t.Kind == vector.KindList {
-			part = "[]"
-		} else if t.Kind == vector.KindMap {
-			part = [...]string{"[].key", "[].value"}[i]
-		}
-		err = s.addColumn(name+part, &t.Fields[i].Type)
+		err = s.addColumn(name+partSuffix(t, i), &t.Fields[i].Type)
 	}
 	return err
+}
+
+// partSuffix returns what follows the name of a nested column in that of its part i.
+func partSuffix(t *vector.Type, i int) string {
+	if t.Kind == vector.KindList {
+		return "[]"
+	}
+	if t.Kind == vector.KindMap {
+		return [...]string{"[].key", "[].value"}[i]
+	}
+	return "." + colpath.Path{t.Fields[i].Name}.String()
 }
 
 // Add takes in the rows of a batch.

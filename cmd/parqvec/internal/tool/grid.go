@@ -2,6 +2,7 @@ package tool
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -87,7 +88,7 @@ func (g *grid) write(w io.Writer, width int) error {
 		if width > 0 {
 			line = sparktext.Cut(line, width)
 		}
-		out.WriteString(line + "\n")
+		fmt.Fprintln(out, line)
 	}
 	return out.Flush()
 }

@@ -60,8 +60,10 @@ func (in Input) summarize(ctx context.Context, r report, files []string) error {
 	}
 	if len(sizes) > 0 {
 		r.entry("rows", "%d, in %s", total.rows, plural(total.rowGroups, "row group"))
-		r.entry("size", "%d bytes (%s); files of %s to %s", total.size,
-			appendSize(nil, float64(total.size)), appendSize(nil, float64(slices.Min(sizes))), appendSize(nil, float64(slices.Max(sizes))))
+		r.entry("size", "%d bytes (%s)", total.size, appendSize(nil, float64(total.size)))
+		if len(sizes) > 1 {
+			r.entry("file sizes", "%s to %s", appendSize(nil, float64(slices.Min(sizes))), appendSize(nil, float64(slices.Max(sizes))))
+		}
 		if err := in.summarizeTable(ctx, r, total.rows, len(failures) == 0); err != nil {
 			r.entry("as one table", "%s", render.Printable(err.Error()))
 		}

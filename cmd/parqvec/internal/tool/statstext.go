@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,6 +42,8 @@ const maxBoundWidth = 32
 
 const dateWidth = len("2006-01-02")
 
+var clockPattern = regexp.MustCompile(`^\d\d:\d\d:\d\d$`)
+
 func writeStatsTable(w io.Writer, summaries []aggregate.Summary, width int) error {
 	table := grid{columns: []gridColumn{
 		{heading: "column", shorten: cutMiddle, readable: 24},
@@ -60,7 +63,7 @@ func writeStatsTable(w io.Writer, summaries []aggregate.Summary, width int) erro
 			distinct = fmt.Sprint("~", *s.Distinct)
 		}
 		table.rows = append(table.rows, []string{name, fmt.Sprint(s.Nulls), distinct,
-			cutValue(cellOf(s.Min), maxBoundWidth), cutValue(cellOf(s.Max), maxBoundWidth), rounded(cellOf(s.Mean)), sparkline(s.Histogram)})
+			boundCell(&s.Type, s.Min), boundCell(&s.Type, s.Max), rounded(cellOf(s.Mean)), sparkline(s.Histogram)})
 		if s.NaNs > 0 {
 			notes = append(notes, fmt.Sprintf("%s has %s", name, plural(s.NaNs, "NaN")))
 		}
@@ -73,6 +76,15 @@ func writeStatsTable(w io.Writer, summaries []aggregate.Summary, width int) erro
 	}
 	_, err := fmt.Fprintf(w, "\n%s\n", strings.Join(notes, "\n"))
 	return err
+}
+
+// boundCell keeps the quotes of a string of digits, which is neither ordered nor to be rounded as a number.
+func boundCell(t *vector.Type, value string) string {
+	cell := cellOf(value)
+	if _, err := strconv.ParseFloat(cell, 64); err == nil && t.Kind == vector.KindString {
+		cell = value
+	}
+	return cutValue(cell, maxBoundWidth)
 }
 
 // cellOf returns a value in JSON without its quotes, unless it could then be missed or be taken for a null.
@@ -97,7 +109,7 @@ func rounded(cell string) string {
 	}
 }
 
-// cutValue shortens a cell. A number loses digits but not its magnitude, and a timestamp its time before its date.
+// cutValue shortens a cell. A number loses digits but not its magnitude, and a time loses its finest parts.
 func cutValue(cell string, width int) string {
 	if sparktext.Width(cell) <= width {
 		return cell
@@ -115,6 +127,9 @@ func cutValue(cell string, width int) string {
 				return head(cell, length)
 			}
 		}
+	}
+	if clock, _, _ := strings.Cut(cell, "."); len(clock) <= width && clockPattern.MatchString(clock) {
+		return clock
 	}
 	return sparktext.Cut(cell, width)
 }
