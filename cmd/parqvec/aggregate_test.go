@@ -250,3 +250,13 @@ func TestAggregatesOfTables(t *testing.T) {
 	}
 	wantAggregatesOfRows(t, slices.Max(glob(t, testdata, "iceberg/events/metadata/*.metadata.json")))
 }
+
+// Chosen rows come from several files at once, each with its own dictionaries.
+func TestAggregatesOfChosenRows(t *testing.T) {
+	folder := knownDataset(t)
+	for _, path := range []string{folder, folder + "/p=1/f.parquet"} {
+		for _, choice := range [][]string{{"--take=9999,3,3,4600,1"}, {"--sample=200", "--seed=1"}, {"--tail=50"}} {
+			wantAggregatesOfRows(t, append(choice, path)...)
+		}
+	}
+}
