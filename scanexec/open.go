@@ -37,15 +37,6 @@ type openFile struct {
 	footer *footer
 	// unverified says that the footer came from the cache, and that no read has yet confirmed that the file is unchanged.
 	unverified bool
-
-	rows           []reader.RowRange // the only ones to scan; nil for all
-	needsPositions bool
-}
-
-// Scan starts a scan of the file's chosen rows.
-func (f openFile) Scan(ctx context.Context, opts reader.Options) (*reader.Scanner, error) {
-	opts.RowRanges, opts.RowIndexes = f.rows, opts.RowIndexes || f.needsPositions
-	return f.File.Scan(ctx, opts)
 }
 
 func (o *opener) open(ctx context.Context, id fileID) (f openFile, err error) {

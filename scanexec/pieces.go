@@ -105,7 +105,6 @@ func (r *splitRun) scan(ctx context.Context, piece *Piece, threads int, slots de
 			return r.files.ignoreIfAllowed(ctx, err, piece.Path)
 		}
 		defer f.Close()
-		f.rows, f.needsPositions = piece.rows, r.needsPositions
 		slots.acquire()
 		defer slots.release()
 		// Release the slot while emit blocks on a full queue, or the piece that the consumer waits for might never get one.

@@ -40,7 +40,8 @@ func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threa
 	}
 	options := plan.Options()
 	options.BatchSize, options.SkipChecksums = r.Options.BatchSize, r.Options.SkipChecksums
-	options.Threads, options.RowGroups, options.RowIndexes = threads, rowGroups, options.RowIndexes || deleted != nil
+	options.Threads, options.RowGroups, options.RowRanges = threads, rowGroups, piece.rows
+	options.RowIndexes = options.RowIndexes || deleted != nil || r.needsPositions
 	options.KeepDictionaries = batchdata.AcceptsDictionaries(ctx)
 	scanner, err := f.Scan(ctx, options)
 	if err != nil {

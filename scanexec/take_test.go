@@ -98,6 +98,31 @@ func checkRowsByNumber(t *testing.T, rng *rand.Rand, frame *scanexec.Frame, rows
 	wantRows(t, must(must(frame.Limit(1<<40)).Sample(int64(n), 7)), drawn)
 }
 
+func TestRowsByNumberLeaveOutIgnoredFiles(t *testing.T) {
+	schema := schemaOf(field("id", vector.Type{Kind: vector.KindInt64}))
+	for _, option := range []string{"ignoreCorruptFiles", "ignoreMissingFiles"} {
+		files := fstest.MapFS{"t/a.parquet": parquet(schema, ids(0, 1, 2)...), "t/b.parquet": parquet(schema, ids(8, 9)...), "t/c.parquet": parquet(schema, ids(3, 4)...)}
+		frame := load(t, newSession(t), files, scanexec.LoadOptions{Schema: schema, Options: options{option: "true"}})
+		if option == "ignoreCorruptFiles" {
+			clear(files["t/b.parquet"].Data[4:12]) // its first page header, so that the footer still counts its rows
+		} else {
+			must(frame.Count(t.Context())) // lists the files
+			delete(files, "t/b.parquet")
+		}
+		wantRows(t, must(frame.Take([]int64{3, 0})), ids(3, 0))
+		if diff := testfile.Diff(ids(2, 3, 4), must(collect(must(frame.Tail(3)).Batches(t.Context())))); diff != "" {
+			t.Errorf("%s: %s", option, diff)
+		}
+	}
+}
+
+func TestRowsByNumberOfText(t *testing.T) {
+	files := fstest.MapFS{"t/a.txt": {Data: []byte("a\nb\n")}, "t/b.txt": {Data: []byte("c\n")}}
+	frame := load(t, newSession(t), files, scanexec.LoadOptions{Format: "text"})
+	wantRows(t, must(frame.Take([]int64{2, 0, 2})), [][]any{{"c"}, {"a"}, {"c"}})
+	wantRows(t, must(frame.Tail(2)), [][]any{{"b"}, {"c"}})
+}
+
 func TestRowsByNumberDecodeNoOtherRows(t *testing.T) {
 	schema := schemaOf(field("id", vector.Type{Kind: vector.KindInt64}))
 	files := fstest.MapFS{

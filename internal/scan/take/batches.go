@@ -41,7 +41,7 @@ func Positions(input batches, numbers []int64) ([]int64, error) {
 }
 
 // Only yields the rows of a sequence that have these ascending, distinct numbers, and reads no further.
-func Only(input batches, numbers []int64) batches {
+func Only(input batches, numbers []int64) iter.Seq2[*vector.Batch, error] {
 	return func(yield func(*vector.Batch, error) bool) {
 		if len(numbers) == 0 {
 			return

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/parqvec/parqvec/internal/columnar/batchdata"
@@ -19,7 +20,7 @@ const (
 
 // InOrder yields the rows with these numbers, which may come in any order and repeat. read is given them sorted and
 // distinct, and must yield those rows. Unless that is the order asked for, all of them are held in memory.
-func InOrder(ctx context.Context, numbers []int64, batchSize int, read func(sorted []int64) batches) batches {
+func InOrder(ctx context.Context, numbers []int64, batchSize int, read func(sorted []int64) batches) iter.Seq2[*vector.Batch, error] {
 	return func(yield func(*vector.Batch, error) bool) {
 		sorted := slices.Compact(slices.Sorted(slices.Values(numbers)))
 		if slices.Equal(sorted, numbers) {
