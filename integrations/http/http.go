@@ -9,10 +9,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
+	"regexp"
 	"time"
 
 	"github.com/parqvec/parqvec/internal/file/remote"
@@ -27,7 +26,8 @@ type Options struct {
 	// Header is added to each request, as for Authorization. A redirect to another server does not get it.
 	Header http.Header
 
-	// Attempts is how often a read is tried, if its failures are transient. 0 means 4.
+	// Attempts is how often a read is tried, if its failures are transient. 0 means 4,
+	// or as often as fits in a minute if the server answers 429 or 503.
 	Attempts int
 
 	// StallTimeout ends an attempt that has waited this long for a response, or for its next 16 KiB. 0 means 10 s.
@@ -37,6 +37,11 @@ type Options struct {
 var defaultClient = &http.Client{Transport: &http.Transport{
 	Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: remote.ParallelReads, IdleConnTimeout: time.Minute,
 }}
+
+var (
+	fieldName        = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+	controlCharacter = regexp.MustCompile(`[\x00-\x08\x0a-\x1f\x7f]`)
+)
 
 // OpenFile reads the footer of the file at an http or https URL. An empty open.Name means [Source.Name].
 func OpenFile(ctx context.Context, url string, opts Options, open reader.OpenOptions) (*reader.File, error) {
@@ -61,19 +66,22 @@ func NewSource(rawURL string, opts Options) (*Source, error) {
 		// The URL is not quoted: if it is malformed, any part may be a secret.
 		return nil, errors.New("the URL is malformed: it must be like https://host/path, with special characters escaped")
 	}
-	policy := remote.Policy{Attempts: opts.Attempts, StallTimeout: opts.StallTimeout}
+	policy := remote.Policy{Attempts: opts.Attempts, StallTimeout: opts.StallTimeout, Throttle: remote.HostThrottle(u.Host)}
 	if err := policy.Validate(); err != nil {
 		return nil, err
 	}
 	template := &http.Request{Method: http.MethodGet, URL: u, Header: http.Header{}}
 	for name, values := range opts.Header {
 		for _, value := range values {
+			if !fieldName.MatchString(name) || controlCharacter.MatchString(value) { // either may be a secret
+				return nil, errors.New("a header is malformed: its name must be one word, and its value one line")
+			}
 			template.Header.Add(name, value)
 		}
 	}
 	// Ranges would refer to the encoded bytes, so ask for no content encoding.
 	template.Header.Set("Accept-Encoding", "identity")
-	s := server{withSafeRedirects(cmp.Or(opts.Client, defaultClient), opts.Header), template}
+	s := &server{client: cmp.Or(opts.Client, defaultClient), template: template, secret: opts.Header.Clone()}
 	return &Source{remote.NewObject(s.get, policy, ""), u.Scheme + "://" + u.Host + u.EscapedPath()}, nil
 }
 
@@ -92,55 +100,3 @@ func (s *Source) ReadAt(ctx context.Context, p []byte, offset int64) (int, error
 
 // ParallelReads implements [reader.ParallelSource].
 func (s *Source) ParallelReads() int { return s.object.ParallelReads() }
-
-// withSafeRedirects returns a client that sends no Referer on a redirect, since the URL's query may be
-// secret, and that drops the user's headers when the host changes or HTTPS becomes HTTP.
-func withSafeRedirects(client *http.Client, secret http.Header) *http.Client {
-	const maxRedirects = 10 // as in net/http
-	safe := *client
-	safe.CheckRedirect = func(next *http.Request, via []*http.Request) error {
-		next.Header.Del("Referer")
-		if first := via[0].URL; next.URL.Host != first.Host || next.URL.Scheme == "http" && first.Scheme == "https" {
-			for name := range secret {
-				next.Header.Del(name)
-			}
-			next.Header.Set("Accept-Encoding", "identity")
-		}
-		if client.CheckRedirect != nil {
-			return client.CheckRedirect(next, via)
-		}
-		if len(via) >= maxRedirects {
-			return fmt.Errorf("stopped after %d redirects", maxRedirects)
-		}
-		return nil
-	}
-	return &safe
-}
-
-type server struct {
-	client   *http.Client
-	template *http.Request
-}
-
-func (s server) get(ctx context.Context, r remote.Request) (*http.Response, error) {
-	request := s.template.Clone(ctx)
-	for name, value := range map[string]string{"Range": r.Range, "If-Match": r.IfMatch, "If-Unmodified-Since": r.IfUnmodifiedSince} {
-		if value != "" {
-			request.Header.Set(name, value)
-		}
-	}
-	response, err := s.client.Do(request)
-	if err != nil {
-		return nil, remote.Unanswered(err)
-	}
-	switch encoding := response.Header.Get("Content-Encoding"); {
-	case response.StatusCode >= http.StatusMultipleChoices:
-		err = remote.NewRefusal(response)
-	case encoding != "" && !strings.EqualFold(encoding, "identity"):
-		err = fmt.Errorf("the server sends the file with the Content-Encoding %q, so its parts cannot be read", encoding)
-	default:
-		return response, nil
-	}
-	response.Body.Close()
-	return nil, err
-}

@@ -230,3 +230,27 @@ func TestVendedCredentialsAreChosenByPrefixAndRenewed(t *testing.T) {
 		t.Errorf("the user's own endpoint had %d requests", usual.Requests())
 	}
 }
+
+func TestVendedCredentialsAreRenewedWhenTheStoreRefusesThem(t *testing.T) {
+	store := testserver.Start(t)
+	testserver.UseAsS3(t, store.URL)
+	store.Put("/b/t/file", []byte("x"))
+	store.SetFault(func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+		if r.Header.Get("X-Amz-Security-Token") == "1" {
+			testserver.Refuse(w, r, http.StatusBadRequest, "ExpiredToken")
+		} else {
+			serve(w, r)
+		}
+	})
+	var loads atomic.Int64
+	url := startCatalog(t, object{"for": ""}, map[string]func() object{
+		"/v1/namespaces/db/tables/t": func() object {
+			keys := object{"s3.access-key-id": "id", "s3.secret-access-key": "hush", "s3.session-token": fmt.Sprint(loads.Add(1))}
+			return tableAt("s3://b/t", object{"config": keys})
+		},
+	})
+	table := must(must(iceberg.Connect(t.Context(), url, iceberg.Options{Token: token})).Table(t.Context(), "db.t"))
+	if entry, err := table.FS.Stat(t.Context(), "s3://b/t/file"); err != nil || entry.Size != 1 || loads.Load() != 2 {
+		t.Errorf("got %+v and %v after %d loads", entry, err, loads.Load())
+	}
+}

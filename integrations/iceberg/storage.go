@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go/logging"
 
 	"github.com/parqvec/parqvec/integrations/s3"
 	"github.com/parqvec/parqvec/internal/base/errs"
@@ -68,8 +70,8 @@ func connect(ctx context.Context, t *loadedTable, prefix string, reload loader) 
 		return s3.New(ctx, s3.Options{})
 	}
 	sender := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = remote.ParallelReads })
-	usual, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(sender), config.WithDefaultRegion("us-east-1"),
-		config.WithCredentialsProvider(aws.NewCredentialsCache(&vended{first, prefix, reload})))
+	usual, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(sender), config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{}),
+		config.WithCredentialsProvider(aws.NewCredentialsCache(&vended{first: first, prefix: prefix, reload: reload})))
 	if err != nil {
 		return nil, err
 	}
@@ -97,10 +99,13 @@ type vended struct {
 	first  aws.Credentials
 	prefix string
 	reload loader
+	// wasAsked is set by the first call. The cache calls again only if the credentials have expired or were refused.
+	wasAsked atomic.Bool
 }
 
 func (v *vended) Retrieve(ctx context.Context) (aws.Credentials, error) {
-	if !v.first.Expired() {
+	wasAsked := v.wasAsked.Swap(true)
+	if !wasAsked && !v.first.Expired() {
 		return v.first, nil
 	}
 	t, err := v.reload(ctx)

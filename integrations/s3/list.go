@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"net/url"
 	"path"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
+	"github.com/parqvec/parqvec/internal/file/remote"
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
 
@@ -37,23 +39,45 @@ func (f *FS) stat(ctx context.Context, at objectPath) (file storage.Entry, fileE
 		file, fileErr = f.head(ctx, at)
 	}
 	// An empty object may mark a directory, and a policy may allow only the keys below one.
-	if fileErr == nil && file.Size > 0 || fileErr != nil && !errors.Is(fileErr, fs.ErrNotExist) && !errors.Is(fileErr, fs.ErrPermission) {
+	if fileErr == nil && file.Size > 0 || fileErr != nil && !mayBeDirectory(fileErr) {
 		return file, fileErr
 	}
-	page, err := sendWithRetries(ctx, f, at.bucket, f.client.ListObjectsV2, &s3.ListObjectsV2Input{
+	page, err := f.listPage(ctx, &s3.ListObjectsV2Input{
 		Bucket: &at.bucket, Prefix: new(at.prefix()), MaxKeys: new(int32(1)), EncodingType: types.EncodingTypeUrl,
 	})
 	switch {
 	case err == nil && (len(page.Contents) > 0 || aws.ToBool(page.IsTruncated) || at.key == ""):
 		return storage.Entry{IsDir: true}, nil
-	case err != nil && fileErr != nil: // prefer the listing's error: it has a code, which a response to HEAD lacks
-		return file, err
+	case err != nil: // prefer the listing's error: it has a code, which a response to HEAD lacks
+		return storage.Entry{}, err
 	}
 	return file, fileErr
 }
 
+// mayBeDirectory reports whether a listing is worth a try after HEAD failed. If not a directory, it gives the refusal's code.
+func mayBeDirectory(err error) bool {
+	refusal, ok := errors.AsType[*remote.Refusal](err)
+	return ok && refusal.Status == http.StatusBadRequest || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
+}
+
+func (f *FS) listPage(ctx context.Context, input *s3.ListObjectsV2Input) (page *s3.ListObjectsV2Output, err error) {
+	err = f.policy.Do(ctx, func(ctx context.Context, _ func()) error {
+		page, err = send(ctx, f, *input.Bucket, f.client.ListObjectsV2, input)
+		// The SDK takes any document, such as a proxy's error page, for an empty listing.
+		if err == nil && page.Name == nil && page.IsTruncated == nil && page.KeyCount == nil && len(page.Contents)+len(page.CommonPrefixes) == 0 {
+			return remote.Transient(errors.New("the response is not an S3 listing"))
+		}
+		return err
+	})
+	return page, err
+}
+
 func (f *FS) head(ctx context.Context, at objectPath) (storage.Entry, error) {
-	o, err := sendWithRetries(ctx, f, at.bucket, f.client.HeadObject, &s3.HeadObjectInput{Bucket: &at.bucket, Key: &at.key})
+	var o *s3.HeadObjectOutput
+	err := f.policy.Do(ctx, func(ctx context.Context, _ func()) (err error) {
+		o, err = send(ctx, f, at.bucket, f.client.HeadObject, &s3.HeadObjectInput{Bucket: &at.bucket, Key: &at.key})
+		return err
+	})
 	if err != nil {
 		return storage.Entry{}, err
 	}
@@ -68,7 +92,7 @@ func (at objectPath) prefix() string {
 	return at.key + "/"
 }
 
-// List implements [storage.FS]. It leaves out the empty objects by which tools mark directories.
+// List implements [storage.FS]. It leaves out the objects by which tools mark directories.
 func (f *FS) List(ctx context.Context, dir string) ([]storage.Entry, error) {
 	at, err := parsePath(dir)
 	if err != nil {
@@ -86,7 +110,7 @@ func (f *FS) List(ctx context.Context, dir string) ([]storage.Entry, error) {
 		isDir[entry.Name] = isDir[entry.Name] || entry.IsDir
 	}
 	return slices.DeleteFunc(entries, func(e storage.Entry) bool {
-		return !e.IsDir && e.Size == 0 && (e.Name == "" || isDir[e.Name] || strings.HasSuffix(e.Name, "_$folder$"))
+		return !e.IsDir && (e.Name == "" || strings.HasSuffix(e.Name, "_$folder$") || e.Size == 0 && isDir[e.Name])
 	}), nil
 }
 
@@ -94,7 +118,7 @@ func (f *FS) list(ctx context.Context, at objectPath) (entries []storage.Entry, 
 	// Keys are asked for escaped, as XML cannot hold every character.
 	input := &s3.ListObjectsV2Input{Bucket: &at.bucket, Prefix: new(at.prefix()), Delimiter: new("/"), EncodingType: types.EncodingTypeUrl}
 	for tokens := map[string]bool{"": true}; ; {
-		page, err := sendWithRetries(ctx, f, at.bucket, f.client.ListObjectsV2, input)
+		page, err := f.listPage(ctx, input)
 		if err != nil {
 			return nil, err
 		}
@@ -131,8 +155,8 @@ func appendPage(entries []storage.Entry, page *s3.ListObjectsV2Output, prefix st
 		if !isBelow || strings.Contains(e.Name, "/") {
 			return nil, fmt.Errorf("the server lists the key %q, which was not asked for", key)
 		}
-		if e.Name == "" && (e.IsDir || e.Size > 0) {
-			return nil, fmt.Errorf("there is data at %q, where a file or a directory has no name", key)
+		if e.Name == "" && e.IsDir {
+			return nil, fmt.Errorf("there is data at %q, where a directory has no name", key)
 		}
 	}
 	return entries, nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
@@ -24,9 +23,6 @@ func (f *FS) get(ctx context.Context, at objectPath, r remote.Request) (*http.Re
 		input.IfMatch = &r.IfMatch
 	}
 	output, err := send(ctx, f, at.bucket, f.client.GetObject, input)
-	if refusal, ok := errors.AsType[*remote.Refusal](err); ok && refusal.ContentRange == "" && strings.HasPrefix(r.Range, "bytes=-") {
-		refusal.ContentRange = "bytes */0" // S3 does not say so, but only an empty object has no suffix
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -37,32 +33,40 @@ func (f *FS) get(ctx context.Context, at objectPath, r remote.Request) (*http.Re
 
 type operation[In, Out any] = func(context.Context, *In, ...func(*s3.Options)) (*Out, error)
 
-// sendWithRetries makes a request whose response is read whole, and retries transient failures.
-func sendWithRetries[In, Out any](ctx context.Context, f *FS, bucket string, op operation[In, Out], input *In) (output *Out, err error) {
-	err = f.policy.Do(ctx, func(ctx context.Context, _ func()) error {
-		output, err = send(ctx, f, bucket, op, input)
-		return err
-	})
-	return output, err
-}
-
-// send makes one request, and a second if the answer names another region as the bucket's.
+// send makes one request. It repeats it at most once for each cause of refusal that it can
+// remove: the wrong region, expired credentials and a skewed clock.
 func send[In, Out any](ctx context.Context, f *FS, bucket string, op operation[In, Out], input *In) (*Out, error) {
-	var used string
-	inRegion := func(o *s3.Options) {
-		if region, ok := f.regions.Load(bucket); ok {
-			o.Region = region.(string)
+	var isRelocated, isRenewed, isCorrected bool
+	for {
+		var usedRegion string
+		provider, renewals := f.credentials.current()
+		output, err := op(ctx, input, func(o *s3.Options) {
+			if region, ok := f.regions.Load(bucket); ok {
+				o.Region = region.(string)
+			}
+			usedRegion, o.Credentials = o.Region, provider
+		})
+		response := responseOf(err)
+		err = translateError(err)
+		refusal, ok := errors.AsType[*remote.Refusal](err)
+		if !ok || response == nil {
+			return output, err
 		}
-		used = o.Region
-	}
-	output, err := op(ctx, input, inRegion)
-	if response := responseOf(err); response != nil {
-		if region := response.Header.Get("X-Amz-Bucket-Region"); region != "" && region != used {
+		switch region := response.Header.Get("X-Amz-Bucket-Region"); {
+		case !isRelocated && region != "" && region != usedRegion:
 			f.regions.Store(bucket, region)
-			output, err = op(ctx, input, inRegion)
+			isRelocated = true
+		case response.Request == nil: // a user's HTTP client may leave it out
+			return output, err
+		case !isCorrected && isSkewed(response):
+			isCorrected = true // the SDK has noted the response's Date, and signs by it from now on
+		case !isRenewed && provider != nil && mayHaveExpired(refusal, response.Request):
+			f.credentials.renew(ctx, renewals)
+			isRenewed = true
+		default:
+			return output, err
 		}
 	}
-	return output, translateError(err)
 }
 
 // responseOf returns the answer of S3 itself behind an error, and not that of a service for credentials.

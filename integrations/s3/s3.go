@@ -21,6 +21,7 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go/logging"
 
 	"github.com/parqvec/parqvec/internal/file/remote"
 	"github.com/parqvec/parqvec/reader"
@@ -33,8 +34,12 @@ type Options struct {
 	// usual settings, from the environment and the shared files. Its retryer is not used.
 	Client *s3.Client
 
+	// Anonymous sends unsigned requests, as for a public bucket, and looks for no credentials.
+	Anonymous bool
+
 	// Attempts is how often a request is tried, if its failures are transient. 0 means the
-	// client's RetryMaxAttempts, as from AWS_MAX_ATTEMPTS, or else 4.
+	// client's RetryMaxAttempts, as from AWS_MAX_ATTEMPTS, or else 4. With that
+	// last default, a request that S3 throttles is tried for a minute.
 	Attempts int
 
 	// StallTimeout ends an attempt that has waited this long for a response, or for its next 16 KiB. 0 means 10 s.
@@ -45,42 +50,55 @@ type Options struct {
 
 // An FS is all the buckets that a client can reach, as a [storage.FS]. Goroutines may share it.
 type FS struct {
-	client  *s3.Client
-	policy  remote.Policy
-	regions sync.Map // bucket to region, for buckets outside the client's region
+	client      *s3.Client
+	credentials credentials
+	policy      remote.Policy
+	regions     sync.Map // bucket to region, for buckets outside the client's region
 }
 
 var _ storage.ParallelFS = (*FS)(nil)
 
 // New loads the settings. Credentials are loaded by the first request.
 func New(ctx context.Context, opts Options) (*FS, error) {
+	f := new(FS)
 	client := opts.Client
 	if client == nil {
-		var err error
-		if client, err = defaultClient(ctx); err != nil {
+		f.credentials.reload = func(ctx context.Context) (aws.Config, error) { return loadSettings(ctx, opts.Anonymous) }
+		usual, err := f.credentials.reload(ctx)
+		if err != nil {
 			return nil, fmt.Errorf("AWS's settings: %w", err)
 		}
+		// Other servers seldom have a host name for each bucket.
+		client = s3.NewFromConfig(usual, func(o *s3.Options) { o.UsePathStyle = o.BaseEndpoint != nil })
 	}
 	settings := client.Options()
-	policy := remote.Policy{Attempts: cmp.Or(opts.Attempts, settings.RetryMaxAttempts), StallTimeout: opts.StallTimeout}
-	if err := policy.Validate(); err != nil {
+	f.policy = remote.Policy{Attempts: cmp.Or(opts.Attempts, settings.RetryMaxAttempts), StallTimeout: opts.StallTimeout, Throttle: new(remote.Throttle)}
+	if err := f.policy.Validate(); err != nil {
 		return nil, err
 	}
+	if opts.Anonymous {
+		settings.Credentials = nil
+	}
+	// The SDK's default logger writes warnings to standard error. It stays only if the user asked for a log.
+	if _, isDefault := settings.Logger.(*logging.StandardLogger); isDefault && settings.ClientLogMode == 0 {
+		settings.Logger = logging.Nop{}
+	}
+	settings.APIOptions = append(settings.APIOptions, leaveEncodingUnsigned)
 	// The SDK retries only until a response's header arrives. Ours also cover the body, and the two would multiply.
 	settings.Retryer, settings.RetryMaxAttempts = aws.NopRetryer{}, 0
 	// An object's checksum cannot validate a range of it.
 	settings.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
-	return &FS{client: s3.New(settings), policy: policy}, nil
+	f.client, f.credentials.provider = s3.New(settings), settings.Credentials
+	return f, nil
 }
 
-func defaultClient(ctx context.Context) (*s3.Client, error) {
+func loadSettings(ctx context.Context, isAnonymous bool) (aws.Config, error) {
 	sender := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = remote.ParallelReads })
-	settings, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(sender), config.WithDefaultRegion("us-east-1"))
-	if err != nil {
-		return nil, err
+	options := []func(*config.LoadOptions) error{config.WithHTTPClient(sender), config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{})}
+	if isAnonymous {
+		options = append(options, config.WithCredentialsProvider(aws.AnonymousCredentials{}))
 	}
-	// Other servers seldom have a host name for each bucket.
-	return s3.NewFromConfig(settings, func(o *s3.Options) { o.UsePathStyle = o.BaseEndpoint != nil }), nil
+	return config.LoadDefaultConfig(ctx, options...)
 }
 
 // OpenFile reads the footer of one object. An empty opts.Name means the path.

@@ -53,10 +53,13 @@ func NewObject(get Getter, policy Policy, etag string) *Object {
 // ParallelReads implements reader.ParallelSource.
 func (*Object) ParallelReads() int { return ParallelReads }
 
-// ReadTail implements reader.Source. It takes one request, or two if the server has no suffix ranges.
+// ReadTail implements reader.Source. It takes one request, or up to three if the server has no suffix ranges.
 func (o *Object) ReadTail(ctx context.Context, p []byte) (n int, size int64, err error) {
 	err = o.policy.Do(ctx, func(ctx context.Context, progress func()) (err error) {
 		n, err = o.receive(ctx, p, suffix, progress)
+		if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.mayRejectSuffix() {
+			return o.learnSize(ctx, progress)
+		}
 		return err
 	})
 	if err != nil {
@@ -69,6 +72,15 @@ func (o *Object) ReadTail(ctx context.Context, p []byte) (n int, size int64, err
 		return 0, 0, err
 	}
 	return len(p), size, o.compareTail(ctx, p, start)
+}
+
+// learnSize asks for the first byte, as a URL that is signed for GET does not allow HEAD.
+func (o *Object) learnSize(ctx context.Context, progress func()) error {
+	_, err := o.receive(ctx, make([]byte, 1), 0, progress)
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Status == http.StatusRequestedRangeNotSatisfiable {
+		return o.checkVersion(version{size: 0}) // only an empty file has no first byte
+	}
+	return err
 }
 
 // ReadAt implements reader.Source.

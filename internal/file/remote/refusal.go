@@ -2,10 +2,10 @@ package remote
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/parqvec/parqvec/internal/base/errs"
@@ -25,17 +25,8 @@ func NewRefusal(response *http.Response) *Refusal {
 	return &Refusal{
 		Status:       response.StatusCode,
 		ContentRange: response.Header.Get("Content-Range"),
-		retryAfter:   timeUntil(response.Header.Get("Retry-After")),
+		retryAfter:   advisedPause(response.Header),
 	}
-}
-
-// timeUntil parses Retry-After: a number of seconds or a date. Other text gives 0.
-func timeUntil(text string) time.Duration {
-	if date, err := http.ParseTime(text); err == nil {
-		return time.Until(date)
-	}
-	seconds, _ := strconv.ParseUint(text, 10, 32) // saturates on overflow
-	return time.Duration(seconds) * time.Second
 }
 
 func (r *Refusal) Error() string {
@@ -48,6 +39,9 @@ func (r *Refusal) Error() string {
 
 // Unwrap returns what the status means, if callers can test for that.
 func (r *Refusal) Unwrap() error {
+	if r.IsBadToken() {
+		return fs.ErrPermission
+	}
 	switch r.Status {
 	case http.StatusNotFound, http.StatusGone:
 		return fs.ErrNotExist
@@ -57,6 +51,23 @@ func (r *Refusal) Unwrap() error {
 		return errs.ErrChanged
 	}
 	return nil
+}
+
+// IsBadToken reports whether S3 refused a session token, which it does with status 400.
+func (r *Refusal) IsBadToken() bool {
+	return r.Code == "ExpiredToken" || r.Code == "TokenRefreshRequired" || r.Code == "InvalidToken"
+}
+
+// IsThrottled reports whether an error is a server's request for fewer requests.
+func IsThrottled(err error) bool {
+	r, ok := errors.AsType[*Refusal](err)
+	return ok && (r.Status == http.StatusTooManyRequests || r.Status == http.StatusServiceUnavailable)
+}
+
+// mayRejectSuffix reports whether the refusal is one that servers give to a range like bytes=-N.
+func (r *Refusal) mayRejectSuffix() bool {
+	return r.Status == http.StatusRequestedRangeNotSatisfiable || r.Status == http.StatusNotImplemented ||
+		r.Status == http.StatusBadRequest && !r.IsBadToken() && !r.isTransient()
 }
 
 func (r *Refusal) isTransient() bool {

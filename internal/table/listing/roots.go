@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
 
@@ -97,9 +98,12 @@ func (t *Tree) resolve(ctx context.Context, given string) (roots []root, fixed [
 		// Any error will do: a glob may be too long for a name, or no legal one.
 		fixed = elementsOf(r.path)
 		fixed = fixed[:slices.IndexFunc(fixed, func(e string) bool { return strings.ContainsAny(e, globCharacters) })]
-		roots, err = t.resolveGlob(ctx, given)
-		return roots, fixed, err
-	case errors.Is(err, fs.ErrNotExist):
+		roots, globErr := t.resolveGlob(ctx, given)
+		if errors.Is(globErr, fs.ErrNotExist) && errors.Is(err, errs.ErrTransfer) && !errors.Is(err, fs.ErrNotExist) {
+			return nil, nil, fmt.Errorf("%w; as a glob, it matches nothing", err) // a failed request does not show that it is absent
+		}
+		return roots, fixed, globErr
+	case errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errs.ErrTransfer): // a server's answer says what is missing
 		return nil, nil, fmt.Errorf("%s: %w", given, fs.ErrNotExist)
 	}
 	return nil, nil, err
