@@ -107,6 +107,7 @@ func fileCommand(name string, act func(*cobra.Command, tool.Input) error) *cobra
 	var limits limit.Limits
 	var keys keyFlags
 	var catalog catalogFlags
+	var access accessFlags
 	options := map[string]string{}
 	cmd := withHelp(&cobra.Command{
 		Use: name + " [flags] PATH...",
@@ -126,6 +127,9 @@ func fileCommand(name string, act func(*cobra.Command, tool.Input) error) *cobra
 			err := keys.around(func(decryption reader.Decryption) error {
 				in := tool.NewInput(paths)
 				in.Limits, in.Decryption, in.SourceOptions = limits, decryption, options
+				if err := access.applyTo(&in); err != nil {
+					return err
+				}
 				if err := catalog.resolve(cmd.Context(), &in); err != nil {
 					return err
 				}
@@ -144,6 +148,7 @@ func fileCommand(name string, act func(*cobra.Command, tool.Input) error) *cobra
 	}
 	keys.addTo(cmd)
 	catalog.addTo(cmd)
+	access.addTo(cmd)
 	return cmd
 }
 

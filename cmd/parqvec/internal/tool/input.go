@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +29,8 @@ type Input struct {
 	Decryption reader.Decryption
 	// SourceOptions are those of scanexec's source parquet, and the settings of its session, which have a dot in their keys.
 	SourceOptions map[string]string
+	// Header is sent with each request for an HTTP URL.
+	Header http.Header
 	// Warn is told of the data that a dataset leaves out.
 	Warn func(scanexec.Skipped)
 
@@ -37,8 +40,14 @@ type Input struct {
 
 // NewInput returns an Input that loads S3 credentials once, and only if a path needs them.
 func NewInput(paths []string) Input {
-	connect := func() (*s3.FS, error) { return s3.New(context.Background(), s3.Options{}) }
-	return Input{Paths: paths, buckets: sync.OnceValues(connect)}
+	return Input{Paths: paths, buckets: connectOnce(s3.Options{})}
+}
+
+// UseNoCredentials makes the requests to S3 anonymous.
+func (in *Input) UseNoCredentials() { in.buckets = connectOnce(s3.Options{Anonymous: true}) }
+
+func connectOnce(opts s3.Options) func() (*s3.FS, error) {
+	return sync.OnceValues(func() (*s3.FS, error) { return s3.New(context.Background(), opts) })
 }
 
 // withSource opens one file, calls use, and closes it.

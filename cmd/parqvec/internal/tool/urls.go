@@ -8,9 +8,11 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/parqvec/parqvec/integrations/http"
+	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/file/remote"
 	"github.com/parqvec/parqvec/internal/table/iceberg"
 	"github.com/parqvec/parqvec/reader"
@@ -40,6 +42,11 @@ func storageKindOf(path string) storageKind {
 	}
 }
 
+// IsOnTheWeb reports whether any of the paths is an HTTP URL.
+func (in Input) IsOnTheWeb() bool {
+	return slices.ContainsFunc(in.Paths, func(path string) bool { return storageKindOf(path) == onTheWeb })
+}
+
 // storageOf returns the file system of the paths, and their names in it, which hold no secret.
 func (in Input) storageOf(paths ...string) (storage.FS, []string, error) {
 	if in.FS != nil {
@@ -55,7 +62,7 @@ func (in Input) storageOf(paths ...string) (storage.FS, []string, error) {
 		files, err := in.buckets()
 		return files, paths, err
 	case onTheWeb:
-		return newWebFiles(paths)
+		return newWebFiles(paths, http.Options{Header: in.Header})
 	case onStdin:
 		return storage.FromFS(in.stdin), paths, nil
 	default:
@@ -63,8 +70,8 @@ func (in Input) storageOf(paths ...string) (storage.FS, []string, error) {
 	}
 }
 
-// isFile reports whether path is a single Parquet file. A URL that cannot be
-// checked counts as one, so that opening it reports the cause.
+// isFile reports whether path is a single Parquet file. A malformed URL counts as one, so that opening it
+// reports the cause. A path whose listing failed does not, as opening it would report that it is missing.
 func (in Input) isFile(ctx context.Context, path string) bool {
 	if iceberg.IsMetadataFile(path) {
 		return false
@@ -76,7 +83,7 @@ func (in Input) isFile(ctx context.Context, path string) bool {
 			return true
 		}
 		entry, err := files.Stat(ctx, path)
-		return !entry.IsDir && !errors.Is(err, fs.ErrNotExist)
+		return !entry.IsDir && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errs.ErrTransfer)
 	case onTheWeb, onStdin:
 		return true
 	default:
@@ -109,10 +116,10 @@ func shown(path string) string {
 // dataset. Its keys are cleaned paths, as a dataset's are.
 type webFiles map[string]*http.Source
 
-func newWebFiles(urls []string) (_ storage.FS, names []string, err error) {
+func newWebFiles(urls []string, opts http.Options) (_ storage.FS, names []string, err error) {
 	files := webFiles{}
 	for i, url := range urls {
-		source, err := http.NewSource(url, http.Options{})
+		source, err := http.NewSource(url, opts)
 		if err != nil {
 			return nil, nil, err
 		}
