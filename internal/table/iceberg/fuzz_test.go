@@ -116,7 +116,7 @@ func FuzzValues(f *testing.F) {
 		_, _ = Defaults(c.defaults).Of(column)
 		// A value lies within bounds that are that value.
 		value := decodeValue(bound, &column.Type)
-		_, _ = partitionText(value)
+		_, _ = partitionText(bound, &column.Type)
 		if p, err := c.newPruner(filter.Eq("v", value)); err == nil && value != nil && isPrimitive(&column.Type) {
 			s := newSpec(specJSON{Fields: []partitionField{{SourceIDs: []int32{column.ID}, Transform: transform}}})
 			kept := p.keepsManifest(&manifest{Partitions: []fieldSummary{{Lower: &bound, Upper: &bound}}}, s)

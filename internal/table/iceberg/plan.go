@@ -155,7 +155,7 @@ func (e *entry) identities(columns []vector.Field) (pairs []listing.Pair) {
 		}
 		pair := listing.Pair{Key: column.Name}
 		if stored := e.partition[at]; stored != nil {
-			text, isText := partitionText(decodeValue(stored, &column.Type))
+			text, isText := partitionText(stored, &column.Type)
 			if _, err := listing.ParseValue(&text, &column.Type); !isText || err != nil {
 				continue // the file's own column serves
 			}

@@ -99,13 +99,16 @@ func shortest(number []byte) []byte {
 	return number
 }
 
-// partitionText returns the text from which listing.ParseValue gives a value back. It reports
+// partitionText returns the text from which listing.ParseValue gives a stored value back. It reports
 // false for bytes that are not text, since a split must be.
-func partitionText(value any) (text string, ok bool) {
-	switch value := value.(type) {
+func partitionText(stored []byte, t *vector.Type) (text string, ok bool) {
+	switch value := decodeValue(stored, t).(type) {
 	case nil:
 		return "", false
 	case time.Time:
+		if t.Kind == vector.KindDate {
+			return scalar.FormatDate(value), true
+		}
 		return scalar.FormatInstant(value), true
 	case time.Duration:
 		return scalar.FormatClock(value), true
