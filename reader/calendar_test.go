@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 	"time"
-	_ "time/tzdata"
 
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/testutil/testfile"

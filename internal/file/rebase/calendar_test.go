@@ -7,7 +7,6 @@ import (
 	"slices"
 	"testing"
 	"time"
-	_ "time/tzdata"
 
 	"github.com/parqvec/parqvec/internal/file/format"
 	"github.com/parqvec/parqvec/vector"
@@ -56,6 +55,10 @@ func TestZones(t *testing.T) {
 		{"America/Los_Angeles", "1582-10-15 08:00:00", -422 * time.Second},
 		{"Europe/Paris", "1899-12-31 23:59:59", time.Hour - 561*time.Second},
 		{"Europe/Paris", "1900-01-01 00:00:00", 0},
+		{"Africa/Casablanca", "1850-01-01 00:00:00", 1820 * time.Second},
+		{"PST", "1800-07-01 12:00:00", -422 * time.Second},
+		{"GMT+8", "1582-10-14 16:00:00", 0},
+		{"+08:00", "1582-10-14 16:00:00", -240 * time.Hour},
 		{"Australia/Sydney", "1800-01-01 00:00:00", -292 * time.Second},
 	} {
 		stored, err := time.Parse(time.DateTime, c.stored)
