@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,11 +11,9 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
-	"github.com/aws/aws-sdk-go-v2/config"
 	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/smithy-go/logging"
 
+	"github.com/parqvec/parqvec/integrations/internal/awsconfig"
 	"github.com/parqvec/parqvec/integrations/s3"
 	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/file/remote"
@@ -69,9 +66,7 @@ func connect(ctx context.Context, t *loadedTable, prefix string, reload loader) 
 	if !first.HasKeys() {
 		return s3.New(ctx, s3.Options{})
 	}
-	sender := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = remote.ParallelReads })
-	usual, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(sender), config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{}),
-		config.WithCredentialsProvider(aws.NewCredentialsCache(&vended{first: first, prefix: prefix, reload: reload})))
+	usual, err := awsconfig.Load(ctx, aws.NewCredentialsCache(&vended{first: first, prefix: prefix, reload: reload}))
 	if err != nil {
 		return nil, err
 	}

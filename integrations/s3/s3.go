@@ -18,11 +18,10 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
-	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go/logging"
 
+	"github.com/parqvec/parqvec/integrations/internal/awsconfig"
 	"github.com/parqvec/parqvec/internal/file/remote"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
@@ -93,12 +92,10 @@ func New(ctx context.Context, opts Options) (*FS, error) {
 }
 
 func loadSettings(ctx context.Context, isAnonymous bool) (aws.Config, error) {
-	sender := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = remote.ParallelReads })
-	options := []func(*config.LoadOptions) error{config.WithHTTPClient(sender), config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{})}
 	if isAnonymous {
-		options = append(options, config.WithCredentialsProvider(aws.AnonymousCredentials{}))
+		return awsconfig.Load(ctx, aws.AnonymousCredentials{})
 	}
-	return config.LoadDefaultConfig(ctx, options...)
+	return awsconfig.Load(ctx, nil)
 }
 
 // OpenFile reads the footer of one object. An empty opts.Name means the path.
