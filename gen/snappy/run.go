@@ -7,10 +7,10 @@ import (
 )
 
 const (
-	valueBytes  = 8
-	headBytes   = 3   // of a pair in a run: the copy's tag, its offset, the literal's tag
-	longRun     = 8   // values; a run this long repays the mispredicted branch at its end
-	patience    = 128 // values after a long run during which runs are still tried
+	valueBytes = 8
+	headBytes  = 3   // of a pair in a run: the copy's tag, its offset, the literal's tag
+	longRun    = 8   // values; a run this long repays the mispredicted branch at its end
+	patience   = 128 // values after a long run during which runs are still tried
 )
 
 // run decodes the pairs at the input for as long as each makes one 8-byte value
