@@ -80,10 +80,14 @@ func (p *parser) call(op Op) *Predicate {
 	if isContains(op) {
 		return o.test(op, p.valueOrOperand())
 	}
+	inBrackets := p.accept("(") // as in (x) -> x > 0, which Spark also takes
 	if p.kind != columnToken {
 		p.expected("a lambda, such as x -> x > 0")
 	}
 	variable := p.column()
+	if inBrackets {
+		p.expect(")")
+	}
 	p.expect("->")
 	return o.quantify(op, variable, p.or())
 }
