@@ -7,8 +7,12 @@ import shutil
 import threading
 import time
 import unittest
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 from delta_writer import DeltaWriter
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
@@ -93,6 +97,22 @@ def rows(frame):
     return sorted(map(tuple, frame.select(F.to_json(F.struct("*")), *exact).collect()), key=str)
 
 
+@contextmanager
+def configured(settings: dict[str, object]) -> Iterator[None]:
+    """The keys lack the prefix spark.sql."""
+    before = {f"spark.sql.{key}": spark.conf.get(f"spark.sql.{key}", None) for key in settings}
+    for key, value in settings.items():
+        spark.conf.set(f"spark.sql.{key}", str(value))
+    try:
+        yield
+    finally:
+        for key, value in before.items():
+            if value is None:
+                spark.conf.unset(key)
+            else:
+                spark.conf.set(key, value)
+
+
 def plan(frame):
     return frame._jdf.queryExecution().executedPlan().toString()
 
@@ -127,19 +147,103 @@ class Answers(unittest.TestCase):
         reader = spark.read.schema(schema) if schema else spark.read
         ours, sparks = query(load(name, schema=schema)), query(reader.parquet(path(name)))
         self.assertEqual(ours.schema, sparks.schema)
-        self.assertEqual(rows(ours), rows(sparks))
+        self.same_rows(rows(ours), rows(sparks))
         return plan(ours)
+
+    def same_rows(self, ours: list[tuple], sparks: list[tuple]) -> None:
+        """Stop at the first difference, since unittest takes minutes to diff long lists."""
+        self.assertEqual(len(ours), len(sparks))
+        for our, their in zip(ours, sparks, strict=True):
+            self.assertEqual(tuple(our), tuple(their))
 
     def test_whole_tables(self):
         for name in "flat", "nested", "parts":
             with self.subTest(name):
                 self.assertIn("ColumnarToRow", self.same(name))
 
-    def test_nested_columns_in_many_batches(self):
-        setting = "spark.sql.parquet.columnarReaderBatchSize"
-        spark.conf.set(setting, 64)
-        self.addCleanup(spark.conf.unset, setting)
-        self.same("nested")
+    def test_every_type_across_batches_files_and_splits(self) -> None:
+        nested = [f"{column.rsplit(' AS ', 1)[0]} AS nested{i}" for i, column in enumerate(NESTED)]
+        frame = spark.range(0, 1800, 1, 6).selectExpr(*FLAT, *nested, "smallint(id) AS i16")
+        frame = frame.selectExpr("*", "array(struct(*)) AS everything")
+        frame.write.option("parquet.block.size", 4096).parquet(path("types"))
+        small = {"parquet.columnarReaderBatchSize": 64, "files.openCostInBytes": 0}
+        with configured(small | {"files.maxPartitionBytes": "30k", "files.maxPartitionNum": 3}):
+            self.assertIn(load("types").rdd.getNumPartitions(), (3, 4))
+            self.same("types")
+
+    def test_settings_for_partitions(self) -> None:
+        for folder in "n=007/at=2024-01-02 03%3A04%3A05", "n=8/at=2024-01-03 00%3A00%3A00":
+            Path(path(f"typed/{folder}")).mkdir(parents=True)
+            pq.write_table(pa.table({"id": [1]}), path(f"typed/{folder}/a.parquet"))
+        for setting in (
+            {"sources.partitionColumnTypeInference.enabled": False},
+            {"timestampType": "TIMESTAMP_NTZ"},
+        ):
+            with self.subTest(setting), configured(setting):
+                self.same("typed")
+        with configured({"legacy.timeParserPolicy": "LEGACY"}):
+            self.assertRaisesRegex(Exception, "timeParserPolicy", load, "typed")
+
+    def test_settings_for_timestamps(self) -> None:
+        times = {unit: pa.array([1_234_567, None], pa.timestamp(unit)) for unit in ("ms", "us", "ns")}
+        times["list"] = pa.array([[5], []], pa.list_(pa.timestamp("us")))
+        pq.write_table(pa.table(times), path("times.parquet"))
+        with configured({"parquet.inferTimestampNTZ.enabled": False, "legacy.parquet.nanosAsLong": True}):
+            self.same("times.parquet")
+            self.same("times.parquet", lambda f: f.where("ns = 1234567 AND us > '1970-01-01'"))
+            self.same("flat", lambda f: f.select("local"))
+
+    def test_settings_for_splits(self) -> None:
+        for setting in {"files.maxPartitionNum": 2}, {"leafNodeDefaultParallelism": 1}:
+            with self.subTest(setting), configured(setting):
+                ours, sparks = load("parts"), spark.read.parquet(path("parts"))
+                self.assertEqual(ours.rdd.getNumPartitions(), sparks.rdd.getNumPartitions())
+
+    def test_refused_settings(self) -> None:
+        for key, value in {
+            "caseSensitive": True,
+            "files.ignoreInvalidPartitionPaths": True,
+            "legacy.parquet.returnNullStructIfAllFieldsMissing": True,
+            "parquet.fieldId.read.enabled": True,
+            "parquet.ignoreVariantAnnotation": True,
+            "parquet.int96AsTimestamp": False,
+            "parquet.int96TimestampConversion": True,
+            "parquet.reader.respectUnknownTypeAnnotation.enabled": True,
+            "parquet.respectSummaryFiles": True,
+            "sources.validatePartitionColumns": False,
+            "variant.allowReadingShredded": False,
+        }.items():
+            with self.subTest(key), configured({key: value, "session.timeZone": "Asia/Tokyo"}):
+                self.assertRaisesRegex(Exception, f"does not support spark.sql.{key}=", load, "flat")
+        with configured({"caseSensitive": False, "parquet.int96TimestampConversion": True}):
+            self.assertEqual(load("flat").columns[0], "id")
+
+    def test_numbers_against_a_float(self) -> None:
+        where = "f = 0.7 OR f = 0.9F OR f IN (1.1, 1.5) OR f > 2.1 AND f <= 2.3 OR f >= 299.8D"
+        self.same("flat", lambda f: f.where(where).select("id"))
+
+    def test_metadata(self) -> None:
+        for name, query in [
+            ("parts", lambda f: f.select("id", "_metadata.*")),
+            ("flat", lambda f: f.where("n > 900 AND _metadata.row_index > 9").select("_metadata.row_index")),
+        ]:
+            with self.subTest(name):
+                ours, sparks = query(load(name)), query(spark.read.parquet(path(name)))
+                self.assertEqual(ours.dtypes, sparks.dtypes)
+                self.same_rows(sorted(ours.collect()), sorted(sparks.collect()))
+
+    def test_input_file_name(self) -> None:
+        columns = "id", "input_file_name() AS file", "input_file_block_start()", "input_file_block_length()"
+        self.same("parts", lambda f: f.where("id % 50 = 0 OR id < 3").selectExpr(*columns))
+        self.same("parts", lambda f: f.where("id IN (5, 7)").selectExpr(*columns))
+
+    def test_equal_scans_share_an_exchange(self) -> None:
+        def counts(where: str):
+            return load("flat").where(where).groupBy("ok").count()
+
+        with configured({"adaptive.enabled": False}):
+            self.assertIn("ReusedExchange", plan(counts("id < 9").union(counts("id < 9"))))
+            self.assertNotIn("ReusedExchange", plan(counts("id < 9").union(counts("id < 8"))))
 
     def test_pushed_filters(self):
         cases = {
@@ -419,8 +523,9 @@ class Faults(unittest.TestCase):
 
     def test_wrong_binaries_are_named_at_load(self):
         future = WORK / "future"
-        future.write_text("#!/bin/sh\necho 'parqvec spark worker, protocol 2'\n")
-        for binary, message in {"/no/such": "/no/such does not exist", future: "future .*protocol 2"}.items():
+        future.write_text("#!/bin/sh\necho 'parqvec spark worker, protocol 99'\n")
+        messages = {"/no/such": "/no/such does not exist", future: "future .*protocol 99"}
+        for binary, message in messages.items():
             with self.assertRaisesRegex(Exception, message):
                 load("flat", str(binary))
 

@@ -72,6 +72,11 @@ func (g guess) fitsKind(kind vector.Kind) bool {
 	return g.kind == 0 || g.kind == kind || widenings[[2]vector.Kind{g.kind, kind}]
 }
 
+// mayBeTime reports whether a more lenient parser of dates and timestamps could infer another type.
+func (g guess) mayBeTime() bool {
+	return g.kind == vector.KindString || g.kind == vector.KindDate || g.kind == vector.KindTimestamp
+}
+
 // join returns the narrowest type for the values of both.
 func (g guess) join(h guess) guess {
 	if !g.fitsKind(h.kind) {

@@ -10,13 +10,18 @@ import (
 	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/table/listing"
+	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
 )
 
-// open is the [dataset.Format] of a worker. It finds the files, partitions and schema that spark.read.parquet does. scanexec's
+func (w *Worker) format(in inference) dataset.Format {
+	return func(ctx context.Context, r dataset.Request) (dataset.Index, error) { return w.open(ctx, r, in) }
+}
+
+// open finds the files, partitions and schema that spark.read.parquet does. scanexec's
 // own rules would find more, but a query must give the same result with the format parqvec as with parquet.
-func (w *Worker) open(ctx context.Context, r dataset.Request) (dataset.Index, error) {
-	r.SchemaOf = w.columnsOf
+func (w *Worker) open(ctx context.Context, r dataset.Request, in inference) (dataset.Index, error) {
+	r.SchemaOf = func(f *reader.File) *vector.Schema { return w.columnsOf(f, in) }
 	var found *allFiles
 	logged, err := openLog(ctx, r)
 	switch {
@@ -30,12 +35,12 @@ func (w *Worker) open(ctx context.Context, r dataset.Request) (dataset.Index, er
 	if err != nil {
 		return nil, err
 	}
-	return found.index(ctx, r)
+	return found.index(ctx, r, in)
 }
 
-func (all *allFiles) index(ctx context.Context, r dataset.Request) (_ dataset.Index, err error) {
+func (all *allFiles) index(ctx context.Context, r dataset.Request, in inference) (_ dataset.Index, err error) {
 	x := new(dataset.List)
-	if x.All, x.Partitioning, err = all.partition(r); err != nil {
+	if x.All, x.Partitioning, err = all.partition(r, in); err != nil {
 		return nil, err
 	}
 	stored := r.Schema

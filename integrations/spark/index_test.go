@@ -7,7 +7,6 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/scanexec/storage"
@@ -48,7 +47,7 @@ func TestSparksRulesForFolders(t *testing.T) {
 			files["t/empty"].Data = nil
 		}
 		session := scanexec.NewSession()
-		check(t, session.Register("parquet", dataset.Format(new(Worker).open)))
+		check(t, session.Register("parquet", new(Worker).format(inference{})))
 		frame, err := session.Load(t.Context(), scanexec.LoadOptions{FS: storage.FromFS(files), Options: c.options}, cmp.Or(c.path, "/t"))
 		if err != nil {
 			wantError(t, err, c.want)

@@ -2,6 +2,7 @@ package spark
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,7 +57,7 @@ func (p *partition) check(first *partition) error {
 }
 
 // partition returns the files that Spark reads, with their pairs, and its partition columns.
-func (all *allFiles) partition(r dataset.Request) (files []listing.File, _ *listing.Partitioning, err error) {
+func (all *allFiles) partition(r dataset.Request, in inference) (files []listing.File, _ *listing.Partitioning, err error) {
 	recursive, basePath := r.Listing.NoPartitions, strings.TrimSuffix(r.Listing.BasePath, "/")
 	partitions := make([]*partition, len(all.files))
 	var first *partition
@@ -96,14 +97,17 @@ func (all *allFiles) partition(r dataset.Request) (files []listing.File, _ *list
 		}
 		files = append(files, file.File)
 	}
-	partitioning, err := listing.NewPartitioning(partitionColumns(first, guesses, r.Schema))
+	if in.LegacyTimeParser && !in.StringPartitions && r.Schema == nil && slices.ContainsFunc(guesses, guess.mayBeTime) {
+		return nil, nil, errors.New("partition types cannot be inferred with spark.sql.legacy.timeParserPolicy=LEGACY: unset it, or give a schema")
+	}
+	partitioning, err := listing.NewPartitioning(partitionColumns(first, guesses, r.Schema, in))
 	return files, partitioning, err
 }
 
 // partitionColumns takes the types that the user's schema gives, and else the guesses.
-func partitionColumns(first *partition, guesses []guess, given *vector.Schema) (columns []vector.Field) {
+func partitionColumns(first *partition, guesses []guess, given *vector.Schema, in inference) (columns []vector.Field) {
 	for i, g := range guesses {
-		column := vector.Field{Name: first.pairs[i].Key, Type: g.vectorType()}
+		column := vector.Field{Name: first.pairs[i].Key, Type: in.partitionType(g)}
 		if given != nil {
 			if at := listing.FieldNamed(given.Fields, column.Name); at >= 0 {
 				column = given.Fields[at]

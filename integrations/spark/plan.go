@@ -2,6 +2,7 @@ package spark
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,7 +12,6 @@ import (
 	"slices"
 
 	"github.com/parqvec/parqvec/internal/expr/colpath"
-	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/vector"
@@ -46,6 +46,7 @@ func (w *Worker) plan(ctx context.Context, r *request, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	splits = repack(splits, r.MaxSplits, r.OpenCost)
 	for _, skipped := range frame.Skipped() {
 		warn(skipped)
 	}
@@ -54,7 +55,7 @@ func (w *Worker) plan(ctx context.Context, r *request, out io.Writer) error {
 		return err
 	}
 	if w.Transform == nil { // the size of a Transform's output is unknown
-		head.SizeInBytes = new(sizeOf(splits))
+		head.SizeInBytes = new(int64(float64(sizeOf(splits)) * cmp.Or(r.CompressionFactor, 1)))
 	}
 	if len(splits) > 0 {
 		head.Common = new(splits[0])
@@ -97,19 +98,28 @@ func (w *Worker) outputOf(frame *scanexec.Frame) (*vector.Schema, error) {
 }
 
 // columnsOf returns a file's columns: in Spark's types, unless they go to a Transform.
-func (w *Worker) columnsOf(f *reader.File) *vector.Schema {
+func (w *Worker) columnsOf(f *reader.File, in inference) *vector.Schema {
 	fields := f.Schema().Fields[:f.NumStoredColumns()] // Spark knows nothing of pandas' indexes
 	if w.Transform == nil {
 		fields = sparkFields(fields)
+		if !hasSparkSchema(f) { // Spark takes such a schema as it is
+			in.retype(fields)
+		}
 	}
 	return &vector.Schema{Fields: fields}
+}
+
+func hasSparkSchema(f *reader.File) bool {
+	return slices.ContainsFunc(f.Metadata().KeyValues, func(kv reader.KeyValue) bool {
+		return kv.Key == "org.apache.spark.sql.parquet.row.metadata"
+	})
 }
 
 // load opens the table that the worker reads. Without a Transform its schema is in Spark's types, so the scan converts
 // each file as it would for a user's schema.
 func (w *Worker) load(ctx context.Context, r *request) (*scanexec.Frame, error) {
 	session := scanexec.NewSession()
-	if err := session.Register("parquet", dataset.Format(w.open)); err != nil {
+	if err := session.Register("parquet", w.format(r.Inference)); err != nil {
 		return nil, err
 	}
 	for key, value := range r.Settings {

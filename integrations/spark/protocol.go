@@ -15,29 +15,33 @@ import (
 //
 //	describe   a description
 //	plan       a planHead, and then a line with the pieces of each split
-//	scan       an Arrow IPC stream
+//	scan       an Arrow IPC stream; without a Transform, an empty batch separates the pieces
 //
 // An answer counts only with the exit status 0. The connector compares the greeting
 // whole, so its number must change with anything that an older one would misread.
 const (
 	command  = "spark-worker"
-	greeting = "parqvec spark worker, protocol 1"
+	greeting = "parqvec spark worker, protocol 2"
 )
 
 type request struct {
 	Do string `json:"do"`
 
 	// These are for describe and plan.
-	Paths    []string          `json:"paths"`
-	Options  map[string]string `json:"options"`
-	Settings map[string]string `json:"settings"`
-	IsUTC    bool              `json:"isUTC"`  // the session's time zone
-	Schema   *sparkSchema      `json:"schema"` // for describe the user's, if any; for plan the table's; for scan the planHead's
+	Paths     []string          `json:"paths"`
+	Options   map[string]string `json:"options"`
+	Settings  map[string]string `json:"settings"`
+	IsUTC     bool              `json:"isUTC"`  // the session's time zone
+	Schema    *sparkSchema      `json:"schema"` // for describe the user's, if any; for plan the table's; for scan the planHead's
+	Inference inference         `json:"inference"`
 
 	// These are for plan.
-	Required *sparkSchema      `json:"required"`
-	Filter   *filter.Predicate `json:"filter"`
-	Limit    *int64            `json:"limit"`
+	MaxSplits         int64             `json:"maxSplits"`
+	OpenCost          int64             `json:"openCost"`
+	CompressionFactor float64           `json:"compressionFactor"`
+	Required          *sparkSchema      `json:"required"`
+	Filter            *filter.Predicate `json:"filter"`
+	Limit             *int64            `json:"limit"`
 
 	// These are for scan.
 	Common  map[string]json.RawMessage `json:"common"`

@@ -30,13 +30,13 @@ func (w *Worker) scan(ctx context.Context, r *request, out io.Writer) error {
 			return err
 		}
 	}
-	rows := split.Batches(ctx, opts)
+	rows := byPiece(ctx, split, opts, r.Schema.Schema)
 	if w.Transform != nil {
 		plan, err := adapt.NewPlan(w.Output, adapt.Request{Schema: r.Schema.Schema})
 		if err != nil {
 			return fmt.Errorf("the worker's output: %w", err)
 		}
-		rows = w.transformed(ctx, rows, plan.NewAdapter())
+		rows = w.transformed(ctx, split.Batches(ctx, opts), plan.NewAdapter())
 	}
 	schema := &vector.Schema{Fields: sparkVariants(r.Schema.Fields)}
 	return arrow.WriteStream(out, schema, withSparkVariants(rows, r.Schema.Schema, schema), arrow.Options{KeepInvalidUTF8: true})

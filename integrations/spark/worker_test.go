@@ -81,6 +81,9 @@ func query(t *testing.T, w Worker, root string, pushed object, beforeScans func(
 		records, err := ipc.NewReader(stream)
 		check(t, err)
 		for records.Next() {
+			if records.RecordBatch().NumRows() == 0 {
+				continue // it separates two pieces
+			}
 			columns = append(columns, fmt.Sprint(records.Schema().Field(0).Type, records.RecordBatch().Column(0)))
 		}
 	}
@@ -115,6 +118,22 @@ func TestS3(t *testing.T) {
 	server.Put("/bucket/t/k=1/a.parquet", testfile.Write(schemaOf("n", vector.KindInt64), [][]any{{int64(7)}}, testfile.Options{}))
 	if got, err := query(t, Worker{}, "s3a://bucket/t", object{}, func() {}); err != nil || strings.Join(got, ", ") != "int64 [7]" {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestRemotePiecesKeepTheirOrder(t *testing.T) {
+	server := testserver.Start(t)
+	testserver.UseAsS3(t, server.URL)
+	var want []string
+	for i := range int64(20) {
+		server.Put(fmt.Sprintf("/bucket/t/%02d.parquet", i), testfile.Write(schemaOf("n", vector.KindInt64), [][]any{{i}}, testfile.Options{}))
+		want = append(want, fmt.Sprintf("int64 [%d]", i))
+	}
+	for n, pushed := range map[int]object{20: {}, 3: {"limit": 3}} {
+		got, err := query(t, Worker{}, "s3a://bucket/t", pushed, func() {})
+		if err != nil || strings.Join(got, ", ") != strings.Join(want[:n], ", ") {
+			t.Errorf("got %q, %v; want %d rows", got, err, n)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package io.github.parqvec.spark;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
+import java.util.List;
 import java.util.OptionalLong;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -14,20 +15,23 @@ import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** A planned query. Its components are named so that their accessors implement Spark's interfaces. */
+/**
+ * A planned query. Its components are named so that their accessors implement Spark's interfaces. They all compare by
+ * value, since Spark reuses an exchange only if the scans below it are equal.
+ */
 record ParqvecScan(
     StructType readSchema,
     String description,
     OptionalLong sizeInBytes,
-    InputPartition[] planInputPartitions,
+    List<Split> splits,
     PartitionReaderFactory createReaderFactory)
     implements SupportsReportStatistics, Statistics, Batch {
 
-  /** The pieces of a split, as JSON that only the worker reads. */
+  /** The pieces of a split, as JSON. */
   record Split(String pieces) implements InputPartition {}
 
   /** What all splits of a query share. */
-  record Readers(Binary binary, String schema, String common) implements PartitionReaderFactory {
+  record Readers(Binary binary, String schema, String common, boolean namesFiles) implements PartitionReaderFactory {
     @Override
     public boolean supportColumnarReads(InputPartition split) {
       return true;
@@ -39,13 +43,18 @@ record ParqvecScan(
       request.putRawValue("schema", new RawValue(schema));
       request.putRawValue("common", new RawValue(common));
       request.putRawValue("pieces", new RawValue(((Split) split).pieces()));
-      return new SplitReader(new WorkerProcess(binary, request));
+      return new SplitReader(new WorkerProcess(binary, request), namesFiles ? Json.parse(((Split) split).pieces()) : Json.object());
     }
 
     @Override
     public PartitionReader<InternalRow> createReader(InputPartition split) {
       throw new UnsupportedOperationException("parqvec gives only batches");
     }
+  }
+
+  @Override
+  public InputPartition[] planInputPartitions() {
+    return splits.toArray(InputPartition[]::new);
   }
 
   @Override

@@ -3,23 +3,23 @@ package io.github.parqvec.spark;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.Set;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Column;
+import org.apache.spark.sql.connector.catalog.MetadataColumn;
+import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** A dataset as its worker has described it. It is immutable, so one query's pushdown cannot affect the next. */
 record ParqvecTable(Binary binary, ObjectNode location, StructType tableSchema, boolean pushdown)
-    implements SupportsRead {
+    implements SupportsRead, SupportsMetadataColumns {
+  private static final StructType METADATA = StructType.fromDDL("file_path string, file_name string, file_size long, "
+      + "file_block_start long, file_block_length long, file_modification_time timestamp_ltz, row_index long");
 
   static ParqvecTable load(CaseInsensitiveStringMap options, StructType userSchema) {
     Binary binary = Binary.ship(options.get("binary"));
@@ -49,17 +49,19 @@ record ParqvecTable(Binary binary, ObjectNode location, StructType tableSchema, 
 
   /** Returns a request about the dataset, with the settings that hold now. */
   static ObjectNode request(String verb, ObjectNode location) {
-    SparkSession spark = SparkSession.active();
-    ObjectNode request = location.deepCopy().put("do", verb);
-    ObjectNode settings = request.putObject("settings");
-    settings.put("spark.sql.files.minPartitionNum", String.valueOf(spark.sparkContext().defaultParallelism()));
-    CollectionConverters.asJava(spark.conf().getAll()).forEach((key, value) -> {
-      if (key.startsWith("spark.sql.files.") || key.startsWith("spark.sql.parquet.")) {
-        settings.put(key, value);
-      }
-    });
-    ZoneId zone = DateTimeUtils.getZoneId(spark.conf().get("spark.sql.session.timeZone"));
-    return request.put("isUTC", zone.normalized().equals(ZoneOffset.UTC));
+    return Settings.addTo(location.deepCopy().put("do", verb));
+  }
+
+  private record FileMetadata(String name, DataType dataType) implements MetadataColumn {}
+
+  /** The rows of a Transform come from no one file, so they have no metadata. */
+  @Override
+  public MetadataColumn[] metadataColumns() {
+    String name = "_metadata";
+    while (tableSchema.getFieldIndex(name).isDefined()) {
+      name = "_" + name;
+    }
+    return pushdown ? new MetadataColumn[] {new FileMetadata(name, METADATA)} : new MetadataColumn[0];
   }
 
   @Override

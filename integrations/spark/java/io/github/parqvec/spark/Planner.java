@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
-import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
@@ -72,9 +71,9 @@ final class Planner implements SupportsPushDownV2Filters, SupportsPushDownRequir
 
   private Scan readPlan(WorkerProcess worker) throws IOException {
     JsonNode head = worker.readJson();
-    InputPartition[] splits = new InputPartition[head.required("numSplits").asInt()];
-    for (int i = 0; i < splits.length; i++) {
-      splits[i] = new ParqvecScan.Split(worker.readLine());
+    List<ParqvecScan.Split> splits = new ArrayList<>();
+    for (int left = head.required("numSplits").asInt(); left > 0; left--) {
+      splits.add(new ParqvecScan.Split(worker.readLine()));
     }
     StructType schema = Json.schema(head.get("schema"));
     JsonNode size = head.path("sizeInBytes");
@@ -84,6 +83,6 @@ final class Planner implements SupportsPushDownV2Filters, SupportsPushDownRequir
         description + ", ReadSchema: " + schema.catalogString(),
         size.isNumber() ? OptionalLong.of(size.asLong()) : OptionalLong.empty(),
         splits,
-        new ParqvecScan.Readers(table.binary(), schema.json(), head.get("common").toString()));
+        new ParqvecScan.Readers(table.binary(), schema.json(), head.get("common").toString(), table.pushdown()));
   }
 }

@@ -1,14 +1,18 @@
 package io.github.parqvec.spark;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.ReadableByteChannel;
+import java.util.Iterator;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.util.ArrowUtils;
 import org.apache.spark.sql.vectorized.ArrowColumnVector;
@@ -21,12 +25,15 @@ final class SplitReader implements PartitionReader<ColumnarBatch> {
   private static final int MAX_HEADER_BYTES = 256 << 20;
 
   private final WorkerProcess worker;
+  private final Iterator<JsonNode> pieces;
   private final BufferAllocator allocator = ArrowUtils.rootAllocator().newChildAllocator("parqvec", 0, Long.MAX_VALUE);
   private final ArrowStreamReader records = new ArrowStreamReader(new Pipe(), allocator);
   private VectorSchemaRoot root;
   private boolean ended;
 
-  SplitReader(WorkerProcess worker) {
+  /** The pieces are those whose rows the stream keeps apart: none, if the worker has a Transform. */
+  SplitReader(WorkerProcess worker, JsonNode pieces) {
+    this.pieces = pieces.elements();
     this.worker = worker;
   }
 
@@ -41,13 +48,32 @@ final class SplitReader implements PartitionReader<ColumnarBatch> {
       worker.readGreeting();
       checkMessage();
       root = records.getVectorSchemaRoot();
+      startPiece();
     }
-    checkMessage();
-    if (records.loadNextBatch()) {
-      return true;
+    while (loadBatch()) {
+      if (root.getRowCount() > 0) {
+        return true;
+      }
+      startPiece();
     }
     worker.finish();
     return false;
+  }
+
+  private boolean loadBatch() throws IOException {
+    checkMessage();
+    return records.loadNextBatch();
+  }
+
+  /** Sets what input_file_name() and its two siblings return. */
+  private void startPiece() {
+    if (pieces.hasNext()) {
+      JsonNode piece = pieces.next();
+      String path = piece.get("path").asText();
+      Path file = path.startsWith("/") ? new Path("file", "", path) : new Path(path);
+      long start = piece.get("start").asLong();
+      InputFileBlockHolder.set(file.toUri().toString(), start, piece.get("end").asLong() - start);
+    }
   }
 
   /** Checks the next message's prefix. Arrow would treat a closed pipe as the end of the stream, and trust any length. */
@@ -71,6 +97,7 @@ final class SplitReader implements PartitionReader<ColumnarBatch> {
 
   @Override
   public void close() throws IOException {
+    InputFileBlockHolder.unset();
     worker.close();
     records.close();
     // Arrow leaks its buffer after a truncated message. Closing the allocator would then throw, and hide the real error.
