@@ -153,6 +153,18 @@ func TestZstdWindowIsNotAllocated(t *testing.T) {
 	}
 }
 
+func TestZstdTakesAnyWindow(t *testing.T) {
+	const rawBlock = "\x21\x00\x00data"
+	kerneltest.Each(t, func(t *testing.T) {
+		for descriptor := range 256 {
+			src := append([]byte{0x28, 0xb5, 0x2f, 0xfd, 0, byte(descriptor)}, rawBlock...)
+			if got, err := decompressFenced(t, format.Zstd, 4, 0, src); err != nil || string(got) != "data" {
+				t.Fatalf("window descriptor %#x: got %q, %v", descriptor, got, err)
+			}
+		}
+	})
+}
+
 func TestCheck(t *testing.T) {
 	for _, c := range []struct {
 		codec                    format.Codec

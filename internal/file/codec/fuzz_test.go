@@ -10,8 +10,8 @@ import (
 )
 
 // FuzzFraming is for what surrounds the compressed blocks: LZ4's three layouts,
-// runs of gzip members and zstd frames, and the sizes. The portable set is
-// klauspost's decoders.
+// runs of gzip members and zstd frames, and the sizes. Both kernel sets must
+// give the same bytes, or both refuse.
 func FuzzFraming(f *testing.F) {
 	const maxSize = 1 << 16
 	rng := rand.New(rand.NewPCG(6, 6))
@@ -27,22 +27,16 @@ func FuzzFraming(f *testing.F) {
 			return
 		}
 		// The two destinations start out different, so a byte that is left unwritten shows.
-		want := make([]byte, size)
+		want := make([]byte, size, int(size)+int(spare))
 		var wantErr error
 		kerneltest.Portable(func() { wantErr = Decompress(c, want, src) })
 		got := kerneltest.AtEnd(out, bytes.Repeat([]byte{0xa5}, int(size)+int(spare)))[:size]
 		err := Decompress(c, got, kerneltest.AtEnd(in, src))
-		switch {
-		case err != nil:
+		if err != nil {
 			wantCorrupt(t, c, err)
-			// klauspost gives a match offset of 0 a meaning in both. Their own targets tell that case apart.
-			if wantErr == nil && c != format.Snappy && c != format.Zstd {
-				t.Fatalf("%v: only the kernels fail: %v", c, err)
-			}
-		case wantErr != nil && c != format.Zstd: // whose portable decoder limits the window
-			t.Fatalf("%v: only the portable decoder fails: %v", c, wantErr)
-		case wantErr == nil && !bytes.Equal(got, want):
-			t.Fatalf("%v: got % x, want % x", c, got, want)
+		}
+		if (err == nil) != (wantErr == nil) || err == nil && !bytes.Equal(got, want) {
+			t.Fatalf("%v: the kernels give % x, %v; the portable decoder % x, %v", c, got, err, want, wantErr)
 		}
 	})
 }

@@ -7,10 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/snappy"
 
-	"github.com/parqvec/parqvec/internal/base/cpu"
 	"github.com/parqvec/parqvec/internal/file/format"
 	"github.com/parqvec/parqvec/internal/testutil/kerneltest"
 )
@@ -32,11 +30,7 @@ func (g snappyGuards) check(t *testing.T, block []byte, dstSpare, srcSpare int) 
 	if err != nil || size > g.limit || len(block) > g.limit {
 		return false
 	}
-	reference := snappy.DecodeStrict
-	if !cpu.AVX2 {
-		reference = s2.Decode // which gives an offset of 0 a meaning
-	}
-	want, wantErr := reference(nil, block)
+	want, wantErr := snappy.DecodeStrict(nil, block)
 	if got := Verbatim(format.Snappy, block, size); got != nil && (wantErr != nil || !bytes.Equal(got, want)) {
 		t.Fatalf("a block of %d bytes is wrongly taken to be verbatim", len(block))
 	}
@@ -148,6 +142,26 @@ func TestSnappyAgreesWithReference(t *testing.T) {
 	})
 }
 
+var invalidSnappyBlocks = map[string]string{
+	"S2's repeat of the last offset": "\x0a\x04ab\x01\x02\x01\x00",
+	"S2's repeat with a length byte": "\x0e\x04ab\x01\x02\x15\x00\x00",
+	"offset 0 in two bytes":          "\x06\x04ab\x0e\x00\x00",
+	"offset 0 in four bytes":         "\x06\x04ab\x0f\x00\x00\x00\x00",
+	"an offset of 32 bits":           "\x06\x04ab\x0f\xff\xff\xff\xff",
+	"a length of 32 bits":            "\x06\x04ab\xfc\xfe\xff\xff\xffcdef",
+}
+
+func TestSnappyRefusesInvalidElements(t *testing.T) {
+	kerneltest.Each(t, func(t *testing.T) {
+		guards := newSnappyGuards(t, 1<<10)
+		for name, block := range invalidSnappyBlocks {
+			if guards.check(t, []byte(block), 0, 0) || guards.check(t, []byte(block), Slack, Slack) {
+				t.Errorf("%s is taken to be valid", name)
+			}
+		}
+	})
+}
+
 func TestVerbatim(t *testing.T) {
 	for _, size := range []int{1, 60, 61, 256, 257, 1 << 16} {
 		data := make([]byte, size)
@@ -169,7 +183,11 @@ func FuzzSnappy(f *testing.F) {
 		f.Add(encodeSnappy(kind.page(rng, 500)), uint8(0), uint8(128))
 		f.Add(randomSnappyBlock(rng, 500), uint8(128), uint8(255))
 	}
+	for _, block := range invalidSnappyBlocks {
+		f.Add([]byte(block), uint8(255), uint8(255))
+	}
 	f.Fuzz(func(t *testing.T, block []byte, dstSpare, srcSpare uint8) {
 		guards.check(t, block, int(dstSpare), int(srcSpare))
+		kerneltest.Portable(func() { guards.check(t, block, int(dstSpare), int(srcSpare)) })
 	})
 }

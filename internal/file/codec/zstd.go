@@ -16,9 +16,13 @@ const maxZstdWindow = min(1<<31, math.MaxInt)
 
 var unzstdDecoders freeList[zstd.Decoder]
 
+// decompressZstd prefers klauspost's decoder where ours has no kernels. Ours still decides on whatever
+// that one refuses, such as a window over its limit, so that a page reads alike with every kernel set.
 func decompressZstd(dst, src []byte) (int, error) {
 	if !cpu.AVX2 {
-		return decompressZstdPortable(dst, src)
+		if size, err := decompressZstdPortable(dst, src); err == nil {
+			return size, nil
+		}
 	}
 	decoder := unzstdDecoders.take()
 	if decoder == nil {
@@ -53,9 +57,6 @@ func decompressZstdPortable(dst, src []byte) (int, error) {
 	defer zstdDecoders.put(decoder)
 
 	out, err := decoder.DecodeAll(src, dst[:0])
-	if errors.Is(err, portable.ErrDecoderSizeExceeded) {
-		return 0, errTooLong
-	}
 	if len(out) > 0 && len(dst) > 0 && &out[0] != &dst[0] {
 		copy(dst, out) // DecodeAll appends, and is free to move
 	}

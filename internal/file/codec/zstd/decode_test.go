@@ -80,9 +80,6 @@ func (h harness) decode(t *testing.T, src []byte, size int) (want []byte, wantEr
 func (h harness) compare(t *testing.T, src []byte, size int) {
 	t.Helper()
 	got, err := h.decode(t, src, size)
-	if errors.Is(err, errZeroOffset) {
-		return // the reference takes it for 1
-	}
 	want, wantErr := h.reference.DecodeAll(src, make([]byte, 0, size))
 	if errors.Is(wantErr, zstd.ErrWindowSizeExceeded) {
 		return // on 32-bit machines, the reference wants a window to fit in an int
