@@ -120,7 +120,7 @@ func TestSyntaxErrorsGiveTheirPosition(t *testing.T) {
 		"a = ^'x":                 "never closed",
 		"^`a = 1":                 "never closed",
 		`a = ^"x"`:                "single quotes",
-		"a = ^‘x’":                "single quotes",
+		"a = ^“x”":                "single quotes",
 		"a IN (^x)":               "single quotes",
 		"a[^] = 1":                "an index or a key",
 		"a[0 ^= 1":                "expected ]",

@@ -33,6 +33,9 @@ func FuzzTextAndJSON(f *testing.F) {
 		f.Add(text)
 		f.Add(string(encoded))
 	}
+	for text := range pasted {
+		f.Add(text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		p, err := filter.Parse(text)
 		if syntax, ok := errors.AsType[*filter.SyntaxError](err); ok && (syntax.Position < 1 || syntax.Position > utf8.RuneCountInString(text)+1) {

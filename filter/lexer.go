@@ -1,14 +1,15 @@
 package filter
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/parqvec/parqvec/internal/base/scalar"
 	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/expr/sqltext"
 )
 
 // A SyntaxError is a mistake in the text of a predicate.
@@ -44,7 +45,8 @@ type token struct {
 
 var (
 	reserved = []string{"AND", "OR", "NOT", "IN", "IS", "LIKE", "BETWEEN", "NULL", "TRUE", "FALSE"}
-	symbols  = []string{"<=>", "<=", ">=", "<>", "!=", "==", "<", ">", "=", "(", ")", "[", "]", ",", "?"} // longest first
+	symbols  = []string{"<=>", "<=", ">=", "<>", "!=", "==", "<", ">", "=", "(", ")", "[", "]", ",", "?", ";"} // longest first
+	typeset  = map[rune]string{'≤': "<=", '≥': ">=", '≠': "!="}
 )
 
 func isReserved(word string) bool {
@@ -70,7 +72,7 @@ func (l *lexer) fail(at int, err error) {
 
 // advance moves to the next token.
 func (l *lexer) advance() {
-	l.rest = scalar.TrimLeft(l.rest)
+	l.rest = sqltext.SkipSpace(l.rest)
 	l.token = token{start: l.offset()}
 	if err := l.scan(); err != nil {
 		l.fail(l.start, err)
@@ -79,13 +81,13 @@ func (l *lexer) advance() {
 }
 
 func (l *lexer) scan() (err error) {
-	c, _ := utf8.DecodeRuneInString(l.rest)
+	c, size := utf8.DecodeRuneInString(l.rest)
 	switch {
 	case l.rest == "":
 		return nil
-	case c == '\'':
+	case sqltext.StartsString(l.rest):
 		l.kind = literalToken
-		l.value, err = l.quoted()
+		l.value, l.rest, err = sqltext.CutString(l.rest)
 		return err
 	case c == ':':
 		l.kind, l.rest = variantToken, l.rest[1:]
@@ -99,14 +101,13 @@ func (l *lexer) scan() (err error) {
 	case strings.HasPrefix(l.rest, "->"):
 		l.kind, l.text, l.rest = symbolToken, "->", l.rest[2:]
 		return nil
-	case c >= '0' && c <= '9', c == '.', c == '-', c == '+':
-		l.kind = literalToken
-		l.value, err = checkNumber(l.number())
-		return err
+	case c >= '0' && c <= '9', c == '.', c == '-', c == '+', c == '−':
+		return l.scanNumber()
 	case c == '`', isWordPart(c):
 		return l.scanName()
-	case strings.ContainsRune(`"“”‘’`, c):
-		return fmt.Errorf("unexpected %c: put a string in plain 'single quotes', and a name in `backquotes`", c)
+	case typeset[c] != "":
+		l.kind, l.text, l.rest = symbolToken, typeset[c], l.rest[size:]
+		return nil
 	}
 	for _, symbol := range symbols {
 		if rest, ok := strings.CutPrefix(l.rest, symbol); ok {
@@ -114,7 +115,7 @@ func (l *lexer) scan() (err error) {
 			return nil
 		}
 	}
-	return fmt.Errorf("unexpected %q", c)
+	return unexpected(l.rest)
 }
 
 func isWordPart(c rune) bool {
@@ -128,27 +129,28 @@ func (l *lexer) word() string {
 	return word
 }
 
+func (l *lexer) scanNumber() (err error) {
+	text := strings.Replace(l.number(), "−", "-", 1)
+	l.kind = literalToken
+	l.value, err = checkNumber(text)
+	if err != nil && (text[0] == '-' || text[0] == '+') && !strings.ContainsAny(text, "0123456789") {
+		return fmt.Errorf("%w: %s, and a name that is not a plain word goes in `backquotes`", err, noArithmetic)
+	}
+	return err
+}
+
 // number reads a number and any letters attached to it, so that 12abc is one bad token.
 func (l *lexer) number() string {
 	start := l.rest
 	for {
-		l.rest = l.rest[1:]
+		_, size := utf8.DecodeRuneInString(l.rest)
+		l.rest = l.rest[size:]
 		word := l.word()
 		inExponent := strings.HasSuffix(word, "e") || strings.HasSuffix(word, "E")
 		if l.rest == "" || l.rest[0] != '.' && (!inExponent || l.rest[0] != '-' && l.rest[0] != '+') {
 			return start[:len(start)-len(l.rest)]
 		}
 	}
-}
-
-func (l *lexer) quoted() (string, error) {
-	quote := l.rest[0]
-	inner, rest, closed := colpath.CutQuoted(l.rest)
-	if !closed {
-		return "", fmt.Errorf("the %c is never closed", quote)
-	}
-	l.rest = rest
-	return inner, nil
 }
 
 // scanName reads a reserved word, a typed literal such as DATE '…', or a column's path.
@@ -159,11 +161,11 @@ func (l *lexer) scanName() error {
 		l.kind, l.text = symbolToken, strings.ToUpper(word)
 		return nil
 	}
-	l.rest = scalar.TrimLeft(l.rest)
-	if parse := typedLiterals[strings.ToUpper(word)]; parse != nil && strings.HasPrefix(l.rest, "'") {
-		text, err := l.quoted()
+	l.rest = sqltext.SkipSpace(l.rest)
+	if parse := typedLiterals[strings.ToUpper(word)]; parse != nil && sqltext.StartsString(l.rest) {
+		text, rest, err := sqltext.CutString(l.rest)
 		if err == nil {
-			l.kind = literalToken
+			l.kind, l.rest = literalToken, rest
 			l.value, err = parse(text)
 		}
 		return err
@@ -176,9 +178,11 @@ func (l *lexer) scanName() error {
 func (l *lexer) scanPath() error {
 	for start := l.rest; ; l.rest = l.rest[1:] {
 		if strings.HasPrefix(l.rest, "`") {
-			if _, err := l.quoted(); err != nil {
-				return err
+			_, rest, closed := colpath.CutQuoted(l.rest)
+			if !closed {
+				return errors.New("the ` is never closed")
 			}
+			l.rest = rest
 		} else if l.word() == "" {
 			return fmt.Errorf("a name must follow the dot in %q", l.source[l.start:l.offset()])
 		}

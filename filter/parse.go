@@ -2,6 +2,7 @@ package filter
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/parqvec/parqvec/internal/base/errs"
@@ -32,13 +33,20 @@ var errTooDeep = errs.Limit("the filter nests deeper than the limit of %d", maxD
 // a backslash is an ordinary character. Each ? takes the next of params, which
 // is how text from outside should get into a filter. In an IN list it may be a slice.
 //
+// Comments, a leading WHERE and a final semicolon are ignored.
+//
 // A mistake in the text is a [*SyntaxError].
 func Parse(text string, params ...any) (*Predicate, error) {
 	p := parser{lexer: lexer{source: text, rest: text}, params: params}
 	p.advance()
+	p.skipWhere()
 	predicate := p.or()
+	ending := "AND, OR or the end"
+	for p.accept(";") {
+		ending = "the end after ;"
+	}
 	if p.kind != endToken {
-		p.expected("AND, OR or the end")
+		p.expected(ending)
 	}
 	if p.err != nil {
 		return nil, p.err
@@ -59,6 +67,22 @@ type parser struct {
 	depth     int
 }
 
+// skipWhere moves past a leading WHERE, unless what follows makes it the name of a column.
+func (p *parser) skipWhere() {
+	rest := *p
+	if !rest.acceptWord("WHERE") {
+		return
+	}
+	next := rest
+	next.accept("NOT")
+	isPattern := (next.acceptWord("ILIKE") || next.acceptWord("RLIKE")) && (next.kind == literalToken || next.text == "?" || next.text == "NULL")
+	startsCondition := next.kind == columnToken || next.kind == literalToken ||
+		next.kind == symbolToken && slices.Contains([]string{"(", "NOT", "TRUE", "FALSE", "NULL", "?"}, next.text)
+	if startsCondition && !isPattern {
+		*p = rest
+	}
+}
+
 func (p *parser) accept(symbol string) bool {
 	found := p.kind == symbolToken && p.text == symbol
 	if found {
@@ -77,7 +101,7 @@ func (p *parser) expected(what string) {
 	if p.kind == endToken {
 		p.fail(len(p.source), fmt.Errorf("expected %s, but the text ends", what))
 	} else {
-		p.fail(p.start, fmt.Errorf("expected %s, not %.40q", what, p.source[p.start:p.end]))
+		p.fail(p.start, fmt.Errorf("expected %s, not %.40q%s", what, p.source[p.start:p.end], p.hint()))
 	}
 }
 

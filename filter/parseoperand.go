@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/parqvec/parqvec/internal/base/scalar"
 	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/expr/sqltext"
 )
 
 // parseOperand reads text that is one operand.
@@ -24,7 +24,7 @@ func parseOperand(text string) Operand {
 
 // function returns the current token in lower case if it is a name that a bracket follows, and otherwise "".
 func (p *parser) function() string {
-	if p.kind != columnToken || !strings.HasPrefix(scalar.TrimLeft(p.rest), "(") {
+	if p.kind != columnToken || !strings.HasPrefix(sqltext.SkipSpace(p.rest), "(") {
 		return ""
 	}
 	return strings.ToLower(p.text)

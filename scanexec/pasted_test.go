@@ -19,6 +19,8 @@ func TestSQLTakesPastedText(t *testing.T) {
 		"\ufeffSELECT\u00a0id\u202fFROM\u2003t\u200b;\r\n\u00a0":                         ids(1, 2, 3),
 		"select id from t\u00a0where\u00a0`a\u00a0b`\u00a0=\u00a0'x\u00a0y'":             ids(2),
 		"SELECT id FROM t WHERE `a\u00a0b` = '\ufeff''`'\u00a0LIMIT\u00a05\u2060":        ids(3),
+		"-- it's\nSELECT id /* , x */ FROM t WHERE id > 1 -- LIMIT 1":                    ids(2, 3),
+		"SELECT id FROM t WHERE `a\u00a0b` = ‘x\u00a0y’; -- done":                        ids(2),
 		"SELECT\u3000id\u00a0,\u00a0`a\u00a0b`\u00a0FROM t WHERE id\u200b=\ufeff1\u200e": {{int64(1), "x y"}},
 	} {
 		frame, err := s.SQL(text)

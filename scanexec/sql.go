@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/parqvec/parqvec/filter"
-	"github.com/parqvec/parqvec/internal/base/scalar"
 	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/expr/sqltext"
 )
 
 const (
@@ -30,9 +30,9 @@ var sqlSyntax = sync.OnceValue(func() *regexp.Regexp {
 // SQL answers SELECT columns FROM table [WHERE condition] [LIMIT n] from the
 // catalog. Columns are as for [Frame.Select], and the condition and its
 // parameters as for filter.Parse. Any other SQL is an error. Outside quotes, a
-// no-break space, a byte order mark and their like count as spaces.
+// comment, a no-break space, a byte order mark and their like count as spaces.
 func (s *Session) SQL(text string, params ...any) (*Frame, error) {
-	text = scalar.PlainSpaces(text)
+	text = sqltext.PlainSpaces(text)
 	m := sqlSyntax().FindStringSubmatchIndex(text)
 	if m == nil {
 		return nil, fmt.Errorf("unsupported SQL %.80q: the only form is %s, with plain names for columns", text, sqlForm)

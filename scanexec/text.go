@@ -10,10 +10,11 @@ import (
 	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/columnar/batchdata"
 	"github.com/parqvec/parqvec/internal/columnar/column"
+	"github.com/parqvec/parqvec/internal/text/savedtext"
 	"github.com/parqvec/parqvec/vector"
 )
 
-// textSource reads a row for each line. The bytes of a line pass unchanged.
+// textSource reads a row for each line. Unless a byte order mark says UTF-16, the bytes of a line pass unchanged.
 type textSource struct{}
 
 type textRelation struct{ streamRelation }
@@ -21,7 +22,7 @@ type textRelation struct{ streamRelation }
 const (
 	maxLineBytes  = 256 << 20
 	linesPerBatch = 4096
-	byteOrderMark = "\ufeff"
+	textReadSize  = 64 << 10
 )
 
 func (textSource) Read(ctx context.Context, request Request) (Relation, error) {
@@ -54,12 +55,12 @@ func (r textRelation) readLines(file io.Reader, emit func(*vector.Batch) bool) e
 		return emit(batch)
 	}
 
-	lines := bufio.NewScanner(file)
-	lines.Buffer(make([]byte, 64<<10), maxLineBytes)
-	lines.Split(splitLines)
+	lines := bufio.NewScanner(savedtext.NewReader(bufio.NewReaderSize(file, textReadSize)))
+	lines.Buffer(make([]byte, textReadSize), maxLineBytes)
+	lines.Split(new(lineSplitter).split)
 	// After a failed read the scanner would return its partial buffer as a last line.
-	for prefix := byteOrderMark; lines.Scan() && lines.Err() == nil; prefix = "" {
-		if err := column.AppendSpan(values, bytes.TrimPrefix(lines.Bytes(), []byte(prefix))); err != nil {
+	for lines.Scan() && lines.Err() == nil {
+		if err := column.AppendSpan(values, lines.Bytes()); err != nil {
 			return err
 		}
 		if (values.Len == linesPerBatch || len(values.Bytes) >= bytesPerBatch) && !flush() {
@@ -75,17 +76,24 @@ func (r textRelation) readLines(file io.Reader, emit func(*vector.Batch) bool) e
 	return lines.Err()
 }
 
-// splitLines ends a line at LF, CR LF or CR, as Spark does.
-func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexAny(data, "\r\n")
-	switch {
-	case end < 0 && atEOF && len(data) > 0:
-		return len(data), data, nil
-	case end < 0, data[end] == '\r' && end+1 == len(data) && !atEOF:
+// A lineSplitter ends a line at LF, CR LF or CR, as Spark does.
+type lineSplitter struct {
+	searched int // bytes of the current line, so that a long one is not searched again after each read
+}
+
+func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := len(data)
+	if i := bytes.IndexAny(data[s.searched:], "\r\n"); i >= 0 {
+		end = s.searched + i
+	}
+	s.searched = 0
+	switch rest := data[end:]; {
+	case len(data) == 0, !atEOF && (len(rest) == 0 || string(rest) == "\r"):
+		s.searched = end
 		return 0, nil, nil
-	case bytes.HasPrefix(data[end:], []byte("\r\n")):
+	case bytes.HasPrefix(rest, []byte("\r\n")):
 		return end + 2, data[:end], nil
 	default:
-		return end + 1, data[:end], nil
+		return min(end+1, len(data)), data[:end], nil
 	}
 }

@@ -3,6 +3,7 @@ package vector
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -150,7 +151,8 @@ func (s *Schema) String() string { return joinFields(s.Fields, "\n") }
 // A name is quoted if it holds unprintable characters, or could be taken for a part of the syntax.
 func (f Field) String() string {
 	name := printable(f.Name)
-	if strings.ContainsAny(f.Name, ",:<") || strings.IndexAny(f.Name, " `'>“”‘’") == 0 || strings.HasSuffix(f.Name, " ") {
+	hasComment := slices.ContainsFunc([]string{"--", "/*", "//", "# "}, func(mark string) bool { return strings.Contains(f.Name, mark) })
+	if hasComment || strings.ContainsAny(f.Name, ",:<") || strings.IndexAny(f.Name, " `'>“”‘’();-*•") == 0 || strings.HasSuffix(f.Name, " ") {
 		name = strconv.Quote(f.Name)
 	}
 	return name + ": " + f.typeText()

@@ -15,7 +15,6 @@ import (
 	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/base/scalar"
 	"github.com/parqvec/parqvec/internal/expr/colpath"
-	"github.com/parqvec/parqvec/internal/text/schematext"
 )
 
 // scanCommand returns a command with the flags that all scans share.
@@ -54,8 +53,8 @@ func scanCommand(name string, act func(*cobra.Command, tool.Scan) error) *cobra.
 	flags.Func("threads", "decode on at most `N` threads (default: all cores)", count(func(n int64) { opts.Threads = int(min(n, math.MaxInt32)) }))
 	flags.Func("batch-size", "put at most `N` rows in a batch", count(func(n int64) { opts.BatchSize = int(min(n, math.MaxInt32)) }))
 	flags.BoolVar(&scan.MergeSchema, "merge-schema", false, "infer the schema from every file, however many")
-	flags.Func("schema", "read the files as `TEXT` says: \"id int64, s string\"", func(text string) (err error) {
-		scan.UserSchema, err = schematext.Parse(text)
+	flags.Func("schema", "read as `TEXT` or @FILE says: \"id int64, s string\"", func(text string) (err error) {
+		scan.UserSchema, err = tool.ParseSchema(text)
 		return err
 	})
 	flags.BoolVar(&opts.SkipChecksums, "no-checksums", false, "do not check the CRCs of pages")

@@ -25,24 +25,3 @@ func Trim(text string) string { return strings.TrimFunc(text, IsSpace) }
 
 // TrimLeft removes what [IsSpace] accepts from the start of text.
 func TrimLeft(text string) string { return strings.TrimLeftFunc(text, IsSpace) }
-
-// PlainSpaces replaces each character that [IsSpace] accepts with one ASCII space,
-// except between 'single quotes' and `backquotes`. All other bytes stay as they are.
-func PlainSpaces(text string) string {
-	var plain strings.Builder
-	var quote rune
-	copied := 0
-	for i, c := range text {
-		switch {
-		case c == quote:
-			quote = 0
-		case quote != 0:
-		case c == '\'' || c == '`':
-			quote = c
-		case IsSpace(c):
-			plain.WriteString(text[copied:i] + " ")
-			copied = i + len(string(c))
-		}
-	}
-	return plain.String() + text[copied:]
-}

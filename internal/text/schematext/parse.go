@@ -7,6 +7,7 @@
 //
 // Commas or line breaks separate the fields, and only names keep their case. A name before a
 // colon may hold spaces. Any name may go in `backquotes` or in "double quotes", with Go's escapes.
+// SQL's comments, parentheses around the columns and a final semicolon are ignored.
 package schematext
 
 import (
@@ -19,6 +20,7 @@ import (
 
 	"github.com/parqvec/parqvec/internal/base/scalar"
 	"github.com/parqvec/parqvec/internal/expr/colpath"
+	"github.com/parqvec/parqvec/internal/expr/sqltext"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -28,7 +30,9 @@ const maxDepth = 1000
 // Parse reads a schema of one field or more. An error gives the place of the mistake.
 func Parse(text string) (*vector.Schema, error) {
 	p := parser{source: text, rest: text}
-	fields := p.fields()
+	p.checkEncoding()
+	fields := p.columns()
+	p.accept(";")
 	p.skipSpace()
 	if p.rest != "" || len(fields) == 0 {
 		p.expected(`a column, as in "id: int64"`)
@@ -44,6 +48,16 @@ type parser struct {
 	source, rest string
 	depth        int
 	err          error
+}
+
+// checkEncoding refuses text in another encoding, whose names would match no column and so read as nulls.
+func (p *parser) checkEncoding() {
+	for i, c := range p.source {
+		if c == 0 || c == utf8.RuneError && !strings.HasPrefix(p.source[i:], "\ufffd") {
+			p.fail(p.source[i:], "unexpected byte %#02x: the text must be UTF-8", p.source[i])
+			return
+		}
+	}
 }
 
 // fail reports a mistake at the start of at, which is a suffix of the source.
@@ -72,10 +86,10 @@ func (p *parser) expected(what string) {
 	}
 }
 
-func (p *parser) skipSpace() { p.rest = scalar.TrimLeft(p.rest) }
+func (p *parser) skipSpace() { p.rest = sqltext.SkipSpace(p.rest) }
 
 func (p *parser) accept(symbol string) bool {
-	rest, found := strings.CutPrefix(scalar.TrimLeft(p.rest), symbol)
+	rest, found := strings.CutPrefix(sqltext.SkipSpace(p.rest), symbol)
 	if found {
 		p.rest = rest
 	}
@@ -88,11 +102,14 @@ func (p *parser) expect(symbol string) {
 	}
 }
 
-func isLineBreak(c rune) bool { return c == '\n' || c == '\r' }
+func isLineBreak(c rune) bool { return strings.ContainsRune("\n\r\v\u0085\u2028\u2029", c) }
 
-// trimBlanks removes leading space, but stays on the line.
+// trimBlanks removes leading space and comments, but stays on the line.
 func trimBlanks(text string) string {
-	return strings.TrimLeftFunc(text, func(c rune) bool { return scalar.IsSpace(c) && !isLineBreak(c) })
+	for found := true; found; {
+		text, found = sqltext.CutComment(strings.TrimLeftFunc(text, func(c rune) bool { return scalar.IsSpace(c) && !isLineBreak(c) }))
+	}
+	return text
 }
 
 // cutWord returns the next word on the line, in lower case.
@@ -116,13 +133,36 @@ func (p *parser) acceptWords(words ...string) bool {
 	return true
 }
 
+// otherSyntax matches the starts of schemas that other tools print.
+var otherSyntax = regexp.MustCompile(`^(?:\[?\s*\{\s*"|root\s+\|--|StructType\(|message \S+ \{|(?i:create\s+(?:\w+\s+){0,3}table\s[^:,]*\())`)
+
+// columns reads the fields of the schema, which may be in parentheses as in CREATE TABLE, or in a struct.
+func (p *parser) columns() []vector.Field {
+	p.skipSpace()
+	word, rest := cutWord(p.rest)
+	switch head, hasColon := cutHead(p.rest); {
+	case otherSyntax.MatchString(p.rest):
+		p.fail(p.rest, `give only the names and types of the columns, as in "id: int64" or "id BIGINT"`)
+		return nil
+	case word == "struct" && strings.HasPrefix(trimBlanks(rest), "<"):
+		return p.dataType().Fields
+	case strings.HasPrefix(head, "(") && !(hasColon && strings.Contains(head, ")")):
+		p.expect("(")
+		defer p.expect(")")
+	}
+	return p.fields()
+}
+
+// closers end a list of fields.
+const closers = ">);"
+
 // fields reads up to a closing bracket or the end of the text.
 func (p *parser) fields() (fields []vector.Field) {
 	p.skipSpace()
-	for p.rest != "" && p.rest[0] != '>' {
+	for p.rest != "" && !strings.Contains(closers, p.rest[:1]) {
 		fields = append(fields, p.field(p.name()))
-		next := trimBlanks(p.rest)
-		if !p.accept(",") && next != "" && next[0] != '>' && !isLineBreak(rune(next[0])) {
+		next, size := utf8.DecodeRuneInString(trimBlanks(p.rest))
+		if !p.accept(",") && size > 0 && !strings.ContainsRune(closers, next) && !isLineBreak(next) {
 			p.expected("a comma or a new line")
 		}
 		p.skipSpace()
@@ -137,6 +177,8 @@ func (p *parser) field(name string) vector.Field {
 		switch {
 		case p.acceptWords("not", "null"):
 			field.Nullable = false
+		case p.acceptWords("null"):
+			field.Nullable = true
 		case p.acceptWords("comment"):
 			p.skipComment()
 		default:
@@ -168,8 +210,12 @@ func (p *parser) name() string {
 		p.fail(p.rest, "unexpected %c: put a name in `backquotes` or plain \"double quotes\"", c)
 		return ""
 	}
-	head := p.rest[:indexOrEnd(p.rest, func(c rune) bool { return c == ':' || c == ',' || isLineBreak(c) })]
-	if !strings.HasPrefix(p.rest[len(head):], ":") || isInsideDDL(head) {
+	head, hasColon := cutHead(p.rest)
+	if mark := foreignMark.FindString(strings.Map(plainSpace, head)); mark != "" {
+		p.fail(p.rest, "unexpected %q: a comment starts with -- or is within /* */, a list has no bullets, and a name with such a sign goes in `backquotes`", strings.TrimSpace(mark))
+		return ""
+	}
+	if !hasColon || isInsideDDL(head) {
 		head = head[:indexOrEnd(head, scalar.IsSpace)]
 	}
 	if head == "" {
@@ -179,6 +225,24 @@ func (p *parser) name() string {
 	p.rest = p.rest[len(head):]
 	p.accept(":")
 	return strings.Map(plainSpace, scalar.Trim(head))
+}
+
+// foreignMark matches bullets, and the comments of other languages. As a part of a name, they would make it match no column.
+var foreignMark = regexp.MustCompile(`^(?:[-*•#] |//|/\*)`)
+
+// cutHead returns the text up to the first colon, comma, line break or comment, and whether a colon ends it.
+func cutHead(text string) (head string, hasColon bool) {
+	afterSpace := false
+	for i, c := range text {
+		switch {
+		case c == ':' || c == ',' || isLineBreak(c):
+			return text[:i], c == ':'
+		case afterSpace && (strings.HasPrefix(text[i:], "--") || strings.HasPrefix(text[i:], "/*")):
+			return text[:i], false
+		}
+		afterSpace = scalar.IsSpace(c)
+	}
+	return text, false
 }
 
 func plainSpace(c rune) rune {
@@ -202,7 +266,7 @@ var openComment = regexp.MustCompile(`(?i)\bcomment\s*['"]`)
 func isInsideDDL(head string) bool {
 	word, rest := cutWord(head[indexOrEnd(head, scalar.IsSpace):])
 	rest = trimBlanks(rest)
-	return isTypeName(word) && (strings.HasPrefix(rest, "<") ||
+	return isTypeName(word) && (strings.HasPrefix(rest, "<") || strings.Contains(rest, "# ") || strings.Contains(rest, "// ") || strings.Contains(head, "-- ") ||
 		strings.HasPrefix(rest, "(") && !strings.Contains(rest, ")") || openComment.MatchString(rest))
 }
 

@@ -33,6 +33,12 @@ var accepted = map[string]string{
 	"`a b` INT, `c``d`: INT, \"e\"\"f\" INT, \"g\\th\": INT":         "a b: int32 | c`d: int32 | \"e\\\"f\": int32 | \"g\\th\": int32",
 	`a INT COMMENT 'b: it\'s, c', d INT comment "e" NOT NULL`:        "a: int32 | d: int32 not null",
 	"a: int\ncomment: string\nnot null: bool\ndate date":             "a: int32 | comment: string | not null: bool | date: date",
+
+	"(\r\n  id BIGINT NULL, -- key: int\r\n  s DECIMAL(5,2) /* a: b */ NOT NULL\r\n);\r\n": "id: int64 | s: decimal(5,2) not null",
+	"-- note: string\nid BIGINT -- type: string\rn INT-- it's: int\vb bool;":               "id: int64 | n: int32 | b: bool",
+	"(id BIGINT)": "id: int64",
+	"(x) y: decimal(5,2), struct: int, a--b: int": `"(x) y": decimal(5,2) | struct: int32 | "a--b": int32`,
+	"STRUCT<id: BIGINT, s: STRING>":               "id: int64 | s: string",
 }
 
 func TestParse(t *testing.T) {
@@ -72,6 +78,20 @@ var refused = map[string]string{
 	"a INTERVAL DAY TO SECOND":   "position 12: expected a comma or a new line",
 	"a: geography(OGC:CRS84, x)": "the edges of a geography",
 
+	"# note: string\nid int":                `line 1, position 1: unexpected "#"`,
+	"// note: string\nid int":               `unexpected "//"`,
+	"/* note: string":                       `unexpected "/*"`,
+	"- id: int64":                           `unexpected "-"`,
+	"•\tid: int64":                          `unexpected "•"`,
+	"id BIGINT # type: string":              "position 11: expected a comma",
+	"caf\xe9: int":                          "position 4: unexpected byte 0xe9: the text must be UTF-8",
+	"\xff\xfeid: int":                       "must be UTF-8",
+	"a int; b int":                          "position 8: expected a column",
+	"(a int":                                `expected ")"`,
+	`{"type":"struct"}`:                     "give only the names and types",
+	"root\n |-- id: long (nullable = true)": "give only the names and types",
+	"CREATE TABLE t (id BIGINT)":            "give only the names and types",
+
 	"a:" + strings.Repeat("list<", 100_000): "deeper than the limit of 1000",
 }
 
@@ -85,7 +105,8 @@ func TestMistakes(t *testing.T) {
 
 var (
 	oddNames = []string{"first name", "größe", "", "tab\t", `say "hi"`, "a.b", "not null", "int", "x>1", "no\u00a0break", "\ufeffid", "\xff",
-		"last, first", "geo:lat", "a struct<b", " x", "x ", "`x`", "'x'", ">1", "“x”", "start time (s)"}
+		"last, first", "geo:lat", "a struct<b", " x", "x ", "`x`", "'x'", ">1", "“x”", "start time (s)",
+		"--x", "a -- b", "a /* b", "# of items", "a date # b", "- x", "(x", ")", ";", "http://x", "struct"}
 	oddTypes = []vector.Type{
 		{Kind: vector.KindVariant},
 		{Kind: vector.KindDuration, Unit: time.Second},

@@ -3,46 +3,67 @@ package tool
 import (
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"net/http"
-	"os"
+	"regexp"
 	"strings"
+	"unicode"
+
+	"github.com/parqvec/parqvec/internal/base/scalar"
 )
 
 // ParseHeaders reads arguments like "Name: value", and like @FILE for a file of such lines.
 // Its errors quote none of them, as any may be a secret.
 func ParseHeaders(args []string) (http.Header, error) {
 	header := http.Header{}
-	for _, text := range args {
-		if path, isFile := strings.CutPrefix(text, "@"); isFile {
-			var err error
-			if text, err = readHeaderFile(path); err != nil {
-				return nil, fmt.Errorf("the file of --header: %w", err)
-			}
+	for _, arg := range args {
+		path, isFile := strings.CutPrefix(arg, "@")
+		text, err := lineEnds.Replace(arg), error(nil)
+		if isFile {
+			text, err = readText(path)
 		}
-		for line := range strings.Lines(text) {
-			name, value, hasColon := strings.Cut(strings.TrimSpace(line), ":")
-			if hasColon {
-				header.Add(name, strings.TrimSpace(value))
-			} else if name != "" {
-				return nil, errors.New(`--header wants "Name: value", or @FILE with one such header on each line`)
+		if err != nil {
+			return nil, fmt.Errorf("the file of --header: %w", err)
+		}
+		for i, line := range strings.Split(text, "\n") {
+			err := addHeader(header, line)
+			if err != nil && isFile {
+				return nil, fmt.Errorf("the file of --header: line %d: %w", i+1, err)
+			} else if err != nil {
+				return nil, fmt.Errorf("--header: %w", err)
 			}
 		}
 	}
 	return header, nil
 }
 
-func readHeaderFile(path string) (string, error) {
-	const maxBytes = 1 << 20
-	f, err := os.Open(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return "", pathErr.Err
+var headerName = regexp.MustCompile("^[-!#$%&*+.^_|~0-9A-Za-z][-!#$%&'*+.^_`|~0-9A-Za-z]*$")
+
+// addHeader passes over an empty line and a comment.
+func addHeader(header http.Header, line string) error {
+	line = strings.TrimSpace(strings.Map(plainSpace, line))
+	if line == "" || line[0] == '#' {
+		return nil
 	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(f, maxBytes+1))
-	if len(text) > maxBytes {
-		return "", errors.New("it is larger than 1 MiB")
+	name, value, hasColon := strings.Cut(line, ":")
+	name = strings.TrimSpace(name)
+	switch {
+	case strings.ContainsFunc(line, func(c rune) bool { return c == unicode.ReplacementChar || c != '\t' && unicode.IsControl(c) }):
+		return errors.New("the header is malformed: it must be UTF-8 text, without control characters")
+	case !hasColon || !headerName.MatchString(name):
+		return errors.New(`the header is malformed: want Name: value on one line, with no quotes around it`)
 	}
-	return string(text), err
+	header.Add(name, strings.TrimSpace(value))
+	return nil
+}
+
+// plainSpace undoes what pasting does to a token: it adds no-break spaces, and characters of no width.
+func plainSpace(c rune) rune {
+	switch {
+	case unicode.Is(unicode.Zs, c):
+		return ' '
+	case scalar.IsSpace(c) && !unicode.IsSpace(c):
+		return -1
+	default:
+		return c
+	}
 }

@@ -8,15 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
-	"unicode/utf16"
+	"unicode/utf8"
 
-	"github.com/parqvec/parqvec/internal/base/mem"
 	"github.com/parqvec/parqvec/internal/file/crypt"
 )
-
-const maxKeyFileSize = 64 << 20
 
 // Keys maps key metadata, as [crypt.MetadataText] gives it, to keys.
 type Keys map[string][]byte
@@ -32,31 +28,15 @@ func ReadKeys(path string) (Keys, error) {
 	if strings.HasPrefix(strings.TrimSpace(path), "{") {
 		return nil, errors.New("keys must be in a file: on the command line, other users can see them")
 	}
-	file, err := os.Open(path)
+	text, err := readText(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the file of keys: %w", errors.Unwrap(err))
+		return nil, fmt.Errorf("cannot open the file of keys: %w", err)
 	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxKeyFileSize+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > maxKeyFileSize {
-		return nil, fmt.Errorf("%s: a file of keys is limited to %d bytes", path, maxKeyFileSize)
-	}
-	keys, err := parseKeys(asUTF8(text))
+	keys, err := parseKeys([]byte(text))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return keys, nil
-}
-
-// asUTF8 handles files saved on Windows: it drops a byte order mark, and converts PowerShell's UTF-16.
-func asUTF8(text []byte) []byte {
-	if units, ok := bytes.CutPrefix(text, []byte{0xff, 0xfe}); ok {
-		return []byte(string(utf16.Decode(mem.Cast[uint16](bytes.Clone(units)))))
-	}
-	return bytes.TrimPrefix(text, []byte("\ufeff"))
 }
 
 func parseKeys(text []byte) (Keys, error) {
@@ -64,7 +44,11 @@ func parseKeys(text []byte) (Keys, error) {
 	fault := func(what string) error {
 		return fmt.Errorf("line %d: %s", 1+bytes.Count(text[:in.InputOffset()], []byte("\n")), what)
 	}
-	const malformed = `want a JSON object from key metadata to base64 keys, as in {"name": "..."}`
+	const malformed = `want a JSON object from key metadata to base64 keys, as in {"name": "..."}, ` +
+		"with plain quotes and spaces, and no comment or final comma"
+	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return nil, errors.New("the file of keys is not UTF-8 text: save it as that")
+	}
 	if token, _ := in.Token(); token != json.Delim('{') {
 		return nil, fault(malformed)
 	}

@@ -12,8 +12,7 @@ func FuzzKeys(f *testing.F) {
 	for _, text := range []string{`{}`, "{}\v", `{"a": "` + key + `", "": "` + key + `"}`, "\xff\xfe{\x00}\x00"} {
 		f.Add([]byte(text))
 	}
-	f.Fuzz(func(t *testing.T, saved []byte) {
-		text := asUTF8(saved)
+	f.Fuzz(func(t *testing.T, text []byte) {
 		keys, err := parseKeys(text)
 		if err != nil {
 			return
