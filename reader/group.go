@@ -140,7 +140,7 @@ func (g *groupReader) next() (bool, error) {
 			return err == nil, err
 		}
 	}
-	g.closePrefetched() // with a prefetcher, a task is a whole row group
+	g.closePrefetched()
 	return false, nil
 }
 

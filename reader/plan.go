@@ -73,9 +73,22 @@ func (f *File) bytesPerRow(c *page.Chunk) float64 {
 
 // decodedBytesPerRow estimates what a row of all the scan's columns takes in a row group that is not open.
 func (g *groupReader) decodedBytesPerRow(index int) (n float64) {
+	g.eachChunk(index, func(chunk *page.Chunk) { n += g.file.bytesPerRow(chunk) })
+	return n
+}
+
+// storedBytes returns the size in the file of the scan's columns in a row group that is not open.
+func (g *groupReader) storedBytes(index int) (n float64) {
+	g.eachChunk(index, func(chunk *page.Chunk) { n += float64(chunk.Len()) })
+	return n
+}
+
+func (g *groupReader) eachChunk(index int, use func(*page.Chunk)) {
+	var chunk page.Chunk
 	add := func(leaf *schema.Node) {
-		if chunk, err := g.file.locate(g.ctx, index, leaf); err == nil { // an error is for the scan to report
-			n += g.file.bytesPerRow(&chunk)
+		var err error
+		if chunk, err = g.file.locate(g.ctx, index, leaf); err == nil { // an error is for the scan to report
+			use(&chunk)
 		}
 	}
 	for i := range g.columns {
@@ -84,7 +97,6 @@ func (g *groupReader) decodedBytesPerRow(index int) (n float64) {
 	for i := 0; g.filter != nil && i < len(g.filter.inputs); i++ {
 		g.filter.inputs[i].column.EachLeaf(add)
 	}
-	return n
 }
 
 func (g *groupReader) pageIndexes() *prune.Indexes {

@@ -33,6 +33,14 @@ func (s *Scanner) startPrefetching() error {
 	return nil
 }
 
+// Prefetch starts to fetch the first row groups from a [ParallelSource], and returns at once. Otherwise the first call of
+// Next starts that. A program that scans files in turn can call it for the next file, while it reads the current one.
+func (s *Scanner) Prefetch() {
+	if s.prefetcher != nil {
+		s.prefetcher.Start()
+	}
+}
+
 // openPrefetched routes the reads of a row group through the scan's prefetcher, if it has one.
 func (g *groupReader) openPrefetched(sequence int) {
 	g.closePrefetched()
@@ -45,6 +53,5 @@ func (g *groupReader) openPrefetched(sequence int) {
 func (g *groupReader) closePrefetched() {
 	if group := g.pages.Fetcher.Prefetched; group != nil {
 		group.Close()
-		g.pages.Fetcher.Prefetched, g.indexFetcher.Prefetched = nil, nil
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"github.com/parqvec/parqvec/filter"
 	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/reader"
+	"github.com/parqvec/parqvec/vector"
 )
 
 // roundTrip passes on the fake clock of a synctest bubble, so that the time of a scan counts its waits exactly.
@@ -159,6 +161,55 @@ func TestPrefetchKeepsToItsBounds(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWorkersShareTheRowGroupOfASlowSource(t *testing.T) {
+	rows := bulkyRows(40_000)
+	for _, hasIndex := range []bool{false, true} {
+		file := bulkyFile(rows, testfile.Options{Default: testfile.ColumnOptions{PageValues: 300, PageIndex: hasIndex}})
+		for scanBytes, wantWorkers := range map[int64]int{0: 3, 64 << 20: 1} { // the limit is too tight to hold the row group
+			synctest.Test(t, func(t *testing.T) {
+				source := &distantSource{file: file, parallel: 32}
+				f := openDistant(t, source, reader.Limits{ScanBytes: scanBytes})
+				var sums [3]int64
+				err := f.ForEach(t.Context(), reader.Options{Threads: 3}, func(batch *vector.Batch, from reader.Origin) error {
+					for row := range batch.Rows() {
+						sums[from.Worker] += row.Values()[0].(int64)
+					}
+					return nil
+				})
+				workers := len(slices.DeleteFunc(slices.Clone(sums[:]), func(sum int64) bool { return sum == 0 }))
+				if err != nil || workers != wantWorkers || sums[0]+sums[1]+sums[2] != 40_000*39_999/2 || source.bytes > int64(len(file)) {
+					t.Errorf("the workers' sums are %v, after %d bytes of %d, and the error %v", sums, source.bytes, len(file), err)
+				}
+				wantRows(t, f, reader.Options{Threads: 3, Filter: filter.Lt("k", 900)}, rowsWhere(rows, func(_, k int64) bool { return k < 900 }))
+			})
+		}
+	}
+}
+
+func TestPrefetchStartsBeforeTheFirstBatch(t *testing.T) {
+	file := bulkyFile(bulkyRows(4000), testfile.Options{RowGroupRows: 1000})
+	synctest.Test(t, func(t *testing.T) {
+		s, err := openDistant(t, &distantSource{file: file, parallel: 8}, reader.Limits{}).Scan(t.Context(), reader.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer s.Close()
+		start := time.Now()
+		s.Prefetch()
+		time.Sleep(roundTrip)
+		numRows := 0
+		for batch, err := range s.Batches() {
+			if err != nil {
+				t.Fatal(err)
+			}
+			numRows += batch.NumRows()
+		}
+		if numRows != 4000 || time.Since(start) != roundTrip {
+			t.Errorf("read %d rows in %v", numRows, time.Since(start))
+		}
+	})
 }
 
 func TestFailedPrefetchIsReportedOnlyWhenNeeded(t *testing.T) {

@@ -52,16 +52,18 @@ func (s *Scanner) job(readAhead int64) parallel.Job[task] {
 		return job
 	}
 	g := s.workers.readers[0]
-	numRows, numGroups, bytesPerRow := s.estimate(g)
+	numRows, groups, bytesPerRow := s.estimate(g)
 	work := parallel.Work{
 		Threads: s.opts.Threads, Tasks: math.MaxInt32,
 		Bytes: float64(numRows) * bytesPerRow, TaskBytes: max(parallel.MinTaskBytes, minLeafBytes*float64(len(g.chunks))),
 	}
-	// Splitting a row group would make a look-up search for its few pages once per part, and would make a
-	// slow source fetch the pages before each part again.
-	keepsGroupsWhole := g.filter != nil && g.filter.isLookup || s.prefetcher != nil
+	// Splitting a row group would make a look-up search for its few pages once per part.
+	keepsGroupsWhole := g.filter != nil && g.filter.isLookup
+	if s.prefetcher != nil && !keepsGroupsWhole {
+		keepsGroupsWhole = len(groups) >= work.Workers() || !s.holdInMemory(g, groups)
+	}
 	if keepsGroupsWhole {
-		work.Tasks = numGroups
+		work.Tasks = len(groups)
 	}
 	job.Workers = work.Workers()
 	if job.Workers == 1 {
@@ -79,8 +81,18 @@ func (s *Scanner) job(readAhead int64) parallel.Job[task] {
 	return job
 }
 
-// estimate sizes the scan from the footer alone.
-func (s *Scanner) estimate(g *groupReader) (numRows int64, numGroups int, bytesPerRow float64) {
+// holdInMemory makes the prefetcher keep the bytes of all row groups, if they fit. Without that, workers that share
+// a row group would each fetch the pages before their part again.
+func (s *Scanner) holdInMemory(g *groupReader, groups []int) bool {
+	var bytes float64
+	for _, index := range groups {
+		bytes += g.storedBytes(index)
+	}
+	return s.prefetcher.HoldAll(bytes)
+}
+
+// estimate sizes the scan from the footer alone, and returns the row groups that it will open.
+func (s *Scanner) estimate(g *groupReader) (numRows int64, groups []int, bytesPerRow float64) {
 	var ranges []RowRange
 	q := s.schedule.quota
 	for sequence := 0; q.limit > 0; sequence++ {
@@ -92,13 +104,13 @@ func (s *Scanner) estimate(g *groupReader) (numRows int64, numGroups int, bytesP
 		if len(ranges) == 0 || g.filter != nil && g.filter.statisticsRuleOut(index) {
 			continue
 		}
-		numGroups++
-		if numGroups == 1 {
+		groups = append(groups, index)
+		if len(groups) == 1 {
 			bytesPerRow = g.decodedBytesPerRow(index)
 		}
 		numRows += min(countRows(ranges), math.MaxInt64-numRows)
 	}
-	return numRows, numGroups, bytesPerRow
+	return numRows, groups, bytesPerRow
 }
 
 func (s *Scanner) runTask(ctx context.Context, worker int, t task, emit func(*vector.Batch) error) (err error) {

@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	// maxByteBudget, for one row group, keeps a fast network busy. All workers together have at most maxTotalByteBudget.
-	maxByteBudget      = 32 << 20
-	maxTotalByteBudget = 256 << 20
+	// MaxGroupBytes, prefetched for one row group, keep a fast network busy.
+	MaxGroupBytes = 32 << 20
+	// MaxScanBytes are prefetched for all the workers of a scan together.
+	MaxScanBytes = 256 << 20
 	// maxPlannedGroups bounds the row groups that are planned before they are opened.
 	maxPlannedGroups = 128
 )
@@ -27,10 +28,12 @@ type Planner func() (sequence int, reads []Read, ok bool)
 // are read on demand, and a failed prefetch is an error only for a worker that needs its bytes.
 type Prefetcher struct {
 	PrefetchOptions
-	byteBudget int64
-	working    sync.WaitGroup
+	slots   Slots
+	working sync.WaitGroup
 
 	mu           sync.Mutex
+	byteBudget   int64
+	holdsAll     bool
 	groups       []*Group // by sequence number
 	lastPlanned  int      // a sequence number
 	inFlight     int
@@ -52,12 +55,31 @@ type PrefetchOptions struct {
 	KnownStart int64
 }
 
-// NewPrefetcher returns a prefetcher that must be closed. It reads nothing until a row group is opened.
+// NewPrefetcher returns a prefetcher that must be closed. It reads nothing until it is started, or a row group is opened.
 func NewPrefetcher(opts PrefetchOptions) *Prefetcher {
-	return &Prefetcher{PrefetchOptions: opts, byteBudget: opts.Budget.Allow(min(maxByteBudget, maxTotalByteBudget/int64(opts.Workers)))}
+	byteBudget := opts.Budget.Allow(min(MaxGroupBytes, MaxScanBytes/int64(opts.Workers)))
+	return &Prefetcher{PrefetchOptions: opts, slots: slotsOf(opts.Context), byteBudget: byteBudget}
 }
 
-// A Group is the reads of one row group. It serves one worker.
+// Start begins to read the first row groups.
+func (a *Prefetcher) Start() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.advance()
+}
+
+// HoldAll makes a scan of that many bytes keep them all until it ends, so that several workers can share a row group. It
+// reports false if they are too many. No row group may be open yet.
+func (a *Prefetcher) HoldAll(bytes float64) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if most := a.Budget.Allow(MaxScanBytes); bytes <= float64(most) {
+		a.byteBudget, a.holdsAll = most, true
+	}
+	return a.holdsAll
+}
+
+// A Group is the reads of one row group. It serves one worker, unless the prefetcher holds all its bytes.
 type Group struct {
 	prefetcher *Prefetcher
 	sequence   int
@@ -68,7 +90,7 @@ type Group struct {
 	needed            Speculation // the most speculative kind of read that was needed so far
 }
 
-// Open starts on the row group with that sequence number. It is called once for each.
+// Open starts on the row group with that sequence number. Each of its workers calls it once.
 func (a *Prefetcher) Open(sequence int) *Group {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -198,8 +220,10 @@ func (a *Prefetcher) start(s *segment) {
 	a.inFlight, a.calls, a.bytes = a.inFlight+1, a.calls+1, a.bytes+s.Len()
 	a.working.Go(func() {
 		defer s.cancel()
+		a.slots.Reads.Acquire()
 		bytes := mem.Get[byte](int(s.Len()))
 		err := ReadFull(ctx, a.Source, bytes, s.Start)
+		a.slots.Reads.Release()
 
 		a.mu.Lock()
 		defer a.mu.Unlock()
@@ -270,7 +294,7 @@ func (g *Group) confirm(r Range) {
 	}
 }
 
-// readSome fills the start of p, or waits until it can. It gives up the lock meanwhile.
+// readSome fills the start of p, or waits until it can.
 func (g *Group) readSome(ctx context.Context, p []byte, offset int64) (int, error) {
 	a := g.prefetcher
 	s, next := find(g.segments, offset)
@@ -280,28 +304,39 @@ func (g *Group) readSome(ctx context.Context, p []byte, offset int64) (int, erro
 	case s != nil && s.arrived:
 		return copy(p, s.bytes[offset-s.Start:]), nil
 	case s != nil && s.started():
-		a.mu.Unlock()
-		defer a.mu.Lock()
-		select {
-		case <-s.done:
-		case <-ctx.Done():
-		}
-		return 0, ctx.Err()
+		return 0, a.waitFor(func() error {
+			select {
+			case <-s.done:
+			case <-ctx.Done():
+			}
+			return ctx.Err()
+		})
 	case s != nil:
 		next = s.End
 	}
 	p = p[:min(int64(len(p)), next-offset)]
 	a.calls, a.bytes = a.calls+1, a.bytes+int64(len(p))
-	a.mu.Unlock()
-	defer a.mu.Lock()
-	return len(p), ReadFull(ctx, a.Source, p, offset)
+	return len(p), a.waitFor(func() error { return ReadFull(ctx, a.Source, p, offset) })
 }
 
-// Close frees the row group's memory for those that follow.
+// waitFor gives up the lock and the worker's decoder slot while it waits for the source.
+func (a *Prefetcher) waitFor(source func() error) error {
+	a.mu.Unlock()
+	defer a.mu.Lock()
+	a.slots.Decoders.Release()
+	defer a.slots.Decoders.Acquire()
+	return source()
+}
+
+// Close frees the row group's memory for those that follow, unless the prefetcher holds all. It may be called again.
 func (g *Group) Close() {
 	a := g.prefetcher
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if a.holdsAll || !g.isOpen {
+		return
+	}
+	g.isOpen = false
 	g.dropWhere(func(*segment) bool { return true })
 	a.groups = slices.DeleteFunc(a.groups, func(other *Group) bool { return other == g })
 	a.needed = g.needed
