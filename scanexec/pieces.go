@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/parqvec/parqvec/internal/base/progress"
+	"github.com/parqvec/parqvec/internal/file/fetch"
 	"github.com/parqvec/parqvec/internal/scan/parallel"
 	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/internal/table/deletes"
@@ -46,6 +46,12 @@ func (r splitRun) batches(ctx context.Context) batches {
 		if err != nil {
 			return nil, err
 		}
+		if r.stopsEarly {
+			return concatenated(len(rest), func(i int) batches { return r.scan(ctx, &rest[i], 1) }), nil
+		}
+		if slow, ok := r.files.fs.(storage.ParallelFS); ok && len(rest) > 1 {
+			return r.scanAhead(ctx, rest, max(1, slow.ParallelReads())), nil
+		}
 		var groups [][]Piece // each is one large piece, or a run of small ones
 		for len(rest) > 0 {
 			n := slices.IndexFunc(rest, func(p Piece) bool { return p.isLarge() })
@@ -63,56 +69,14 @@ func (r *splitRun) scanGroup(ctx context.Context, pieces []Piece) batches {
 	for i := range pieces {
 		work.Bytes += decodedPerStoredByte*float64(pieces[i].size()) + bytesPerOpening
 	}
-	decoders := work.Workers()
-	workers := decoders
-	if slow, ok := r.files.fs.(storage.ParallelFS); ok {
-		workers = max(decoders, min(len(pieces), slow.ParallelReads())) // the extra workers prefetch footers
+	if work.Workers() == 1 {
+		return concatenated(len(pieces), func(i int) batches { return r.scan(ctx, &pieces[i], r.threads) })
 	}
-	switch {
-	case r.stopsEarly:
-		return concatenated(len(pieces), func(i int) batches { return r.scan(ctx, &pieces[i], 1, nil) })
-	case workers == 1:
-		return concatenated(len(pieces), func(i int) batches { return r.scan(ctx, &pieces[i], r.threads, nil) })
-	}
-	var slots decoderSlots
-	if workers > decoders {
-		slots = make(decoderSlots, decoders)
-	}
-	return concatenatedAhead(ctx, workers, len(pieces), func(ctx context.Context, i int) batches { return r.scan(ctx, &pieces[i], 1, slots) })
+	return concatenatedAhead(ctx, work.Workers(), len(pieces), func(ctx context.Context, i int) batches { return r.scan(ctx, &pieces[i], 1) })
 }
 
-// decoderSlots is a semaphore that limits how many workers decode at once. Nil means no limit.
-type decoderSlots chan struct{}
-
-func (s decoderSlots) acquire() {
-	if s != nil {
-		s <- struct{}{}
-	}
-}
-
-func (s decoderSlots) release() {
-	if s != nil {
-		<-s
-	}
-}
-
-func (r *splitRun) scan(ctx context.Context, piece *Piece, threads int, slots decoderSlots) batches {
+func (r *splitRun) scan(ctx context.Context, piece *Piece, threads int) batches {
 	return generate(func(emit func(*vector.Batch) bool) error {
-		ctx, finish := progress.Part(ctx, piece.size())
-		defer finish()
-		f, piece, err := r.files.openPiece(ctx, piece)
-		if err != nil {
-			return r.files.ignoreIfAllowed(ctx, err, piece.Path)
-		}
-		defer f.Close()
-		slots.acquire()
-		defer slots.release()
-		// Release the slot while emit blocks on a full queue, or the piece that the consumer waits for might never get one.
-		err = r.scanFile(ctx, f, piece, threads, func(batch *vector.Batch) bool {
-			slots.release()
-			defer slots.acquire()
-			return emit(batch)
-		})
-		return r.files.ignoreIfAllowed(ctx, err, piece.Path)
+		return r.withScan(ctx, piece, threads, fetch.Slots{}, func(s *pieceScan) error { return s.emitAll(emit) })
 	})
 }

@@ -9,7 +9,9 @@ import (
 
 	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/base/limit"
+	"github.com/parqvec/parqvec/internal/base/progress"
 	"github.com/parqvec/parqvec/internal/columnar/batchdata"
+	"github.com/parqvec/parqvec/internal/file/fetch"
 	"github.com/parqvec/parqvec/internal/table/adapt"
 	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/table/deletes"
@@ -19,79 +21,109 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// scanFile emits the rows of a piece with the split's schema, until emit reports false.
-func (r *splitRun) scanFile(ctx context.Context, f openFile, piece *Piece, threads int, emit func(*vector.Batch) bool) (err error) {
+// A pieceScan is the scan of one piece, ready to decode.
+type pieceScan struct {
+	ctx     context.Context
+	files   *opener
+	file    openFile
+	piece   *Piece
+	plan    *adapt.Plan
+	deleted *deletes.Positions // nil if no row is
+	scanner *reader.Scanner
+}
+
+// withScan opens a piece, and calls use unless it has no row groups, or is a file that the options say to ignore.
+func (r *splitRun) withScan(ctx context.Context, piece *Piece, threads int, slots fetch.Slots, use func(*pieceScan) error) (err error) {
+	ctx, finish := progress.Part(ctx, piece.size())
+	defer finish()
+	defer func() { err = r.files.ignoreIfAllowed(ctx, err, piece.Path) }()
+
+	s := &pieceScan{ctx: ctx, files: r.files}
+	if s.file, s.piece, err = r.files.openPiece(ctx, piece); err != nil {
+		return err
+	}
+	defer s.file.Close()
+	if err := r.prepare(s, threads, slots); err != nil || s.scanner == nil {
+		return err
+	}
+	defer func() {
+		s.scanner.Close()
+		if r.addStats != nil {
+			r.addStats(s.scanner.Stats())
+		}
+	}()
+	return use(s)
+}
+
+// prepare plans the scan of an open file. It leaves the scanner nil if no row group lies in the piece.
+func (r *splitRun) prepare(s *pieceScan, threads int, slots fetch.Slots) (err error) {
+	ctx, f, piece := s.ctx, s.file, s.piece
 	var rowGroups []int // nil for all
 	if piece.Start > 0 || piece.End < piece.FileSize {
 		if rowGroups, err = f.footer.rowGroupsIn(ctx, piece); err != nil || len(rowGroups) == 0 {
 			return err
 		}
 	}
-	plan, err := r.planFile(ctx, f.File, piece)
-	if err != nil {
+	if s.plan, err = r.planFile(ctx, f.File, piece); err != nil {
 		return err
 	}
 	if err := r.checkStoredKeys(ctx, f.File, piece, rowGroups); err != nil {
 		return err
 	}
-	deleted, err := r.deletedRows(ctx, f.File, piece)
-	if err != nil {
+	if s.deleted, err = r.deletedRows(ctx, f.File, piece); err != nil {
 		return fmt.Errorf("%s: %w", piece.Path, err)
 	}
-	options := plan.Options()
+	options := s.plan.Options()
 	options.BatchSize, options.SkipChecksums = r.Options.BatchSize, r.Options.SkipChecksums
 	options.Threads, options.RowGroups, options.RowRanges = threads, rowGroups, piece.rows
-	options.RowIndexes = options.RowIndexes || deleted != nil || r.needsPositions
+	options.RowIndexes = options.RowIndexes || s.deleted != nil || r.needsPositions
 	options.KeepDictionaries = batchdata.AcceptsDictionaries(ctx)
-	scanner, err := f.Scan(ctx, options)
-	if err != nil {
-		return err
-	}
-	defer func() {
-		scanner.Close()
-		if r.addStats != nil {
-			r.addStats(scanner.Stats())
-		}
-	}()
-	// A scan may be answered from a cached footer without any read, so check that the file has not changed.
-	verify := func() error {
-		if !f.unverified {
-			return nil
-		}
-		f.unverified = false
-		if scanner.Stats().ReadCalls > 0 {
-			return nil
-		}
-		_, err := r.files.currentVersion(ctx, f.footer.id)
-		return err
-	}
+	s.scanner, err = f.Scan(fetch.WithSlots(ctx, slots), options)
+	return err
+}
+
+// emitAll emits the rows of the piece with the split's schema, until emit reports false.
+func (s *pieceScan) emitAll(emit func(*vector.Batch) bool) error {
 	var adapter *adapt.Adapter // made at the first batch, since many files have no matching row
 	defer func() {
 		if adapter != nil {
 			adapter.Release()
 		}
 	}()
-	for batch, err := range scanner.Batches() {
+	for batch, err := range s.scanner.Batches() {
 		if err == nil {
-			err = verify()
+			err = s.verify()
 		}
-		if err == nil && deleted != nil {
-			batch, err = deleted.Drop(batch)
+		if err == nil && s.deleted != nil {
+			batch, err = s.deleted.Drop(batch)
 		}
 		if err != nil {
 			return err
 		}
 		if adapter == nil {
-			adapter = plan.NewAdapter()
+			adapter = s.plan.NewAdapter()
 		}
 		if batch, err = adapter.Adapt(batch); err != nil {
-			return schemaMismatch{fmt.Errorf("%s: %w", piece.Path, err)}
+			return schemaMismatch{fmt.Errorf("%s: %w", s.piece.Path, err)}
 		}
 		if batch.NumRows() > 0 && !emit(batch) {
 			return nil
 		}
 	}
-	return verify()
+	return s.verify()
+}
+
+// verify checks once that the file has not changed, if the scan was answered from a cached footer without any read.
+func (s *pieceScan) verify() error {
+	if !s.file.unverified {
+		return nil
+	}
+	s.file.unverified = false
+	if s.scanner.Stats().ReadCalls > 0 {
+		return nil
+	}
+	_, err := s.files.currentVersion(s.ctx, s.file.footer.id)
+	return err
 }
 
 // deletedRows returns nil if the table has deleted no row of a file.

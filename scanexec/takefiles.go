@@ -124,7 +124,7 @@ func (c *countedFiles) hasAllRows(file *Piece) bool {
 func (c *countedFiles) countFile(ctx context.Context, file *Piece, threads int, enough int64) (int64, error) {
 	ctx = progress.With(ctx, nil)
 	if !c.hasAllRows(file) {
-		return take.Count(c.finder.scan(ctx, file, threads, nil), enough)
+		return take.Count(c.finder.scan(ctx, file, threads), enough)
 	}
 	f, _, err := c.run.files.openPiece(ctx, file)
 	if err != nil {
@@ -140,7 +140,7 @@ func (c *countedFiles) positions(ctx context.Context, file *Piece, numbers []int
 	if c.hasAllRows(file) {
 		return numbers, nil
 	}
-	return take.Positions(c.finder.scan(progress.With(ctx, nil), file, c.run.threads, nil), numbers)
+	return take.Positions(c.finder.scan(progress.With(ctx, nil), file, c.run.threads), numbers)
 }
 
 func (c *countedFiles) from(ctx context.Context, first int64) batches {
