@@ -122,7 +122,11 @@ func FuzzFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body, footer []byte, seed uint8) {
 		// Without its key a plaintext footer goes unchecked, so that changes to it reach further.
 		opening := reader.OpenOptions{Limits: fuzzLimits, Decryption: having(allKeys[seed%2:]...)}
-		file, err := reader.OpenSource(t.Context(), &spySource{file: joinFooter(body, footer)}, opening)
+		whole := joinFooter(body, footer)
+		if seed%8 != 0 { // without the size, opening needs a large buffer for the tail
+			opening.Size = int64(len(whole))
+		}
+		file, err := reader.OpenSource(t.Context(), &spySource{file: whole}, opening)
 		if err != nil {
 			wantKnownKind(t, err)
 			return
@@ -210,6 +214,24 @@ func FuzzIndexes(f *testing.F) {
 		}
 	}
 
+	// Working out a filter's rows takes longer than the scan, so it is done once for each column and seed.
+	type query struct {
+		condition
+		scan reader.Options
+		want []int64
+	}
+	queries := map[[2]int]*query{}
+	queryOf := func(column int, seed uint8) *query {
+		key := [2]int{column, int(seed)}
+		if queries[key] == nil {
+			rng := rand.New(rand.NewPCG(uint64(seed), 0))
+			c := conditionMaker{rng, rows, targetsOf(schema)[column:][:1]}.condition(rng.IntN(2))
+			scan := reader.Options{Filter: c.predicate, Offset: int64(rng.IntN(2) * rng.IntN(10))}
+			queries[key] = &query{c, scan, chosen(scan, len(rows), func(i int) bool { return c.eval(rows[i]) == yes })}
+		}
+		return queries[key]
+	}
+
 	f.Fuzz(func(t *testing.T, which uint8, bloom, columnIndex, offsetIndex []byte, seed uint8) {
 		column, longer := int(which)%len(schema.Fields), slices.Clone(body)
 		places := placesOf(column)
@@ -220,22 +242,24 @@ func FuzzIndexes(f *testing.F) {
 			p.in[p.offset], p.in[p.length] = int64(len(longer)), int32(len(part))
 			longer = append(longer, part...)
 		}
-		file := openWith(t, joinFooter(longer, footer.Encode()), reader.OpenOptions{Limits: fuzzLimits})
+		longer = joinFooter(longer, footer.Encode())
+		file := openWith(t, longer, reader.OpenOptions{Size: int64(len(longer)), Limits: fuzzLimits})
 
-		rng := rand.New(rand.NewPCG(uint64(seed), 0))
-		c := conditionMaker{rng, rows, targetsOf(schema)[column:][:1]}.condition(rng.IntN(2))
-		scan := reader.Options{Filter: c.predicate, Offset: int64(rng.IntN(2) * rng.IntN(10))}
-		got, want := scanAnyFile(t, file, scan), chosen(scan, len(rows), func(i int) bool { return c.eval(rows[i]) == yes })
-		if (got.err != nil || !slices.Equal(got.indexes, want)) && isSound(t, file) {
-			t.Fatalf("in a sound file, %v gives the rows %v, want %v; error %v", c.predicate, got.indexes, want, got.err)
+		q := queryOf(column, seed)
+		got := scanAnyFile(t, file, q.scan)
+		isRight := got.err == nil && slices.Equal(got.indexes, q.want)
+		if !isRight && isSound(t, file) {
+			t.Fatalf("in a sound file, %v gives the rows %v, want %v; error %v", q.predicate, got.indexes, q.want, got.err)
 		}
-		if i := slices.IndexFunc(got.rows, func(row []any) bool { return c.eval(row) != yes }); i >= 0 {
-			t.Fatalf("%v lets through %v", c.predicate, got.rows[i])
+		if !isRight || !keepsOffsets { // otherwise the rows are compared below with ones that pass
+			if i := slices.IndexFunc(got.rows, func(row []any) bool { return q.eval(row) != yes }); i >= 0 {
+				t.Fatalf("%v lets through %v", q.predicate, got.rows[i])
+			}
 		}
 		if keepsOffsets {
 			got.wantAmong(t, rows)
 			if got.err != nil {
-				t.Fatalf("%v: %v", c.predicate, got.err)
+				t.Fatalf("%v: %v", q.predicate, got.err)
 			}
 		}
 	})
