@@ -90,6 +90,9 @@ func (f *Frame) nameable() []output {
 
 // explainMissing adds a hint to the error for an unknown column, if the schema was inferred from only some of the files.
 func (f *Frame) explainMissing(err error) error {
+	if f.table == nil { // a split picks its columns with such a frame
+		return err
+	}
 	if r, ok := f.table.Relation.(*parquetRelation); ok && r.index.Table().Unchecked && errors.Is(err, colpath.ErrNotFound) {
 		return dataset.WithSampleHint(err)
 	}
