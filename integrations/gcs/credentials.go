@@ -54,13 +54,13 @@ func credentialFrom(source oauth2.TokenSource) (credential, time.Time, error) {
 	return credential{token: token.AccessToken}, token.Expiry, nil
 }
 
-var oauthCode = regexp.MustCompile(`"error"\s*:\s*"([a-z_]{1,40})"`)
+var oauthCode = regexp.MustCompile(`"error"\s*:\s*"(\w+)"`)
 
 // tokenRefusal leaves out the server's message, which may repeat a secret.
 func tokenRefusal(refused *oauth2.RetrieveError) error {
 	refusal := remote.NewRefusal(refused.Response)
 	if match := oauthCode.FindSubmatch(refused.Body); match != nil {
-		refusal.Code = string(match[1])
+		refusal.SetCode(string(match[1]))
 	}
 	if refusal.Status == http.StatusBadRequest { // OAuth's status for a revoked or expired grant
 		return fmt.Errorf("%w: %s", fs.ErrPermission, refusal.Error())

@@ -41,8 +41,8 @@ type Options struct {
 	// Client sends the requests to the catalog. Nil means http.DefaultClient.
 	Client *http.Client
 
-	// FS holds the tables' files. Nil means the local disk or S3, as a table's location says. S3 is read
-	// with the credentials that the catalog hands out, or else with AWS's usual settings.
+	// FS holds the tables' files. Nil means the local disk, S3, Google Cloud Storage or Azure, as a table's location
+	// says. A store is read with the credentials that the catalog hands out, or else with its vendor's usual settings.
 	FS storage.FS
 
 	_ [0]func() // not comparable, so that it can gain any field

@@ -139,7 +139,7 @@ func tableAt(location string, rest object) object {
 func TestRefusalsNameTheirCauseAndNoSecret(t *testing.T) {
 	url := startCatalog(t, object{"for": ""}, map[string]func() object{
 		"/v1/namespaces/db/tables/planned": func() object { return tableAt("/t", object{"config": object{"scan-planning-mode": "server"}}) },
-		"/v1/namespaces/db/tables/google":  func() object { return tableAt("gs://b/t", object{}) },
+		"/v1/namespaces/db/tables/hadoop":  func() object { return tableAt("hdfs://b/t", object{}) },
 		"/v1/namespaces/db/tables/bare":    func() object { return object{} },
 		"/v1/namespaces/db/tables/odd":     func() object { return object{"config": []string{"hush"}} },
 	})
@@ -159,7 +159,7 @@ func TestRefusalsNameTheirCauseAndNoSecret(t *testing.T) {
 		{url, "t", good, nil, "namespace.table"},
 		{url, "db.`..`", good, nil, "namespace.table"},
 		{url, "db.planned", good, reader.ErrUnsupported, "scan-planning-mode"},
-		{url, "db.google", good, reader.ErrUnsupported, "gs://b/t"},
+		{url, "db.hadoop", good, reader.ErrUnsupported, "hdfs://b/t"},
 		{url, "db.bare", good, reader.ErrCorrupt, "no metadata"},
 		{url, "db.odd", good, reader.ErrCorrupt, "not the JSON"},
 	} {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -107,24 +106,11 @@ func (c *client) attempt(ctx context.Context, at *url.URL, progress func()) ([]b
 	if err != nil {
 		return nil, remote.Unanswered(err)
 	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.TeeReader(io.LimitReader(response.Body, maxAnswerBytes+1), progressWriter(progress)))
-	switch {
-	case response.StatusCode != http.StatusOK:
+	body, err := remote.ReadDocument(response, maxAnswerBytes, progress)
+	if response.StatusCode != http.StatusOK {
 		return nil, refusalOf(response, body, token)
-	case err != nil:
-		return nil, remote.Transient(err)
-	case len(body) > maxAnswerBytes:
-		return nil, errs.Limit("the answer is longer than %d bytes", maxAnswerBytes)
 	}
-	return body, nil
-}
-
-type progressWriter func()
-
-func (progress progressWriter) Write(p []byte) (int, error) {
-	progress()
-	return len(p), nil
+	return body, err
 }
 
 // refusalOf adds the catalog's own words, which name what is missing.

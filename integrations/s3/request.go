@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 
-	"github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go"
@@ -15,21 +13,6 @@ import (
 
 	"github.com/parqvec/parqvec/internal/file/remote"
 )
-
-// get is a remote.Getter. It leaves out If-Unmodified-Since, as S3 has ETags.
-func (f *FS) get(ctx context.Context, at objectPath, r remote.Request) (*http.Response, error) {
-	input := &s3.GetObjectInput{Bucket: &at.bucket, Key: &at.key, Range: &r.Range}
-	if r.IfMatch != "" {
-		input.IfMatch = &r.IfMatch
-	}
-	output, err := send(ctx, f, at.bucket, f.client.GetObject, input)
-	if err != nil {
-		return nil, err
-	}
-	response := *middleware.GetRawResponse(output.ResultMetadata).(*smithyhttp.Response).Response
-	response.Body = output.Body
-	return &response, nil
-}
 
 type operation[In, Out any] = func(context.Context, *In, ...func(*s3.Options)) (*Out, error)
 
@@ -81,8 +64,6 @@ func responseOf(err error) *http.Response {
 	return nil
 }
 
-var codeSyntax = regexp.MustCompile(`^[A-Za-z]{1,40}$`)
-
 // translateError turns an error of the SDK into one that names the cause, and tells whether to retry.
 func translateError(err error) error {
 	outer, ok := errors.AsType[*smithy.OperationError](err)
@@ -102,8 +83,8 @@ func translateError(err error) error {
 		return remote.Transient(errors.New("the response was cut, or is not S3's"))
 	default:
 		refusal := remote.NewRefusal(response)
-		if api, ok := errors.AsType[smithy.APIError](err); ok && codeSyntax.MatchString(api.ErrorCode()) {
-			refusal.Code = api.ErrorCode()
+		if api, ok := errors.AsType[smithy.APIError](err); ok {
+			refusal.SetCode(api.ErrorCode())
 		}
 		return refusal
 	}

@@ -9,11 +9,7 @@ package s3
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
-	"strings"
 	"sync"
 	"time"
 
@@ -22,6 +18,8 @@ import (
 	"github.com/aws/smithy-go/logging"
 
 	"github.com/parqvec/parqvec/integrations/internal/awsconfig"
+	"github.com/parqvec/parqvec/integrations/internal/objectstore"
+	"github.com/parqvec/parqvec/internal/file/cloud"
 	"github.com/parqvec/parqvec/internal/file/remote"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
@@ -49,9 +47,9 @@ type Options struct {
 
 // An FS is all the buckets that a client can reach, as a [storage.FS]. Goroutines may share it.
 type FS struct {
+	store       objectstore.FS
 	client      *s3.Client
 	credentials credentials
-	policy      remote.Policy
 	regions     sync.Map // bucket to region, for buckets outside the client's region
 }
 
@@ -71,8 +69,8 @@ func New(ctx context.Context, opts Options) (*FS, error) {
 		client = s3.NewFromConfig(usual, func(o *s3.Options) { o.UsePathStyle = o.BaseEndpoint != nil })
 	}
 	settings := client.Options()
-	f.policy = remote.Policy{Attempts: cmp.Or(opts.Attempts, settings.RetryMaxAttempts), StallTimeout: opts.StallTimeout, Throttle: new(remote.Throttle)}
-	if err := f.policy.Validate(); err != nil {
+	var err error
+	if f.store, err = objectstore.New(f.locate, cmp.Or(opts.Attempts, settings.RetryMaxAttempts), opts.StallTimeout); err != nil {
 		return nil, err
 	}
 	if opts.Anonymous {
@@ -100,47 +98,31 @@ func loadSettings(ctx context.Context, isAnonymous bool) (aws.Config, error) {
 
 // OpenFile reads the footer of one object. An empty opts.Name means the path.
 func (f *FS) OpenFile(ctx context.Context, path string, opts reader.OpenOptions) (*reader.File, error) {
-	source, err := f.Open(ctx, path, "")
-	if err != nil {
-		return nil, err
-	}
-	opts.Name = cmp.Or(opts.Name, path)
-	return reader.OpenSource(ctx, source, opts)
+	return f.store.OpenFile(ctx, path, opts)
 }
 
 // Open implements [storage.FS]. It makes no request. A version is an ETag.
 func (f *FS) Open(_ context.Context, path, version string) (reader.Source, error) {
-	at, err := parsePath(path)
-	if err != nil {
-		return nil, err
-	}
-	if at.key == "" {
-		return nil, fmt.Errorf("%s is a bucket, not a file", path)
-	}
-	get := func(ctx context.Context, r remote.Request) (*http.Response, error) { return f.get(ctx, at, r) }
-	return remote.NewObject(get, f.policy, version), nil
+	return f.store.Open(path, version)
+}
+
+// Stat implements [storage.FS]. A directory is a prefix of some name that ends before a slash.
+func (f *FS) Stat(ctx context.Context, path string) (storage.Entry, error) {
+	return f.store.Stat(ctx, path)
+}
+
+// List implements [storage.FS]. It leaves out the objects by which tools mark directories.
+func (f *FS) List(ctx context.Context, dir string) ([]storage.Entry, error) {
+	return f.store.List(ctx, dir)
 }
 
 // ParallelReads implements [storage.ParallelFS].
 func (*FS) ParallelReads() int { return remote.ParallelReads }
 
 // URI implements [storage.FS].
-func (*FS) URI(path string) string {
-	scheme, rest, _ := strings.Cut(path, "://")
-	bucket, key, _ := strings.Cut(rest, "/")
-	return (&url.URL{Scheme: scheme, Host: bucket, Path: "/" + key}).String()
-}
+func (*FS) URI(path string) string { return objectstore.URI(path) }
 
-type objectPath struct{ bucket, key string }
-
-func parsePath(path string) (objectPath, error) {
-	_, rest, _ := strings.Cut(path, "://")
-	bucket, key, _ := strings.Cut(rest, "/")
-	switch {
-	case strings.ContainsAny(bucket, ":@?"):
-		return objectPath{}, errors.New("an S3 path is like s3://bucket/key: credentials, ports and queries have no place in it")
-	case !remote.IsS3(path) || bucket == "":
-		return objectPath{}, fmt.Errorf("%s is no path like s3://bucket/key", path)
-	}
-	return objectPath{bucket, key}, nil
+func (f *FS) locate(path string) (objectstore.Bucket, string, error) {
+	name, key, err := objectstore.SplitPath(path, cloud.S3)
+	return bucket{f, name}, key, err
 }

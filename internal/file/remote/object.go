@@ -1,4 +1,4 @@
-// Package remote reads a file by HTTP range requests. It holds what the S3 and plain HTTP sources share:
+// Package remote reads a file by HTTP range requests. It holds what the object stores and plain HTTP share:
 // the validation of responses, and retries.
 package remote
 
@@ -30,6 +30,9 @@ type Getter func(context.Context, Request) (*http.Response, error)
 
 // An Object is a reader.ParallelSource. All its reads give one version of the file, or fail.
 type Object struct {
+	// NoSuffixRanges says that the server is known to have no ranges like bytes=-N.
+	NoSuffixRanges bool
+
 	get    Getter
 	policy Policy
 
@@ -56,9 +59,13 @@ func (*Object) ParallelReads() int { return ParallelReads }
 // ReadTail implements reader.Source. It takes one request, or up to three if the server has no suffix ranges.
 func (o *Object) ReadTail(ctx context.Context, p []byte) (n int, size int64, err error) {
 	err = o.policy.Do(ctx, func(ctx context.Context, progress func()) (err error) {
+		if o.NoSuffixRanges {
+			n, err = o.receiveHead(ctx, p, progress)
+			return err
+		}
 		n, err = o.receive(ctx, p, suffix, progress)
 		if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.mayRejectSuffix() {
-			return o.learnSize(ctx, progress)
+			_, err = o.receiveHead(ctx, make([]byte, 1), progress) // a URL that is signed for GET does not allow HEAD
 		}
 		return err
 	})
@@ -74,13 +81,22 @@ func (o *Object) ReadTail(ctx context.Context, p []byte) (n int, size int64, err
 	return len(p), size, o.compareTail(ctx, p, start)
 }
 
-// learnSize asks for the first byte, as a URL that is signed for GET does not allow HEAD.
-func (o *Object) learnSize(ctx context.Context, progress func()) error {
-	_, err := o.receive(ctx, make([]byte, 1), 0, progress)
-	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Status == http.StatusRequestedRangeNotSatisfiable {
-		return o.checkVersion(version{size: 0}) // only an empty file has no first byte
+// receiveHead learns the size by asking for the first len(p) bytes, which are all of a small file.
+// It moves those that are also among the last len(p) to the start of p, and returns their number.
+func (o *Object) receiveHead(ctx context.Context, p []byte, progress func()) (int, error) {
+	if len(p) == 0 {
+		_, err := o.receiveHead(ctx, make([]byte, 1), progress)
+		return 0, err
 	}
-	return err
+	n, err := o.receive(ctx, p, 0, progress)
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Status == http.StatusRequestedRangeNotSatisfiable {
+		return 0, o.checkVersion(version{size: 0}) // only an empty file has no first byte
+	}
+	if err != nil {
+		return 0, err
+	}
+	tailStart := max(0, o.known().size-int64(len(p)))
+	return copy(p, p[min(tailStart, int64(n)):n]), nil
 }
 
 // ReadAt implements reader.Source.
@@ -191,7 +207,7 @@ func (o *Object) checkVersion(seen version) error {
 	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
 	switch bare := func(etag string) string { return strings.Trim(strings.TrimPrefix(etag, "W/"), `"`) }; {
 	case differ(bare(v.etag), bare(seen.etag)):
-		return fmt.Errorf("%w: its ETag was %s, and is %s", errs.ErrChanged, v.etag, seen.etag)
+		return fmt.Errorf("%w: its version was %s, and is %s", errs.ErrChanged, v.etag, seen.etag)
 	case v.size >= 0 && v.size != seen.size:
 		return fmt.Errorf("%w: it had %d bytes, and has %d", errs.ErrChanged, v.size, seen.size)
 	case !v.isStrong() && differ(v.modified, seen.modified):

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"regexp"
 	"time"
 
 	"github.com/parqvec/parqvec/internal/base/errs"
@@ -15,7 +16,7 @@ import (
 // repeat the request with its signature.
 type Refusal struct {
 	Status       int
-	Code         string // S3's, such as NoSuchKey
+	Code         string // the store's, such as NoSuchKey
 	ContentRange string
 	retryAfter   time.Duration
 }
@@ -29,6 +30,15 @@ func NewRefusal(response *http.Response) *Refusal {
 	}
 }
 
+var codeSyntax = regexp.MustCompile(`^[A-Za-z_]{1,60}$`)
+
+// SetCode keeps a server's error code if it is a plain word, which cannot hold a signature.
+func (r *Refusal) SetCode(code string) {
+	if codeSyntax.MatchString(code) {
+		r.Code = code
+	}
+}
+
 func (r *Refusal) Error() string {
 	answer := fmt.Sprintf("the server answered %d %s", r.Status, cmp.Or(r.Code, http.StatusText(r.Status)))
 	if kind := r.Unwrap(); kind != nil {
@@ -39,7 +49,7 @@ func (r *Refusal) Error() string {
 
 // Unwrap returns what the status means, if callers can test for that.
 func (r *Refusal) Unwrap() error {
-	if r.IsBadToken() {
+	if r.IsBadToken() || r.Code == "PublicAccessNotPermitted" { // which Azure sends as a 409
 		return fs.ErrPermission
 	}
 	switch r.Status {

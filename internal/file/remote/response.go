@@ -1,10 +1,13 @@
 package remote
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+
+	"github.com/parqvec/parqvec/internal/base/errs"
 )
 
 var errIgnoresRange = errors.New("the server ignores Range and sends the whole file, but Parquet is read in parts")
@@ -62,4 +65,21 @@ func readBody(body io.Reader, p []byte, progress func()) (done int, err error) {
 		return 0, errors.New("the response is longer than its Content-Range says")
 	}
 	return done, nil
+}
+
+// ReadDocument reads and closes the body of a response that is no range of a file, such as a listing.
+func ReadDocument(response *http.Response, maxBytes int64, progress func()) ([]byte, error) {
+	defer response.Body.Close()
+	var body bytes.Buffer
+	for {
+		progress()
+		switch _, err := io.CopyN(&body, response.Body, minProgress); {
+		case int64(body.Len()) > maxBytes:
+			return nil, errs.Limit("the answer is longer than %d bytes", maxBytes)
+		case errors.Is(err, io.EOF):
+			return body.Bytes(), nil
+		case err != nil:
+			return nil, Transient(fmt.Errorf("the response was cut after %d bytes: %w", body.Len(), err))
+		}
+	}
 }

@@ -1,9 +1,6 @@
 package remote
 
-import "strings"
+import "github.com/parqvec/parqvec/internal/file/cloud"
 
-// IsS3 reports whether a path is a URL of S3. It also takes s3a, which is Hadoop's name for the same.
-func IsS3(path string) bool {
-	scheme, _, isURL := strings.Cut(path, "://")
-	return isURL && (strings.EqualFold(scheme, "s3") || strings.EqualFold(scheme, "s3a"))
-}
+// IsS3 reports whether a path is a URL of S3.
+func IsS3(path string) bool { return cloud.StoreOf(path) == cloud.S3 }

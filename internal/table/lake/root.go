@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/file/cloud"
 	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/table/listing"
 )
@@ -34,13 +35,10 @@ func NewRoot(r *dataset.Request, path string) Root {
 // Join returns the path of something in the table's folder. The name is ours, and not from a log.
 func (r Root) Join(name string) string { return listing.Join(r.Path, name) }
 
-// A Location is an unescaped path or URI. Spellings of one place, such as s3a://b/k and s3://b/k, give equal locations.
+// A Location is an unescaped path or URI. Spellings of one place, such as s3a://b/k and s3://b/k, have one scheme.
 type Location struct{ scheme, host, path string }
 
-var (
-	schemeSyntax  = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*$`)
-	schemeAliases = map[string]string{"s3a": "s3", "s3n": "s3"}
-)
+var schemeSyntax = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*$`)
 
 // ParseLocation takes a name literally: it knows no escapes, queries or fragments.
 func ParseLocation(name string) Location {
@@ -52,8 +50,8 @@ func ParseLocation(name string) Location {
 		return Location{path: name}
 	}
 	l := Location{scheme: strings.ToLower(scheme), path: "/" + rest}
-	if alias, ok := schemeAliases[l.scheme]; ok {
-		l.scheme = alias
+	if store := cloud.StoreOfScheme(scheme); store != "" {
+		l.scheme = string(store)
 	}
 	if rest, hasHost := strings.CutPrefix(rest, "/"); hasHost {
 		l.host, rest, _ = strings.Cut(rest, "/")
@@ -67,10 +65,25 @@ func (l Location) IsRelative() bool { return l.scheme == "" }
 
 // Below returns the rest of l after a folder, if it starts with that.
 func (l Location) Below(folder Location) (rest string, ok bool) {
-	if l.scheme != folder.scheme || l.host != folder.host {
+	if l.scheme != folder.scheme || !l.hasHost(folder.host) {
 		return "", false
 	}
 	return strings.CutPrefix(l.path, strings.TrimRight(folder.path, "/")+"/")
+}
+
+// hasHost also knows Azure's hosts, which are like container@account.dfs.core.windows.net.
+// An account has the same files under dfs and blob, and a path may leave the account out.
+func (l Location) hasHost(host string) bool {
+	if l.scheme != string(cloud.Azure) {
+		return l.host == host
+	}
+	split := func(host string) (container, account string) {
+		container, account, _ = strings.Cut(host, "@")
+		return container, strings.Replace(strings.ToLower(account), ".dfs.", ".blob.", 1)
+	}
+	container, account := split(l.host)
+	otherContainer, otherAccount := split(host)
+	return container == otherContainer && (account == otherAccount || account == "" || otherAccount == "")
 }
 
 // Relative returns an absolute name relative to the root, if it starts with that. It returns any other as it is.

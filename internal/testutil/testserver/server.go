@@ -1,9 +1,10 @@
-// Package testserver serves files from memory on loopback, as a web server and
-// as S3 do. It leaves ranges and preconditions to net/http, and checks no signature.
+// Package testserver serves files from memory on loopback, as a web server, S3, Google Cloud Storage
+// and Azure do. It leaves ranges and preconditions to net/http, and checks no signature.
 package testserver
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"maps"
@@ -44,6 +45,7 @@ type object struct {
 	data     []byte
 	etag     string
 	modified time.Time
+	isFolder bool
 }
 
 // A Fault answers a request in place of the server, whose own answer it can get from serve.
@@ -70,11 +72,7 @@ func Start(tb testing.TB) *Server {
 
 // UseAsS3 points the AWS settings at an endpoint, with static keys, and hides the machine's own AWS configuration.
 func UseAsS3(tb testing.TB, endpoint string) {
-	for _, setting := range os.Environ() {
-		if name, _, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "AWS_") {
-			tb.Setenv(name, "")
-		}
-	}
+	clearEnvironment(tb, "AWS_")
 	none := filepath.Join(tb.TempDir(), "none")
 	for name, value := range map[string]string{
 		"AWS_ENDPOINT_URL": endpoint, "AWS_ACCESS_KEY_ID": AccessKey, "AWS_SECRET_ACCESS_KEY": SecretKey,
@@ -84,12 +82,20 @@ func UseAsS3(tb testing.TB, endpoint string) {
 	}
 }
 
+func clearEnvironment(tb testing.TB, prefix string) {
+	for _, setting := range os.Environ() {
+		if name, _, _ := strings.Cut(setting, "="); strings.HasPrefix(name, prefix) {
+			tb.Setenv(name, "")
+		}
+	}
+}
+
 // Put adds an object, or replaces one by a later version.
 func (s *Server) Put(path string, data []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.numPuts++
-	s.objects[path] = object{data, fmt.Sprintf(`"v%d"`, s.numPuts), time.Unix(1e9+int64(s.numPuts), 0).UTC()}
+	s.objects[path] = object{data: data, etag: fmt.Sprintf(`"v%d"`, s.numPuts), modified: time.Unix(1e9+int64(s.numPuts), 0).UTC()}
 }
 
 // SetFault applies to the requests that follow. Nil is none.
@@ -116,13 +122,29 @@ func Refuse(w http.ResponseWriter, r *http.Request, status int, code string) {
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	switch {
+	case strings.HasPrefix(r.URL.Path, gcsPath+"/"):
+		s.serveGCS(w, r)
+	case r.Header.Get("X-Ms-Version") != "":
+		s.serveAzure(w, r)
+	default:
+		s.serveS3(w, r)
+	}
+}
+
+func (s *Server) get(path string) (object, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	o, ok := s.objects[path]
+	return o, ok
+}
+
+func (s *Server) serveS3(w http.ResponseWriter, r *http.Request) {
 	if query := r.URL.Query(); query.Get("list-type") == "2" {
 		_ = xml.NewEncoder(w).Encode(s.list(strings.TrimSuffix(r.URL.Path, "/")+"/", query)) // the client may be gone
 		return
 	}
-	s.mu.Lock()
-	o, ok := s.objects[r.URL.Path]
-	s.mu.Unlock()
+	o, ok := s.get(r.URL.Path)
 	if !ok {
 		Refuse(w, r, http.StatusNotFound, "NoSuchKey")
 		return
@@ -146,27 +168,54 @@ type listed struct {
 }
 
 func (s *Server) list(bucket string, query url.Values) listing {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	prefix, found := query.Get("prefix"), map[string]bool{} // whether each key is a common prefix
-	for path := range s.objects {
-		if rest, ok := strings.CutPrefix(path, bucket+prefix); ok {
-			if dir, _, isDeeper := strings.Cut(rest, "/"); isDeeper && query.Has("delimiter") {
-				found[prefix+dir+"/"] = true
-			} else {
-				found[prefix+rest] = false
-			}
-		}
-	}
-	start, _ := strconv.Atoi(query.Get("continuation-token"))
-	keys := slices.Sorted(maps.Keys(found))[start:]
-	page := listing{EncodingType: "url", IsTruncated: len(keys) > pageSize, NextContinuationToken: strconv.Itoa(start + pageSize)}
-	for _, key := range keys[:min(len(keys), pageSize)] {
-		if o := s.objects[bucket+key]; found[key] {
-			page.CommonPrefixes = append(page.CommonPrefixes, struct{ Prefix string }{url.QueryEscape(key)})
+	entries, next := s.page(bucket, query.Get("prefix"), query.Has("delimiter"), query.Get("continuation-token"))
+	page := listing{EncodingType: "url", IsTruncated: next != "", NextContinuationToken: next}
+	for _, e := range entries {
+		if e.isPrefix {
+			page.CommonPrefixes = append(page.CommonPrefixes, struct{ Prefix string }{url.QueryEscape(e.key)})
 		} else {
-			page.Contents = append(page.Contents, listed{url.QueryEscape(key), o.etag, len(o.data), o.modified})
+			page.Contents = append(page.Contents, listed{url.QueryEscape(e.key), e.etag, len(e.data), e.modified})
 		}
 	}
 	return page
+}
+
+type entry struct {
+	key      string
+	isPrefix bool
+	object
+}
+
+// page returns a part of a listing, and the token of the next or "".
+func (s *Server) page(bucket, prefix string, hasDelimiter bool, token string) (entries []entry, next string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	isPrefix := map[string]bool{}
+	for path := range s.objects {
+		if rest, ok := strings.CutPrefix(path, bucket+prefix); ok {
+			if dir, _, isDeeper := strings.Cut(rest, "/"); isDeeper && hasDelimiter {
+				isPrefix[prefix+dir+"/"] = true
+			} else {
+				isPrefix[prefix+rest] = false
+			}
+		}
+	}
+	start, _ := strconv.Atoi(token)
+	keys := slices.Sorted(maps.Keys(isPrefix))[start:]
+	if len(keys) > pageSize {
+		keys, next = keys[:pageSize], strconv.Itoa(start+pageSize)
+	}
+	for _, key := range keys {
+		entries = append(entries, entry{key, isPrefix[key], s.objects[bucket+key]})
+	}
+	return entries, next
+}
+
+// sparsePage puts an empty page before each of page's, as Google's and Azure's services may.
+func (s *Server) sparsePage(bucket, prefix, token string) (entries []entry, next string) {
+	const mark = "after+empty "
+	if start, isAfterEmpty := strings.CutPrefix(token, mark); isAfterEmpty {
+		return s.page(bucket, prefix, true, start)
+	}
+	return nil, mark + cmp.Or(token, "0")
 }

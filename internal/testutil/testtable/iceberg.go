@@ -11,12 +11,13 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-// IcebergLocation is where an [Iceberg] table says that it is, so it reads as one that was moved.
+// IcebergLocation is where an [Iceberg] table says that it is by default, so it reads as one that was moved.
 const IcebergLocation = "s3://bucket/warehouse/table"
 
 // An Iceberg is a table that is being written, with the parts of the format that a reader needs. Its fields may change between calls.
 type Iceberg struct {
-	Files fstest.MapFS
+	Files    fstest.MapFS
+	Location string
 	// Schema needs an ID for each field. Defaults has their initial defaults, as JSON does.
 	Schema   *vector.Schema
 	Defaults map[int32]any
@@ -66,7 +67,7 @@ type Entry struct {
 
 // NewIceberg returns a table with no commit.
 func NewIceberg(schema *vector.Schema, spec ...PartitionField) *Iceberg {
-	return &Iceberg{Files: fstest.MapFS{}, Schema: schema, Spec: spec, specs: [][]PartitionField{{}}}
+	return &Iceberg{Files: fstest.MapFS{}, Location: IcebergLocation, Schema: schema, Spec: spec, specs: [][]PartitionField{{}}}
 }
 
 // PartitionOf returns the partition of a row under Spec.
@@ -178,7 +179,7 @@ func (t *Iceberg) add(path string, data []byte, content int, p Partition, numRow
 // store returns the path that the metadata gives a file.
 func (t *Iceberg) store(path string, data []byte) string {
 	t.Files[Root+"/"+path] = &fstest.MapFile{Data: data}
-	return IcebergLocation + "/" + path
+	return t.Location + "/" + path
 }
 
 // Commit writes a snapshot of all entries, and the metadata file for it.
@@ -206,7 +207,7 @@ func (t *Iceberg) Commit() {
 		specs = append(specs, Object{"spec-id": id, "fields": fields})
 	}
 	metadata := Object{
-		"format-version": 3, "location": IcebergLocation, "schemas": t.schemas, "current-schema-id": t.Sequence, "partition-specs": specs,
+		"format-version": 3, "location": t.Location, "schemas": t.schemas, "current-schema-id": t.Sequence, "partition-specs": specs,
 		"snapshots": t.snapshots, "snapshot-log": t.snapshots, "current-snapshot-id": t.Sequence,
 	}
 	maps.Copy(metadata, t.Metadata)
