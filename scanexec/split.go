@@ -59,13 +59,13 @@ func (p *Piece) id() fileID { return fileID{p.Path, p.FileVersion, p.FileSize} }
 // step: Spark first sorts the pieces by length, and these stay in path order.
 func pack(files []dataset.File, maxBytes, openCost, parallelism int64) (splits [][]Piece) {
 	openCost = min(openCost, 1<<40) // keeps the sums in range
-	size := max(1, min(maxBytes, max(openCost, (totalSize(files)+openCost*int64(len(files)))/parallelism)))
+	size := max(1, leastPieceSize(files), min(maxBytes, max(openCost, (totalSize(files)+openCost*int64(len(files)))/parallelism)))
 	var used int64
 	for _, file := range files {
 		// An empty file gets a piece too, so that its scan fails.
-		for start := int64(0); start < max(file.Size, 1); start += size {
+		for start := int64(0); start < max(file.Size, 1); {
 			length := min(size, file.Size-start)
-			if len(splits) == 0 || used+length > size {
+			if len(splits) == 0 || length > size-used {
 				splits, used = append(splits, nil), 0
 			}
 			last := &splits[len(splits)-1]
@@ -73,15 +73,27 @@ func pack(files []dataset.File, maxBytes, openCost, parallelism int64) (splits [
 				Path: file.Path, Start: start, End: start + length, FileSize: file.Size, ModTime: file.ModTime, FileVersion: file.Version,
 				PartitionValues: file.Partition.Texts, MissingKeys: file.Partition.Missing, deletes: file.Deletes, numRows: file.NumRows, neededIDs: file.NeededIDs,
 			})
-			used += length + openCost
+			start, used = start+max(length, 1), used+length+openCost
 		}
 	}
 	return splits
 }
 
-func totalSize(files []dataset.File) (size int64) {
+// leastPieceSize keeps the number of pieces in proportion to that of files. Their sizes may come from a table's
+// log, and nothing has checked them yet.
+func leastPieceSize(files []dataset.File) (size int64) {
+	mostCuts := 1<<14 + 16*int64(len(files))
 	for _, file := range files {
-		size += file.Size
+		size += file.Size / mostCuts
+	}
+	return size
+}
+
+// totalSize stops short of overflowing.
+func totalSize(files []dataset.File) (size int64) {
+	const most = 1 << 62
+	for _, file := range files {
+		size += min(file.Size, most-size)
 	}
 	return size
 }
