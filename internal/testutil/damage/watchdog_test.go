@@ -1,0 +1,89 @@
+package damage
+
+import (
+	"fmt"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"testing"
+	"time"
+)
+
+// The caps for the two scans of one input. The time is far above what any takes, as it only tells a hang.
+const (
+	maxTime      = time.Minute
+	maxAllocated = 256 << 20
+)
+
+// A watchdog holds each input to the caps. It ends the process if one that is still running is past them.
+type watchdog struct {
+	mu        sync.Mutex
+	replay    string // of the input that is running, or ""
+	start     time.Time
+	allocated uint64 // at the start
+
+	longest time.Duration
+	most    uint64
+}
+
+func startWatchdog(t *testing.T) *watchdog {
+	w := new(watchdog)
+	go func() {
+		for ticks := time.Tick(time.Second / 4); ; {
+			select {
+			case <-t.Context().Done():
+				return
+			case <-ticks:
+				w.inspect()
+			}
+		}
+	}()
+	return w
+}
+
+func (w *watchdog) begin(replay string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.replay, w.start, w.allocated = replay, time.Now(), bytesAllocated()
+}
+
+// end describes the cap that the input has passed, or returns "".
+func (w *watchdog) end() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.replay = ""
+	return w.measure()
+}
+
+func (w *watchdog) inspect() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.replay == "" {
+		return
+	}
+	if fault := w.measure(); fault != "" {
+		debug.SetTraceback("all")
+		panic(fault + "\nreplay: " + w.replay)
+	}
+}
+
+func (w *watchdog) measure() string {
+	took, allocated := time.Since(w.start), bytesAllocated()-w.allocated
+	w.longest, w.most = max(w.longest, took), max(w.most, allocated)
+	if took > maxTime || allocated > maxAllocated {
+		return fmt.Sprintf("the scans took %v and allocated %d MiB", took, allocated>>20)
+	}
+	return ""
+}
+
+func (w *watchdog) String() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return fmt.Sprintf("no input took over %v or allocated over %d MiB", w.longest.Round(time.Millisecond), w.most>>20+1)
+}
+
+func bytesAllocated() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
