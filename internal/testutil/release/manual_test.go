@@ -29,7 +29,7 @@ const setting = `package manual
 import (
 	"context"; "database/sql"; "fmt"; "iter"; "runtime"; "time"
 	"@filter"; "@reader"; "@rowconv"; "@scanexec"; "@variant"; "@vector"
-	"@integrations/arrow"; "@integrations/http"; "@integrations/iceberg"; "@integrations/s3"; "@integrations/spark"
+	"@integrations/arrow"; "@integrations/azure"; "@integrations/gcs"; "@integrations/http"; "@integrations/iceberg"; "@integrations/s3"; "@integrations/spark"
 )
 var (
 	ctx context.Context; f *reader.File; opts reader.Options; where *filter.Predicate; batch *vector.Batch
