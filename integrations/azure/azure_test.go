@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"os"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 
 	"github.com/parqvec/parqvec/internal/testutil/testserver"
 )
@@ -174,6 +176,18 @@ func TestTheChainIsUsedWithoutAKey(t *testing.T) {
 		serve(w, r)
 	})
 	must(0, stat(t, Options{}, "az://c/t/f"))
+}
+
+type refusedCredential struct{}
+
+func (refusedCredential) GetToken(context.Context, policy.TokenRequestOptions) (azcore.AccessToken, error) {
+	body := io.NopCloser(strings.NewReader(`{"error_description": "AADSTS7000215: the secret hush is invalid"}`))
+	return azcore.AccessToken{}, &azidentity.AuthenticationFailedError{RawResponse: &http.Response{StatusCode: http.StatusUnauthorized, Body: body}}
+}
+
+func TestARefusedSignInIsNotQuoted(t *testing.T) {
+	start(t)
+	wantError(t, stat(t, Options{Credential: refusedCredential{}}, "az://c/t/f"), fs.ErrPermission, "401 AADSTS7000215")
 }
 
 func TestAWrongClockIsCorrected(t *testing.T) {

@@ -118,6 +118,19 @@ func TestMissingCredentialsAreNoMissingFile(t *testing.T) {
 	}
 }
 
+func TestAFailedTokenExchangeIsNotQuoted(t *testing.T) {
+	server := start(t)
+	exchange := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "refused "+r.FormValue("subject_token"), http.StatusForbidden)
+	}))
+	defer exchange.Close()
+	path := os.Getenv("GOOGLE_APPLICATION_CREDENTIALS")
+	text := fmt.Sprintf(`{"type": "external_account", "audience": "pool", "subject_token_type": "jwt", "token_url": %q,
+		"credential_source": {"file": %q}}`, exchange.URL, path+".token")
+	must(0, errors.Join(os.WriteFile(path, []byte(text), 0o600), os.WriteFile(path+".token", []byte("hush"), 0o600)))
+	wantError(t, read(t, Options{Endpoint: server.URL}), nil, "403")
+}
+
 func TestBadAnswersNameTheirCause(t *testing.T) {
 	server, other := start(t), testserver.Start(t)
 	opts := Options{TokenSource: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: "hush"})}
