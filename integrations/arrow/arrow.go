@@ -91,6 +91,9 @@ func writeRecords(out *bufio.Writer, schema *vector.Schema, batches iter.Seq2[*v
 	if err != nil {
 		return err
 	}
+	if err := checkStreamDepth(c.schema); err != nil {
+		return err
+	}
 	stream := ipc.NewWriter(out, ipc.WithSchema(c.schema))
 	for record, err := range c.records(batches) {
 		if err == nil {

@@ -42,6 +42,9 @@ type converter struct {
 }
 
 func newConverter(schema *vector.Schema, opts Options, sharing sharing) (*converter, error) {
+	if err := checkNestedMaps(schema.Fields); err != nil {
+		return nil, err
+	}
 	fields, err := withCategoricals(schema.Fields, opts.Dictionaries)
 	if err != nil {
 		return nil, err
