@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/base/mem"
 	"github.com/parqvec/parqvec/internal/columnar/batchdata"
 	"github.com/parqvec/parqvec/internal/columnar/column"
@@ -120,7 +121,7 @@ func (g *Groups) assign(columns []*column.Data) error {
 		numGroups = len(k.pairs)
 	}
 	if numGroups > maxGroups {
-		return fmt.Errorf("there are over %d groups: count by fewer columns, or filter the rows", maxGroups)
+		return errs.Limit("there are over %d groups: count by fewer columns, or filter the rows", maxGroups)
 	}
 	g.counts = append(g.counts, make([]int64, numGroups-len(g.counts))...)
 	return nil

@@ -19,11 +19,11 @@ type Stats struct {
 
 // A scratch has the buffers that all columns use in turn.
 type scratch struct {
-	present       column.Gatherer
-	mask, words   []uint64
-	floats        []float64
-	weights, ones []int64
-	key           []byte
+	present, expanded column.Gatherer
+	mask, words       []uint64
+	floats            []float64
+	weights, ones     []int64
+	key               []byte
 }
 
 type columnStats struct {
@@ -88,8 +88,10 @@ func (s *Stats) addAll(stats []*columnStats, siblings []*column.Data) (_ []*colu
 		case c.values == nil:
 			stats, err = s.addAll(stats, d.Children)
 		case d.Nulls == d.Len:
-		case d.Indexed:
+		case d.Indexed && s.canKeep(d.Dictionary):
 			err = c.addIndices(d, &s.scratch)
+		case d.Indexed:
+			err = c.addExpanded(d, &s.scratch)
 		case d.Layout == column.Bits:
 			c.addBools(d)
 		default:
@@ -97,6 +99,25 @@ func (s *Stats) addAll(stats []*columnStats, siblings []*column.Data) (_ []*colu
 		}
 	}
 	return stats, err
+}
+
+// maxKeptBytes bounds the copies of all the columns' dictionaries, with their counts.
+const maxKeptBytes = 64 << 20
+
+func (s *Stats) canKeep(dictionary *column.Data) bool {
+	return len(dictionary.Values)+len(dictionary.Bytes)+8*dictionary.Len <= maxKeptBytes/len(s.columns)
+}
+
+// addExpanded looks up each row in the dictionary.
+func (c *columnStats) addExpanded(d *column.Data, s *scratch) error {
+	s.mask = mem.Resized(s.mask, kernel.Words(d.Len))
+	clear(s.mask)
+	kernel.Fill(s.mask, 0, d.Len)
+	s.expanded.Reset()
+	if err := s.expanded.Add(d, s.mask); err != nil {
+		return err
+	}
+	return c.addPlain(&s.expanded.Data, s)
 }
 
 func (c *columnStats) addPlain(d *column.Data, s *scratch) error {
