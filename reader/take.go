@@ -19,7 +19,8 @@ type batches = iter.Seq2[*vector.Batch, error]
 // Take yields the rows with these numbers, counted from 0, in the order given. A number may repeat, and a nil or
 // empty list gives no row. A number past the end is an error before any row.
 //
-// Only the pages of those rows are decoded. Unless the numbers ascend, all the rows are read into memory first.
+// Only the pages of those rows are decoded. Unless the numbers ascend, all the rows are read into memory first,
+// where they may take up to [Limits.ScanBytes].
 // opts must not set Filter, RowGroups, RowRanges, Offset or Limit.
 func (f *File) Take(ctx context.Context, rows []int64, opts Options) iter.Seq2[*vector.Batch, error] {
 	rows = slices.Clone(rows)
@@ -30,7 +31,7 @@ func (f *File) Take(ctx context.Context, rows []int64, opts Options) iter.Seq2[*
 		if err := take.Check(rows, f.NumRows()); err != nil {
 			return nil, f.errorIn(err)
 		}
-		return batchdata.Lent(take.InOrder(ctx, rows, opts.BatchSize, func(sorted []int64) batches { return f.rowsAt(ctx, sorted, opts) })), nil
+		return batchdata.Lent(take.InOrder(ctx, rows, opts.BatchSize, f.limits, func(sorted []int64) batches { return f.rowsAt(ctx, sorted, opts) })), nil
 	})
 }
 

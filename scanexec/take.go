@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/expr/eval"
 	"github.com/parqvec/parqvec/internal/scan/take"
 	"github.com/parqvec/parqvec/vector"
@@ -15,12 +16,16 @@ import (
 // its filters and without a table's deleted rows. A number may repeat, and a nil or empty list gives no row.
 // A number past the end is an error when the frame runs, before any row.
 //
-// Unless the numbers ascend, all those rows are read into memory first.
+// Unless the numbers ascend, all those rows are read into memory first, where they may take up to the limit ScanBytes.
 func (f *Frame) Take(rows []int64) (*Frame, error) {
 	if len(rows) > 0 && slices.Min(rows) < 0 {
 		return nil, fmt.Errorf("the row number %d is negative", slices.Min(rows))
 	}
-	return f.choosing(&choice{kind: chooseListed, n: int64(len(rows)), listed: slices.Clone(rows)}), nil
+	c := &choice{kind: chooseListed, n: int64(len(rows)), listed: slices.Clone(rows)}
+	if files, ok := f.table.Relation.(*parquetRelation); ok {
+		c.limits = limit.Limits(files.files.options.Limits)
+	}
+	return f.choosing(c), nil
 }
 
 // Sample keeps n distinct rows, or all if there are no more, in the frame's order. Each set of n rows is equally
@@ -59,6 +64,7 @@ type choice struct {
 	n      int64
 	listed []int64
 	seed   uint64
+	limits limit.Limits
 }
 
 // A choiceKind is the name of its operator.
@@ -99,7 +105,7 @@ func (c *choice) read(ctx context.Context, r rowReader, numRows int64, batchSize
 	case c.n == 0:
 		return r.at(ctx, nil), nil
 	case c.kind == chooseListed:
-		return take.InOrder(ctx, c.listed, batchSize, func(sorted []int64) batches { return r.at(ctx, sorted) }), take.Check(c.listed, numRows)
+		return take.InOrder(ctx, c.listed, batchSize, c.limits, func(sorted []int64) batches { return r.at(ctx, sorted) }), take.Check(c.listed, numRows)
 	case c.kind == chooseRest:
 		return r.from(ctx, c.n), nil
 	case c.kind == chooseSample && c.n < numRows:

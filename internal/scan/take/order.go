@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/columnar/batchdata"
 	"github.com/parqvec/parqvec/internal/columnar/column"
 	"github.com/parqvec/parqvec/vector"
@@ -19,15 +20,15 @@ const (
 )
 
 // InOrder yields the rows with these numbers, which may come in any order and repeat. read is given them sorted and
-// distinct, and must yield those rows. Unless that is the order asked for, all of them are held in memory.
-func InOrder(ctx context.Context, numbers []int64, batchSize int, read func(sorted []int64) batches) iter.Seq2[*vector.Batch, error] {
+// distinct, and must yield those rows. Unless that is the order asked for, all of them are held in memory, up to the limit ScanBytes.
+func InOrder(ctx context.Context, numbers []int64, batchSize int, limits limit.Limits, read func(sorted []int64) batches) iter.Seq2[*vector.Batch, error] {
 	return func(yield func(*vector.Batch, error) bool) {
 		sorted := slices.Compact(slices.Sorted(slices.Values(numbers)))
 		if slices.Equal(sorted, numbers) {
 			read(sorted)(yield)
 			return
 		}
-		held, err := hold(read(sorted), sorted)
+		held, err := hold(read(sorted), sorted, limits)
 		for left := numbers; err == nil && len(left) > 0; {
 			var batch *vector.Batch
 			batch, err = held.gather(left[:min(len(left), cmp.Or(batchSize, defaultBatchSize))])
@@ -53,14 +54,19 @@ type heldRows struct {
 	output  column.Batch
 }
 
-func hold(input batches, numbers []int64) (*heldRows, error) {
-	h, numRows := &heldRows{numbers: numbers}, 0
+func hold(input batches, numbers []int64, limits limit.Limits) (*heldRows, error) {
+	h, numRows, numBytes := &heldRows{numbers: numbers}, 0, int64(0)
 	for batch, err := range input {
 		if err != nil {
 			return nil, err
 		}
 		numRows += batch.NumRows()
 		h.schema, h.batches, h.ends = batch.Schema(), append(h.batches, batchdata.Of(batch.Clone())), append(h.ends, numRows)
+		copied := h.batches[len(h.batches)-1]
+		numBytes += sizeOf(copied.Columns...) + 8*int64(len(copied.RowIndexes))
+		if err := limits.Check(limit.ScanBytes, numBytes); err != nil {
+			return nil, fmt.Errorf("rows that are taken out of order are held in memory, so take fewer, or in ascending order: %w", err)
+		}
 	}
 	if numRows != len(numbers) {
 		return nil, errRowsChanged
@@ -84,7 +90,7 @@ func (h *heldRows) gather(numbers []int64) (*vector.Batch, error) {
 	for _, d := range out.Columns {
 		d.Truncate(0)
 	}
-	for ; out.Rows < len(numbers) && sizeOf(out.Columns) < maxBatchBytes; out.Rows++ {
+	for ; out.Rows < len(numbers) && sizeOf(out.Columns...) < maxBatchBytes; out.Rows++ {
 		src, row := h.find(numbers[out.Rows])
 		for i, d := range out.Columns {
 			if err := d.AppendSlot(src.Columns[i], row); err != nil {
@@ -101,9 +107,12 @@ func (h *heldRows) gather(numbers []int64) (*vector.Batch, error) {
 	return batchdata.View(h.schema, out), nil
 }
 
-func sizeOf(columns []*column.Data) (size int) {
+func sizeOf(columns ...*column.Data) (size int64) {
 	for _, d := range columns {
-		size += len(d.Values) + len(d.Bytes) + sizeOf(d.Children)
+		size += int64(len(d.Values)) + int64(len(d.Bytes)) + 8*int64(len(d.Valid)+len(d.Bits)) + 4*int64(len(d.Offsets)) + sizeOf(d.Children...)
+		if d.Indexed {
+			size += sizeOf(d.Dictionary)
+		}
 	}
 	return size
 }
