@@ -126,11 +126,11 @@ func (b *binder) bindStep(o operand, next tree.Step) (operand, error) {
 		return o.structField(index), nil
 	case next.Kind == tree.FieldStep:
 		return o, fmt.Errorf("it has no field %s", tree.Path{next})
-	case kind != vector.KindList && kind != vector.KindMap:
-		return o, errors.New("only a list or a map has a size and takes a subscript")
-	case next.Kind == tree.SizeStep:
+	case next.Kind == tree.SizeStep && (kind == vector.KindList || kind == vector.KindMap || o.field.Type.Content == vector.ContentNull):
 		o.usage, o.path = &usage{field: &sizeField}, nil
 		return o.then(sizesOf), nil
+	case kind != vector.KindList && kind != vector.KindMap:
+		return o, errors.New("only a list or a map has a size and takes a subscript")
 	case kind == vector.KindList:
 		index, err := indexOf(*next.Key)
 		return o.element(index), err
@@ -146,7 +146,7 @@ func sizesOf(s *scope, lists view) (view, error) {
 	*d = column.Data{Width: sizeField.Type.Width(), Len: s.n, Valid: s.newBits(s.n), Values: mem.Bytes(sizes)}
 	for i := range sizes {
 		sizes[i] = 0
-		if slot := lists.at(i); slot == absent {
+		if slot := lists.at(i); slot == absent || lists.data.Layout != column.List { // the latter is the null type
 			d.Nulls++
 		} else {
 			sizes[i] = lists.data.Offsets[slot+1] - lists.data.Offsets[slot]
