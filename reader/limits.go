@@ -28,6 +28,6 @@ type Limits struct {
 	ScanBytes int64
 
 	// LogBytes is for package scanexec. It bounds the part of a table's log that makes one version, once
-	// that is decompressed, and the deleted rows of each data file. The default is 4 GiB.
+	// that is decompressed, and the deleted rows of each data file. The default is 16 GiB.
 	LogBytes int64
 }

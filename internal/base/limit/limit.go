@@ -46,7 +46,7 @@ var table = [NumNames]struct {
 	PageBytes:   {"PageBytes", "a page of %d bytes", 1536 << 20},
 	ListLength:  {"ListLength", "a row with %d list elements or more", 100_000_000},
 	ScanBytes:   {"ScanBytes", "a scan that needs %d bytes of memory or more", min(4<<30, math.MaxInt/2)},
-	LogBytes:    {"LogBytes", "a table's log or deletes of %d bytes or more", min(4<<30, math.MaxInt/2)},
+	LogBytes:    {"LogBytes", "a table's log or deletes of %d bytes or more", min(16<<30, math.MaxInt/2)},
 }
 
 func (n Name) String() string { return table[n].name }
