@@ -39,6 +39,13 @@ var shapes = []struct {
 	{"groups", 5000, manyRowGroups},
 	{"files", 2000, manyFiles},
 	{"megabytes", 500, oneRowGroup},
+	{"lambdas", 500, manyLambdas},
+	{"delta-files", 2000, deltaCheckpoint},
+	{"delta-commits", 1000, deltaCommits},
+	{"delta-vectors", 1000, deltaVectors},
+	{"iceberg-manifests", 1000, icebergManifests},
+	{"iceberg-positions", 1000, icebergPositions},
+	{"iceberg-equalities", 1000, icebergEqualities},
 }
 
 const smallRows = 100
@@ -133,6 +140,7 @@ type job struct {
 	name            string
 	threads         int
 	named, filtered bool
+	twice           bool // so that the second scan finds the footers cached, as far as they fit
 }
 
 var jobs = []job{
@@ -141,6 +149,7 @@ var jobs = []job{
 	{name: "named", threads: 1, named: true},
 	{name: "filter", threads: 1, named: true, filtered: true},
 	{name: "threads", threads: 4},
+	{name: "twice", threads: 1, twice: true},
 }
 
 func (j job) options(d dataset) (opts reader.Options, wantRows int64) {
@@ -161,16 +170,19 @@ func countRows(batches iter.Seq2[*vector.Batch, error]) (n int64) {
 	return n
 }
 
-func throughReader(ctx context.Context, d dataset, opts reader.Options) int64 {
+func throughReader(ctx context.Context, d dataset, opts reader.Options, twice bool) int64 {
 	f := must(reader.OpenSource(ctx, must(d.fs.Open(ctx, d.path, "")), reader.OpenOptions{}))
 	defer f.Close()
 	if opts.Threads == 0 {
 		return 0
 	}
+	if twice {
+		countRows(f.Batches(ctx, opts))
+	}
 	return countRows(f.Batches(ctx, opts))
 }
 
-func throughScanexec(ctx context.Context, d dataset, opts reader.Options) int64 {
+func throughScanexec(ctx context.Context, d dataset, opts reader.Options, twice bool) int64 {
 	s := scanexec.NewSession()
 	must(0, s.Set("parqvec.threads", fmt.Sprint(opts.Threads)))
 	if _, isHuge := d.fs.(*hugeFile); !isHuge {
@@ -189,16 +201,19 @@ func throughScanexec(ctx context.Context, d dataset, opts reader.Options) int64 
 		must(frame.PlanBatches(ctx))
 		return 0
 	}
+	if twice {
+		countRows(frame.Batches(ctx))
+	}
 	return countRows(frame.Batches(ctx))
 }
 
 // eachJob calls do with every job through both packages. Running a job checks its number of rows.
 func eachJob(isTree bool, do func(name string, run func(testing.TB, dataset))) {
 	for _, j := range jobs {
-		through := func(name string, api func(context.Context, dataset, reader.Options) int64) {
+		through := func(name string, api func(context.Context, dataset, reader.Options, bool) int64) {
 			do("api="+name+"/job="+j.name, func(tb testing.TB, d dataset) {
 				opts, want := j.options(d)
-				if got := api(tb.Context(), d, opts); got != want {
+				if got := api(tb.Context(), d, opts, j.twice); got != want {
 					tb.Fatalf("got %d rows, want %d", got, want)
 				}
 			})
@@ -220,9 +235,7 @@ func BenchmarkGrowth(b *testing.B) {
 				eachJob(d.isTree, func(name string, run func(testing.TB, dataset)) {
 					b.Run(name, func(b *testing.B) {
 						cold := allocatedBy(func() { run(b, d) })
-						for b.Loop() {
-							run(b, d)
-						}
+						timeCPU(b, func() { run(b, d) })
 						b.ReportMetric(float64(cold)/1e6, "cold-MB")
 					})
 				})
