@@ -50,10 +50,10 @@ func (s *Session) History(ctx context.Context, opts LoadOptions, path string) ([
 // past reads the options for time travel.
 func (r *optionReader) past() dataset.Past {
 	past := dataset.Past{
-		Version:  option(r, "versionAsOf", "", parseVersion),
-		Snapshot: option(r, "snapshotId", "", parseID),
-		Ref:      option(r, "ref", "", parseRef),
-		Time:     option(r, "timestampAsOf", "", parseTime),
+		Version:  option(r, dataset.VersionOption, "", parseVersion),
+		Snapshot: option(r, dataset.SnapshotOption, "", parseID),
+		Ref:      option(r, dataset.RefOption, "", parseRef),
+		Time:     option(r, dataset.TimeOption, "", parseTime),
 	}
 	isSet := []bool{past.Version != nil, past.Snapshot != nil, past.Ref != "", past.Time != nil}
 	if first := slices.Index(isSet, true); first >= 0 && slices.Contains(isSet[first+1:], true) {

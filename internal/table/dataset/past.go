@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -11,6 +12,19 @@ type Past struct {
 	Snapshot *int64 // of an Iceberg table
 	Ref      string // a branch or a tag of an Iceberg table
 	Time     *time.Time
+}
+
+// The names of the user's options for the fields of a [Past].
+const (
+	VersionOption  = "versionAsOf"
+	SnapshotOption = "snapshotId"
+	RefOption      = "ref"
+	TimeOption     = "timestampAsOf"
+)
+
+// IsPastOption reports whether name, in any case, is one of those.
+func IsPastOption(name string) bool {
+	return slices.ContainsFunc([]string{VersionOption, SnapshotOption, RefOption, TimeOption}, func(option string) bool { return strings.EqualFold(option, name) })
 }
 
 // IsSet reports whether p is anything but the present.

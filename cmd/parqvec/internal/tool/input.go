@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/base/progress"
 	"github.com/parqvec/parqvec/internal/file/fetch"
+	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec"
 	"github.com/parqvec/parqvec/scanexec/storage"
@@ -131,12 +133,7 @@ func (in Input) files(ctx context.Context) (files []string, err error) {
 }
 
 func (in Input) asksForThePast() bool {
-	for key := range in.SourceOptions {
-		if slices.Contains([]string{"versionasof", "timestampasof", "snapshotid", "ref"}, strings.ToLower(key)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(slices.Collect(maps.Keys(in.SourceOptions)), dataset.IsPastOption)
 }
 
 func (in Input) filesOfDataset(ctx context.Context, path string) (files []string, err error) {
