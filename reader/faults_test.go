@@ -15,6 +15,7 @@ import (
 	"testing/synctest"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/base/mem"
 	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/vector"
@@ -73,7 +74,8 @@ func forEach(ctx context.Context, f *reader.File, opts reader.Options, use func(
 	return f.ForEach(ctx, opts, func(*vector.Batch, reader.Origin) error { use(); return nil })
 }
 
-// eachWayToScan runs test in a synctest bubble, which fails if a goroutine is left.
+// eachWayToScan runs test in a synctest bubble, which fails if a goroutine is left. With the build tag parqvec_poison,
+// it also fails if a buffer is.
 func eachWayToScan(t *testing.T, test func(t *testing.T, scan scanFunc)) {
 	for name, way := range map[string]scanFunc{"Batches": drain, "ForEach": forEach} {
 		for _, threads := range []int{1, 3} {
@@ -81,6 +83,12 @@ func eachWayToScan(t *testing.T, test func(t *testing.T, scan scanFunc)) {
 				synctest.Test(t, func(t *testing.T) {
 					test(t, func(ctx context.Context, f *reader.File, opts reader.Options, use func()) error {
 						opts.Threads = threads
+						leaked := mem.Track()
+						defer func() {
+							if n := leaked(); n > 0 {
+								t.Errorf("%d buffers leaked", n)
+							}
+						}()
 						return way(ctx, f, opts, use)
 					})
 				})
@@ -178,6 +186,28 @@ func TestCancellationIsSeenWithinABatch(t *testing.T) {
 				t.Errorf("got %v after %d calls; in the filter: %v", err, calls.Load(), inFilter)
 			}
 			cancel()
+		}
+	})
+}
+
+func TestACancellationAtEveryBatch(t *testing.T) {
+	f := open(t, faultFile())
+	eachWayToScan(t, func(t *testing.T, scan scanFunc) {
+		for last := int64(1); ; last++ {
+			ctx, cancel := context.WithCancel(t.Context())
+			var batches atomic.Int64
+			err := scan(ctx, f, reader.Options{BatchSize: 125}, func() {
+				if batches.Add(1) == last {
+					cancel()
+				}
+			})
+			cancel()
+			if err == nil && batches.Load() < faultRows/125 || err != nil && (batches.Load() < last || !errors.Is(err, context.Canceled)) {
+				t.Fatalf("a cancellation at batch %d gave %v after %d batches", last, err, batches.Load())
+			}
+			if batches.Load() < last {
+				return
+			}
 		}
 	})
 }

@@ -24,6 +24,7 @@ var errDisk, errMine = errors.New("disk on fire"), errors.New("mine")
 type flakyFS struct {
 	storage.FS
 	callsLeft, open, bytesRead atomic.Int64
+	onCall                     func() // may be nil
 }
 
 func newFlakyFS(files fstest.MapFS, soundCalls int64) *flakyFS {
@@ -32,7 +33,19 @@ func newFlakyFS(files fstest.MapFS, soundCalls int64) *flakyFS {
 	return f
 }
 
-func (f *flakyFS) fails() bool { return f.callsLeft.Add(-1) == -1 }
+func (f *flakyFS) fails() bool {
+	if f.onCall != nil {
+		f.onCall()
+	}
+	return f.callsLeft.Add(-1) == -1
+}
+
+func (f *flakyFS) Stat(ctx context.Context, path string) (storage.Entry, error) {
+	if f.fails() {
+		return storage.Entry{}, errDisk
+	}
+	return f.FS.Stat(ctx, path)
+}
 
 func (f *flakyFS) List(ctx context.Context, dir string) ([]storage.Entry, error) {
 	if f.fails() {
@@ -63,6 +76,13 @@ func (s flakySource) ReadAt(ctx context.Context, p []byte, offset int64) (int, e
 	}
 	s.fs.bytesRead.Add(int64(len(p)))
 	return s.Source.ReadAt(ctx, p, offset)
+}
+
+func (s flakySource) ReadTail(ctx context.Context, p []byte) (int, int64, error) {
+	if s.fs.fails() {
+		return 0, 0, errDisk
+	}
+	return s.Source.ReadTail(ctx, p)
 }
 
 func (s flakySource) Close() error {
@@ -140,6 +160,16 @@ func TestEveryFailedCallIsReported(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAFailedLookForALogDoesNotHideTheTable(t *testing.T) {
+	files := fstest.MapFS{"t/_delta_log/00000000000000000000.json": {}, "t/k=1/removed": parquet(idSchema, ids(1)...)}
+	for call := range int64(20) {
+		_, err := newSession(t).Load(t.Context(), scanexec.LoadOptions{FS: newFlakyFS(files, call)}, "t/k=1")
+		if !errors.Is(err, errDisk) && !errors.Is(err, reader.ErrUnsupported) {
+			t.Errorf("a fault at call %d gave %v", call, err)
+		}
+	}
 }
 
 func TestUsersFailuresLeaveNothingOpen(t *testing.T) {

@@ -34,9 +34,10 @@ func (g *gauge) add(n int) {
 	g.most = max(g.most, g.now)
 }
 
-// A distantFS takes a round trip for each read.
+// A distantFS is a ParallelFS that delays each read.
 type distantFS struct {
 	storage.FS
+	delay       time.Duration
 	open, reads gauge
 }
 
@@ -62,7 +63,7 @@ func (s distantSource) ReadAt(ctx context.Context, p []byte, offset int64) (int,
 	s.fs.reads.add(1)
 	defer s.fs.reads.add(-1)
 	select {
-	case <-time.After(roundTrip):
+	case <-time.After(s.fs.delay):
 		return s.Source.ReadAt(ctx, p, offset)
 	case <-ctx.Done():
 		return 0, ctx.Err()
@@ -117,7 +118,7 @@ func TestRemoteFilesOverlapTheirRoundTrips(t *testing.T) {
 		files, numRows := paddedFiles(c.sizes...)
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				fs := &distantFS{FS: storage.FromFS(files)}
+				fs := &distantFS{FS: storage.FromFS(files), delay: roundTrip}
 				s := newSession(t, "parqvec.threads=1", "spark.sql.files.minPartitionNum=1")
 				frame := must(s.Load(t.Context(), scanexec.LoadOptions{FS: fs, Schema: paddedSchema}, "t"))
 				if c.where != "" {
@@ -155,7 +156,7 @@ func TestRemoteFilesDecodeOnNoMoreThreadsThanAllowed(t *testing.T) {
 			return nil
 		})
 		s := newSession(t, "parqvec.threads=3", "spark.sql.files.minPartitionNum=1")
-		frame := must(s.Load(t.Context(), scanexec.LoadOptions{FS: &distantFS{FS: storage.FromFS(files)}}, "t"))
+		frame := must(s.Load(t.Context(), scanexec.LoadOptions{FS: &distantFS{FS: storage.FromFS(files), delay: roundTrip}}, "t"))
 		if err := loop(must(frame.Where(slow)).Batches(t.Context()), func() error { return nil }); err != nil || decoders.most != 3 {
 			t.Errorf("up to %d goroutines decoded, and the error is %v", decoders.most, err)
 		}

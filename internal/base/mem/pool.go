@@ -38,16 +38,21 @@ func classWithin(size int) int {
 
 // Get returns n values with arbitrary contents, followed by Slack. T must hold no pointers.
 func Get[T any](n int) []T {
-	size := n*SizeOf[T]() + Slack
+	b := take(n*SizeOf[T]() + Slack)
+	noteTaken(b)
+	return Cast[T](b)[:n]
+}
+
+func take(size int) []byte {
 	class := classWithin(size-1) + 1
 	if class >= len(pools) {
-		return Cast[T](fresh(size))[:n]
+		return fresh(size)
 	}
 	if first, ok := pools[class].Get().(*byte); ok {
 		// This is safe because Put picks a size class that is no larger than the buffer.
-		return Cast[T](unsafe.Slice(first, classSize(class)))[:n]
+		return unsafe.Slice(first, classSize(class))
 	}
-	return Cast[T](fresh(classSize(class)))[:n]
+	return fresh(classSize(class))
 }
 
 func fresh(size int) []byte {

@@ -166,6 +166,7 @@ func (f *Fetcher) hold(offset int64, n int) (*block, error) {
 		var buffer mem.Buffer
 		buffer.Reuse(int(b.Len()))
 		if err := f.read(buffer.Bytes, b.Start); err != nil {
+			buffer.Release()
 			return nil, err
 		}
 		b.buffer = buffer

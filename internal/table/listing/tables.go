@@ -102,10 +102,12 @@ func (l *tableLog) isAt(ctx context.Context, fsys storage.FS, dir string) (bool,
 		entries, err = fsys.List(ctx, Join(dir, l.name))
 		found = l.isIn(entries)
 	}
-	if errors.Is(err, errs.ErrTransfer) && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-		return false, err // a failed request does not show that there is no log
+	// A glob may be too long for a name, or no legal one.
+	isNoName := errors.Is(err, fs.ErrInvalid) || strings.ContainsAny(dir, globCharacters) && !errors.Is(err, errs.ErrTransfer)
+	if err == nil || isNoName || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+		return found, nil
 	}
-	return found, nil
+	return false, err // a failure does not show that there is no log
 }
 
 // FindLog returns the name of the log that makes a directory a table, or "". Of several, it is the one that counts.
