@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"syscall"
 	"time"
 
+	"github.com/parqvec/parqvec/internal/text/sparktext"
 	"github.com/parqvec/parqvec/reader"
 )
 
@@ -101,5 +101,5 @@ func describe(ctx context.Context, children []fs.DirEntry, version versioner, fo
 }
 
 func uriOf(scheme, absolutePath string) string {
-	return (&url.URL{Scheme: scheme, OmitHost: true, Path: absolutePath}).String()
+	return scheme + ":" + sparktext.EscapePath(absolutePath)
 }

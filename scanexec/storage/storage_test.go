@@ -118,7 +118,8 @@ func TestLinksAreFollowed(t *testing.T) {
 }
 
 func TestURI(t *testing.T) {
-	const name, escaped = "t/the key=50%25/#?", "t/the%20key=50%2525/%23%3F"
+	// These are the escapes of java.net.URI, and of a byte that is not UTF-8.
+	const name, escaped = "t/the key=50%25/#?/it's(é)*!\u00a0[\xff", "t/the%20key=50%2525/%23%3F/it's(é)*!%C2%A0%5B%FF"
 	if got := storage.FromFS(tree).URI(name); got != "fs:/"+escaped {
 		t.Errorf("got %s", got)
 	}

@@ -3,25 +3,15 @@ package delta
 import (
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/table/adapt"
+	"github.com/parqvec/parqvec/internal/text/sparktext"
 	"github.com/parqvec/parqvec/vector"
 )
-
-var primitives = map[string]vector.Type{
-	"boolean": {Kind: vector.KindBool}, "byte": {Kind: vector.KindInt8}, "short": {Kind: vector.KindInt16},
-	"integer": {Kind: vector.KindInt32}, "long": {Kind: vector.KindInt64}, "float": {Kind: vector.KindFloat32},
-	"double": {Kind: vector.KindFloat64}, "string": {Kind: vector.KindString}, "binary": {Kind: vector.KindBinary},
-	"date": {Kind: vector.KindDate}, "variant": {Kind: vector.KindVariant},
-	"timestamp":     {Kind: vector.KindTimestamp, Unit: time.Microsecond, UTC: true},
-	"timestamp_ntz": {Kind: vector.KindTimestamp, Unit: time.Microsecond},
-	"void":          {Kind: vector.KindInt32, Content: vector.ContentNull},
-}
 
 // A schemaParser reads a schema in the JSON of Spark's StructType.
 type schemaParser struct {
@@ -91,20 +81,20 @@ func (p *schemaParser) parseType(node any, depth int64) (vector.Type, error) {
 }
 
 func (p *schemaParser) parsePrimitive(name string) (vector.Type, error) {
-	if t, ok := primitives[name]; ok {
-		p.hasVariant = p.hasVariant || t.Kind == vector.KindVariant
-		return t, nil
+	if name == "void" {
+		return vector.Type{Kind: vector.KindInt32, Content: vector.ContentNull}, nil
 	}
-	precision, scale, ok := parseDecimalType(name)
+	t, ok := sparktext.ParseJSONType(name)
 	if !ok {
-		return vector.Type{}, errs.Unsupported("the type %.80q is not supported", name)
+		return t, errs.Unsupported("the type %.80q is not supported", name)
 	}
-	return vector.Type{Kind: vector.KindDecimal, Precision: precision, Scale: scale}, nil
+	p.hasVariant = p.hasVariant || t.Kind == vector.KindVariant
+	return t, nil
 }
 
 func parseDecimalType(name string) (precision, scale int, ok bool) {
-	_, err := fmt.Sscanf(name, "decimal(%d,%d)", &precision, &scale)
-	return precision, scale, err == nil
+	t, _ := sparktext.ParseJSONType(name)
+	return t.Precision, t.Scale, t.Kind == vector.KindDecimal
 }
 
 func (p *schemaParser) parseFields(node any, depth int64) ([]vector.Field, error) {
