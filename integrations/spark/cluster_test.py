@@ -14,8 +14,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 from delta_writer import DeltaWriter
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from s3_server import served_as_s3
 
 WORK = Path(os.environ["PARQVEC_SPARK_WORK"])
 TOOL, HOSTS = str(WORK / "parqvec"), str(WORK / "hosts")
@@ -113,6 +114,23 @@ def configured(settings: dict[str, object]) -> Iterator[None]:
                 spark.conf.set(key, value)
 
 
+def declared(frame: DataFrame) -> str:
+    """Return the schema with its nullability, but without the metadata of fields."""
+    return frame._jdf.schema().treeString()
+
+
+def write_ids(name: str, tree: str) -> None:
+    """Write a file for each path in tree. Its one column is named after it, and holds its position."""
+    for i, file in enumerate(tree.split()):
+        target = Path(path(name), file)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        pq.write_table(pa.table({target.name: [i]}), target)
+
+
+def estimated_size(frame: DataFrame) -> int:
+    return frame._jdf.queryExecution().optimizedPlan().stats().sizeInBytes()
+
+
 def plan(frame):
     return frame._jdf.queryExecution().executedPlan().toString()
 
@@ -143,9 +161,9 @@ def is_running(pid):
 
 
 class Answers(unittest.TestCase):
-    def same(self, name, query=lambda frame: frame, schema=None):
-        reader = spark.read.schema(schema) if schema else spark.read
-        ours, sparks = query(load(name, schema=schema)), query(reader.parquet(path(name)))
+    def same(self, name, query=lambda frame: frame, schema=None, **options):
+        ours = query(load(name, schema=schema, **options))
+        sparks = query(spark.read.load(path(name), "parquet", schema, **options))
         self.assertEqual(ours.schema, sparks.schema)
         self.same_rows(rows(ours), rows(sparks))
         return plan(ours)
@@ -178,11 +196,17 @@ class Answers(unittest.TestCase):
         for setting in (
             {"sources.partitionColumnTypeInference.enabled": False},
             {"timestampType": "TIMESTAMP_NTZ"},
+            {"legacy.timeParserPolicy": "LEGACY"},
+            {"session.timeZone": "Asia/Tokyo"},
         ):
             with self.subTest(setting), configured(setting):
                 self.same("typed")
-        with configured({"legacy.timeParserPolicy": "LEGACY"}):
-            self.assertRaisesRegex(Exception, "timeParserPolicy", load, "typed")
+        with configured({"session.timeZone": "Asia/Tokyo"}):
+            self.same("typed", lambda f: f.where("at = '2024-01-02 03:04:05'"))
+            ours, sparks = load("typed"), spark.read.parquet(path("typed"))
+        self.same_rows(rows(ours), rows(sparks))
+        with configured({"sources.validatePartitionColumns": False}):
+            self.same("typed", schema="id long, at int")
 
     def test_settings_for_timestamps(self) -> None:
         times = {unit: pa.array([1_234_567, None], pa.timestamp(unit)) for unit in ("ms", "us", "ns")}
@@ -202,7 +226,6 @@ class Answers(unittest.TestCase):
     def test_refused_settings(self) -> None:
         for key, value in {
             "caseSensitive": True,
-            "files.ignoreInvalidPartitionPaths": True,
             "legacy.parquet.returnNullStructIfAllFieldsMissing": True,
             "parquet.fieldId.read.enabled": True,
             "parquet.ignoreVariantAnnotation": True,
@@ -210,7 +233,6 @@ class Answers(unittest.TestCase):
             "parquet.int96TimestampConversion": True,
             "parquet.reader.respectUnknownTypeAnnotation.enabled": True,
             "parquet.respectSummaryFiles": True,
-            "sources.validatePartitionColumns": False,
             "variant.allowReadingShredded": False,
         }.items():
             with self.subTest(key), configured({key: value, "session.timeZone": "Asia/Tokyo"}):
@@ -225,11 +247,12 @@ class Answers(unittest.TestCase):
     def test_metadata(self) -> None:
         for name, query in [
             ("parts", lambda f: f.select("id", "_metadata.*")),
+            ("parts", lambda f: f.select("id", "_metadata")),
             ("flat", lambda f: f.where("n > 900 AND _metadata.row_index > 9").select("_metadata.row_index")),
         ]:
             with self.subTest(name):
                 ours, sparks = query(load(name)), query(spark.read.parquet(path(name)))
-                self.assertEqual(ours.dtypes, sparks.dtypes)
+                self.assertEqual(declared(ours), declared(sparks))
                 self.same_rows(sorted(ours.collect()), sorted(sparks.collect()))
 
     def test_input_file_name(self) -> None:
@@ -285,10 +308,73 @@ class Answers(unittest.TestCase):
         limited = load("flat").where("id >= 1490").limit(20)
         self.assertIn("PushedLimit: 20", plan(limited))
         self.assertEqual(len(limited.collect()), 20)
-        size = load("parts").where("year = 1")._jdf.queryExecution().optimizedPlan().stats().sizeInBytes()
+        size = estimated_size(load("parts").where("year = 1"))
         self.assertEqual(size, sum(f.stat().st_size for f in Path(path("parts")).glob("year=1/*/*.parquet")))
 
+    def test_the_compression_factor(self) -> None:
+        plain = estimated_size(load("flat"))
+        with configured({"sources.fileCompressionFactor": 2.5}):
+            self.assertEqual(estimated_size(load("flat")), estimated_size(spark.read.parquet(path("flat"))))
+            self.assertGreater(estimated_size(load("flat")), 2 * plain)
+
+    def test_any_filter_prunes_partitions(self) -> None:
+        self.same("parts", lambda f: f.where("year % 2 = 1 AND length(shop) = 3 AND id > 9"))
+        pruned, pushed = (estimated_size(load("parts").where(c)) for c in ("year % 2 = 1", "year = 1"))
+        self.assertEqual(pruned, pushed)
+        is_odd = F.udf(lambda year: year % 2 == 1, "boolean")
+        self.same("parts", lambda f: f.where(is_odd("year") & (F.rand() + F.col("year") >= 0)))
+
+    def test_layouts(self) -> None:
+        for i, (tree, below, options) in enumerate(
+            [
+                ("a b sub/a", "", {}),
+                ("a b", "", {"mergeSchema": True}),
+                ("a _common_metadata", "", {}),
+                ("a k=1/a", "", {"recursiveFileLookup": True}),
+                ("b k=007/a k=+5/x/a", "", {}),
+                ("j=1/x/k=1.10/a j=1/x/k=1d/a j=1/x/k=NaN/a j=1/x/k=1e-20/a", "", {}),
+                ("k=1e3/d=0001-01-01/a k=2/d=2024-02-29/a", "", {}),
+                ("k=1/k", "", {}),
+                ("k=1/a k=2/a", "k=*", {}),
+                ("k=1/a k=2/a", "k=2", {"basePath": path("layout9")}),
+                ("a x/a x/y/a", "**/a", {}),
+                ("k=1/a k=1/b k=x/a k=2/c", "", {"pathGlobFilter": "{b,c}"}),
+                ("k=1/a x/a", "", {"ignoreInvalidPartitionPaths": True}),
+                ("_piece=1/a _piece=2/a _piece=3/a", "", {}),
+            ]
+        ):
+            with self.subTest(tree, path=below, **options):
+                write_ids(f"layout{i}", tree)
+                self.same(f"layout{i}/{below}", **options)
+
+    def test_times_of_modification(self) -> None:
+        write_ids("aged", "k=1/a k=2/a")
+        os.utime(path("aged/k=1/a"), (1e9, 1e9))
+        for option in "modifiedBefore", "modifiedAfter":
+            self.same("aged", **{option: "2010-01-01T00:00:00"})
+
+    def test_each_query_lists_the_files(self) -> None:
+        write_ids("growing", "k=1/a")
+        frame = load("growing")
+        write_ids("growing", "k=1/a k=2/a")
+        self.assertCountEqual(map(tuple, frame.collect()), [(0, 1), (1, 2)])
+
+    def test_a_hidden_file_that_is_asked_for(self) -> None:
+        write_ids("hidden", "_a")
+        self.assertEqual(load("hidden/_a", readHiddenRoots=True).first().asDict(), {"_a": 0})
+
+    def test_s3_without_hadoops_client(self) -> None:
+        with served_as_s3(Path(path(""))) as environment:
+            binary = WORK / "with-s3"
+            binary.write_text(f'#!/bin/sh\nexec env {environment} {shlex.quote(TOOL)} "$@"\n')
+            reader = spark.read.format("parqvec").option("binary", str(binary))
+            sparks = spark.read.parquet(path("parts"))
+            self.same_rows(rows(reader.load("s3a://parts")), rows(sparks))
+            ours = reader.option("basePath", "s3://parts").load("s3://parts/year=[12]").where("year % 2 = 1")
+            self.same_rows(rows(ours), rows(sparks.where("year = 1")))
+
     def test_user_schemas(self):
+        self.same("parts", schema="shop string, id long")
         self.same("flat", schema="N bigint, missing array<int>, id long NOT NULL")
         self.same("parts", schema="id long, year string")
 
@@ -502,6 +588,13 @@ class Faults(unittest.TestCase):
         data[20_000] ^= 1
         Path(path("damaged.parquet")).write_bytes(data)
         self.fails(TOOL, r'damaged.parquet: row group 0, column "url".*checksum', "damaged.parquet")
+
+    def test_a_file_that_is_replaced_after_the_plan(self) -> None:
+        write_ids("replaced", "a")
+        frame = load("replaced")
+        plan(frame)
+        pq.write_table(pa.table({"a": [7]}), path("replaced/a"))
+        self.assertRaisesRegex(Exception, "replaced/a: .*changed", frame.collect)
 
     def test_a_cancelled_task_ends_its_worker(self):
         stuck = script("stuck", 'echo $$ >> "$here.pids"; exec sleep 600')

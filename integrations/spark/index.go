@@ -3,6 +3,7 @@ package spark
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -14,124 +15,76 @@ import (
 	"github.com/parqvec/parqvec/vector"
 )
 
-func (w *Worker) format(in inference) dataset.Format {
-	return func(ctx context.Context, r dataset.Request) (dataset.Index, error) { return w.open(ctx, r, in) }
+// A fileIndex is what Spark's file index made of a [fileListing].
+type fileIndex struct {
+	PartitionSchema sparkSchema `json:"partitionSchema"`
+	// SchemaFiles are those that a schema may be inferred from, with the summary files.
+	SchemaFiles []listedFile `json:"schemaFiles"`
+	// Partitions are those that Spark has not pruned.
+	Partitions []struct {
+		Values []*string    `json:"values"` // timestamps are in UTC
+		Files  []listedFile `json:"files"`
+	} `json:"partitions"`
 }
 
-// open finds the files, partitions and schema that spark.read.parquet does. scanexec's
-// own rules would find more, but a query must give the same result with the format parqvec as with parquet.
-func (w *Worker) open(ctx context.Context, r dataset.Request, in inference) (dataset.Index, error) {
-	r.SchemaOf = func(f *reader.File) *vector.Schema { return w.columnsOf(f, in) }
-	var found *allFiles
-	logged, err := openLog(ctx, r)
-	switch {
-	case errors.Is(err, errNoLog):
-		found, err = listAll(ctx, r)
-	case err == nil && logged.Table().Log != nil:
-		return w.adoptTable(logged, r)
-	case err == nil:
-		found, err = listCommitted(ctx, logged, r)
+// open returns the index as scanexec takes it. schemaOf gives the columns of one file.
+func (x *fileIndex) open(ctx context.Context, r dataset.Request, schemaOf func(*reader.File) *vector.Schema) (dataset.Index, error) {
+	if x.PartitionSchema.Schema == nil {
+		return nil, errors.New("the connector's request has no partition schema")
 	}
+	keys := x.PartitionSchema.Fields
+	partitioning, err := listing.NewPartitioning(keys)
 	if err != nil {
 		return nil, err
 	}
-	return found.index(ctx, r, in)
-}
-
-func (all *allFiles) index(ctx context.Context, r dataset.Request, in inference) (_ dataset.Index, err error) {
-	x := new(dataset.List)
-	if x.All, x.Partitioning, err = all.partition(r, in); err != nil {
+	var stored *vector.Schema
+	if r.Schema != nil { // Spark moves the partition columns of a given schema to its end
+		isKey := func(f vector.Field) bool { return listing.FieldNamed(keys, f.Name) >= 0 }
+		stored = &vector.Schema{Fields: slices.DeleteFunc(slices.Clone(r.Schema.Fields), isKey)}
+	} else if stored, err = x.inferSchema(ctx, r, schemaOf); err != nil {
 		return nil, err
 	}
-	stored := r.Schema
-	if stored == nil {
-		if stored, err = inferSchema(ctx, r, x.All, all.summaries); err != nil {
-			return nil, err
+	index := &dataset.List{Described: dataset.NewTable(adapt.Nullable(stored), partitioning, r.Paths), Partitioning: partitioning}
+	for _, partition := range x.Partitions {
+		if len(partition.Values) != len(keys) {
+			return nil, fmt.Errorf("the connector's request has %d partition values for %d columns", len(partition.Values), len(keys))
+		}
+		pairs := make([]listing.Pair, len(keys))
+		for i, value := range partition.Values {
+			pairs[i] = listing.Pair{Key: keys[i].Name, Value: value}
+		}
+		for _, listed := range partition.Files {
+			file := listed.file()
+			file.Pairs = pairs
+			index.All = append(index.All, file)
 		}
 	}
-	x.Described = dataset.NewTable(adapt.Nullable(stored), x.Partitioning, all.roots)
-	return x, nil
+	return index, nil
 }
 
-// allFiles is everything below a load's paths.
-type allFiles struct {
-	roots     []string
-	files     []rootedFile // by path
-	summaries []rootedFile
-}
-
-type rootedFile struct {
-	listing.File
-	root string // the directory that a path or a glob names, or the one in which the file is named
-}
-
-func listAll(ctx context.Context, r dataset.Request) (*allFiles, error) {
-	all := new(allFiles)
-	r.Listing.NoPartitions = true
-	for _, pattern := range r.Paths {
-		elements := strings.Split(pattern, "/")
-		for i := range elements {
-			if elements[i] == "**" {
-				elements[i] = "*" // in Hadoop's globs, ** matches one level
-			}
+// inferSchema reads the footers that Spark would: that of a summary file, or else of the first file. A merge reads all,
+// with the summaries last. Spark cannot read them itself, since only the worker has the keys and the credentials.
+func (x *fileIndex) inferSchema(ctx context.Context, r dataset.Request, schemaOf func(*reader.File) *vector.Schema) (*vector.Schema, error) {
+	slices.SortFunc(x.SchemaFiles, func(a, b listedFile) int { return strings.Compare(a.Path, b.Path) })
+	var common, full, data []listing.File
+	for _, listed := range x.SchemaFiles {
+		switch name := path.Base(listed.Path); {
+		case listed.Size == 0:
+		case name == listing.CommonSummary:
+			common = append(common, listed.file())
+		case name == listing.FullSummary:
+			full = append(full, listed.file())
+		default:
+			data = append(data, listed.file())
 		}
-		tree, err := listing.New(ctx, r.FS, []string{strings.Join(elements, "/")}, r.Listing)
-		if err != nil {
-			return nil, err
-		}
-		files, err := tree.Files(ctx, nil)
-		if err != nil {
-			return nil, err
-		}
-		files = slices.DeleteFunc(files, func(file listing.File) bool { return file.Size == 0 })
-		summaries, err := tree.Summaries(ctx)
-		if err != nil {
-			return nil, err
-		}
-		all.roots = append(all.roots, tree.Roots()...)
-		all.files = append(all.files, withRoots(files, tree.Roots())...)
-		all.summaries = append(all.summaries, withRoots(summaries, tree.Roots())...)
 	}
-	slices.SortStableFunc(all.files, byPath)
-	return all, nil
-}
-
-func byPath(a, b rootedFile) int { return strings.Compare(a.Path, b.Path) }
-
-func withRoots(files []listing.File, roots []string) []rootedFile {
-	isRoot := map[string]bool{}
-	for _, root := range roots {
-		isRoot[root] = true
-	}
-	rooted := make([]rootedFile, len(files))
-	for i, file := range files {
-		root := dirOf(file.Path)
-		for !isRoot[file.Path] && !isRoot[root] && root != "" {
-			root = dirOf(root)
-		}
-		rooted[i] = rootedFile{file, root}
-	}
-	return rooted
-}
-
-// dirOf takes an absolute path or a URL. Unlike path.Dir, it keeps the two slashes of s3://.
-func dirOf(name string) string { return name[:max(0, strings.LastIndex(name, "/"))] }
-
-// inferSchema reads one footer: that of a summary file, or else of the first file. A merge reads all, with the summaries last.
-func inferSchema(ctx context.Context, r dataset.Request, files []listing.File, summaries []rootedFile) (*vector.Schema, error) {
-	byName := map[string][]listing.File{}
-	for _, summary := range summaries {
-		name := path.Base(summary.Path)
-		byName[name] = append(byName[name], summary.File)
-	}
-	common, full := byName[listing.CommonSummary], byName[listing.FullSummary]
 	if r.MergeSchema {
-		return r.InferSchema(ctx, slices.Concat(files, full, common), r.SchemaOf)
+		return r.InferSchema(ctx, slices.Concat(data, full, common), schemaOf)
 	}
-	for _, file := range slices.Concat(common, full, files) {
-		if schema, err := r.InferSchema(ctx, []listing.File{file}, r.SchemaOf); !errors.Is(err, dataset.ErrNoSchema) {
+	for _, file := range slices.Concat(common, full, data) {
+		if schema, err := r.InferSchema(ctx, []listing.File{file}, schemaOf); !errors.Is(err, dataset.ErrNoSchema) {
 			return schema, err
 		}
 	}
-	return r.InferSchema(ctx, nil, r.SchemaOf)
+	return r.InferSchema(ctx, nil, schemaOf)
 }

@@ -1,8 +1,6 @@
 """Print the figures of docs/spark.md: PARQVEC_SPARK_SCRIPT=measure.py .ci/integration spark."""
 
-import json
 import os
-import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +10,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 WORK = Path(os.environ["PARQVEC_SPARK_WORK"])
 TOOL, HOSTS, LOG, HUGE = (str(WORK / name) for name in ("parqvec", "hosts", "log", "huge"))
-NUM_ROWS, ROUNDS = 16_000_000, 5
+NUM_ROWS, ROUNDS = 8_000_000, 3
 COLUMNS = [
     "id",
     "concat('https://h', pmod(hash(id), 100), '.example.com/', hash(id, 1), '?q=1') AS url",
@@ -87,14 +85,6 @@ def sizing(spark: SparkSession) -> None:
         splits = query._jdf.queryExecution().toRdd().getNumPartitions()
         seconds, grown = time.monotonic() - began, heap_bytes(spark) - before
         print(f"{condition}: {splits} splits, {seconds:.1f} s, {grown / 1e6:.0f} MB of the driver's heap")
-
-    request = {"do": "plan", "paths": [HUGE], "isUTC": True, "schema": frame.schema.jsonValue()}
-    with subprocess.Popen([TOOL, "spark-worker"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as worker:
-        assert worker.stdin
-        worker.stdin.write(json.dumps(request).encode() + b"\n")
-        worker.stdin.flush()
-        _, status, usage = os.wait4(worker.pid, 0)
-    print(f"the planning worker: status {status}, {usage.ru_maxrss * 1024 / 1e6:.0f} MB resident")
 
 
 if __name__ == "__main__":

@@ -4,39 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
 	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/table/adapt"
+	"github.com/parqvec/parqvec/internal/text/sparktext"
 	"github.com/parqvec/parqvec/vector"
 )
-
-const maxDigits = 38
-
-// atoms holds Spark's types that have no parameter, by their names in its JSON.
-var atoms = map[string]vector.Type{
-	"boolean": {Kind: vector.KindBool}, "byte": {Kind: vector.KindInt8}, "short": {Kind: vector.KindInt16},
-	"integer": {Kind: vector.KindInt32}, "long": {Kind: vector.KindInt64}, "float": {Kind: vector.KindFloat32},
-	"double": {Kind: vector.KindFloat64}, "string": {Kind: vector.KindString}, "binary": {Kind: vector.KindBinary},
-	"date": {Kind: vector.KindDate}, "variant": {Kind: vector.KindVariant},
-	"timestamp":     {Kind: vector.KindTimestamp, Unit: time.Microsecond, UTC: true},
-	"timestamp_ntz": {Kind: vector.KindTimestamp, Unit: time.Microsecond},
-}
-
-// nameOf returns "" for a type that is nested, or that Spark lacks.
-func nameOf(t *vector.Type) string {
-	if t.Kind == vector.KindDecimal && t.Precision <= maxDigits {
-		return t.String()
-	}
-	for name, atom := range atoms {
-		if reflect.DeepEqual(atom, *t) {
-			return name
-		}
-	}
-	return ""
-}
 
 // inSparkTypes returns the schema that Spark gives a file. It refuses the types that Spark does.
 func inSparkTypes(schema *vector.Schema) (*vector.Schema, error) {
@@ -48,7 +23,7 @@ func checkFields(fields []vector.Field) error {
 	for i := range fields {
 		t := &fields[i].Type
 		err := checkFields(t.Fields)
-		if len(t.Fields) == 0 && nameOf(t) == "" {
+		if len(t.Fields) == 0 && sparktext.JSONTypeName(t) == "" {
 			err = errs.Unsupported("Spark has no type for %v: give a schema that leaves it out, or reads it as another", t)
 		}
 		if err != nil {
@@ -106,7 +81,7 @@ func typeJSON(t *vector.Type) any {
 		}
 		return object{"type": "struct", "fields": fields}
 	default:
-		return nameOf(t)
+		return sparktext.JSONTypeName(t)
 	}
 }
 
@@ -165,13 +140,10 @@ func (t *sparkType) UnmarshalJSON(data []byte) error {
 }
 
 func (t *sparkType) setAtom(name string) error {
-	if atom, ok := atoms[name]; ok {
-		*t = sparkType(atom)
-		return nil
-	}
-	t.Kind = vector.KindDecimal
-	if _, err := fmt.Sscanf(name, "decimal(%d,%d)", &t.Precision, &t.Scale); err != nil {
+	atom, ok := sparktext.ParseJSONType(name)
+	if !ok {
 		return fmt.Errorf("the type %s is unsupported", name)
 	}
+	*t = sparkType(atom)
 	return nil
 }

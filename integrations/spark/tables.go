@@ -9,7 +9,6 @@ import (
 
 	"github.com/parqvec/parqvec/internal/table/dataset"
 	"github.com/parqvec/parqvec/internal/table/formats"
-	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -19,22 +18,6 @@ var errNoLog = errors.New("the path has no log")
 func openLog(ctx context.Context, r dataset.Request) (dataset.Index, error) {
 	r.Schema, r.Listing.NoPartitions = noColumns, true
 	return formats.Detect(func(context.Context, dataset.Request) (dataset.Index, error) { return nil, errNoLog })(ctx, r)
-}
-
-// listCommitted returns the files of a streaming sink, so that Spark's rules can give their partitions and schema.
-func listCommitted(ctx context.Context, sink dataset.Index, r dataset.Request) (*allFiles, error) {
-	files, err := sink.Files(ctx, nil)
-	if err != nil {
-		return nil, err
-	}
-	root := listing.Join(r.Paths[0], ".")
-	all := &allFiles{roots: []string{root}}
-	for _, file := range files {
-		file.Pairs = nil
-		all.files = append(all.files, rootedFile{file.File, root})
-	}
-	slices.SortStableFunc(all.files, byPath)
-	return all, nil
 }
 
 // A convertedTable has the files of an index, and its columns in Spark's types.
@@ -65,4 +48,14 @@ func lacksSparkType(f vector.Field) bool { return checkFields([]vector.Field{f})
 
 func isSameToSpark(a, b vector.Field) bool {
 	return a.Name == b.Name && reflect.DeepEqual(typeJSON(&a.Type), typeJSON(&b.Type))
+}
+
+// checkZoneless refuses the one value that depends on the session's time zone: a timestamp that partitions a table.
+func checkZoneless(partitions []vector.Field) error {
+	for _, field := range partitions {
+		if field.Type.Kind == vector.KindTimestamp && field.Type.UTC {
+			return fmt.Errorf("the partition column %q would be read in UTC: set spark.sql.session.timeZone to that", field.Name)
+		}
+	}
+	return nil
 }

@@ -52,14 +52,23 @@ func TestATableKeepsItsMappingAndDeletes(t *testing.T) {
 	}
 }
 
-func TestASinkFollowsSparksRules(t *testing.T) {
+func TestASinkGivesItsCommittedFiles(t *testing.T) {
 	file := testfile.Write(schemaOf("n", vector.KindInt64), [][]any{{int64(1)}}, testfile.Options{})
 	log := fmt.Appendf(nil, "v1\n"+`{"path":"file:///moved/code=007/a.parquet","size":%d,"action":"add"}`, len(file))
 	root := onDisk(t, fstest.MapFS{
 		"t/_spark_metadata/0": {Data: log}, "t/code=007/a.parquet": {Data: file}, "t/code=x/uncommitted.parquet": {Data: file},
 	})
-	required := json.RawMessage(`{"type":"struct","fields":[{"name":"code","type":"integer"}]}`)
-	wantQuery(t, Worker{}, root, object{"required": required}, "int32 [7]")
+	wantQuery(t, Worker{}, root, object{}, "int64 [1]")
+}
+
+func TestRefusalsForTables(t *testing.T) {
+	table := testtable.New(schemaOf("n", vector.KindInt64))
+	table.Append([][]any{{int64(1)}})
+	table.Commit()
+	_, err := describe(t, Worker{}, object{"paths": []string{onDisk(t, table.Files)}, "options": object{"modifiedbefore": "2020-01-01T00:00:00"}})
+	wantError(t, err, "takes no option modifiedbefore")
+	_, err = describe(t, Worker{}, object{"paths": []string{"../../testdata/iceberg/identities"}, "isUTC": false})
+	wantError(t, err, "would be read in UTC")
 }
 
 func TestAVoidColumnIsNullIntegers(t *testing.T) {

@@ -9,15 +9,20 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/parqvec/parqvec/filter"
+	"github.com/parqvec/parqvec/internal/table/listing"
 	"github.com/parqvec/parqvec/internal/testutil/testfile"
 	"github.com/parqvec/parqvec/internal/testutil/testserver"
+	"github.com/parqvec/parqvec/internal/text/sparktext"
 	"github.com/parqvec/parqvec/vector"
 )
 
@@ -54,40 +59,76 @@ func ask(t *testing.T, w Worker, fields object) (*bytes.Buffer, error) {
 	return &out, w.answer(t.Context(), r, &out)
 }
 
-// query acts as the connector, and returns each record's first column with its type.
-func query(t *testing.T, w Worker, root string, pushed object, beforeScans func()) (columns []string, err error) {
-	out, err := ask(t, w, object{"do": "describe", "paths": []string{root}, "isUTC": true})
+// indexOf stands in for Spark's file index, which cluster_test.py tests. It knows one partition column, at.
+func indexOf(found *fileListing) object {
+	keys, partitions := noColumns, []object{}
+	for _, file := range found.Files {
+		var values []*string
+		if pair, ok := listing.ParsePair(path.Base(path.Dir(file.Path))); ok && pair.Key == "at" {
+			timestamp, _ := sparktext.ParseJSONType("timestamp")
+			keys, values = &vector.Schema{Fields: []vector.Field{{Name: "at", Type: timestamp}}}, []*string{pair.Value}
+		}
+		partitions = append(partitions, object{"values": values, "files": []listedFile{file}})
+	}
+	return object{"partitionSchema": sparkSchema{keys}, "schemaFiles": slices.Concat(found.Files, found.Summaries), "partitions": partitions}
+}
+
+// describe acts as the connector does at a load, and adds the index, if any, to fields.
+func describe(t *testing.T, w Worker, fields object) (answer description, err error) {
+	fields["do"] = "describe"
+	out, err := ask(t, w, fields)
 	if err != nil {
-		return nil, err
+		return answer, err
+	}
+	check(t, json.Unmarshal(out.Bytes(), &answer))
+	if answer.Listing == nil {
+		return answer, nil
+	}
+	fields["index"] = indexOf(answer.Listing)
+	return describe(t, w, fields)
+}
+
+// query acts as the connector with one split, and returns each record's first column with its type.
+func query(t *testing.T, w Worker, root string, pushed object, beforeScan func()) (columns []string, err error) {
+	err = eachRecord(t, w, root, pushed, beforeScan, func(record arrow.RecordBatch) {
+		if record.NumRows() > 0 {
+			columns = append(columns, fmt.Sprint(record.Schema().Field(0).Type, record.Column(0)))
+		}
+	})
+	return columns, err
+}
+
+func eachRecord(t *testing.T, w Worker, root string, pushed object, beforeScan func(), use func(arrow.RecordBatch)) error {
+	pushed["paths"], pushed["isUTC"] = []string{root}, true
+	pushed["settings"] = object{"spark.sql.files.maxPartitionBytes": "10", "spark.sql.files.other": "x"}
+	described, err := describe(t, w, pushed)
+	if err != nil {
+		return err
+	}
+	pushed["do"], pushed["schema"] = "plan", described.Schema
+	out, err := ask(t, w, pushed)
+	if err != nil {
+		return err
 	}
 	var head map[string]json.RawMessage
-	check(t, json.Unmarshal(out.Bytes(), &head))
-	pushed["do"], pushed["paths"], pushed["schema"] = "plan", []string{root}, head["schema"]
-	pushed["isUTC"] = true
-	pushed["settings"] = object{"spark.sql.files.minPartitionNum": "1", "spark.sql.files.other": "x"}
-	if out, err = ask(t, w, pushed); err != nil {
-		return nil, err
-	}
 	lines := json.NewDecoder(out)
 	check(t, lines.Decode(&head))
-	beforeScans()
+	var pieces []json.RawMessage
 	for lines.More() {
-		var pieces json.RawMessage
-		check(t, lines.Decode(&pieces))
-		stream, err := ask(t, w, object{"do": "scan", "schema": head["schema"], "common": head["common"], "pieces": pieces})
-		if err != nil {
-			return nil, err
-		}
-		records, err := ipc.NewReader(stream)
-		check(t, err)
-		for records.Next() {
-			if records.RecordBatch().NumRows() == 0 {
-				continue // it separates two pieces
-			}
-			columns = append(columns, fmt.Sprint(records.Schema().Field(0).Type, records.RecordBatch().Column(0)))
-		}
+		pieces = append(pieces, nil)
+		check(t, lines.Decode(&pieces[len(pieces)-1]))
 	}
-	return columns, nil
+	beforeScan()
+	stream, err := ask(t, w, object{"do": "scan", "schema": head["schema"], "common": head["common"], "pieces": pieces, "threads": pushed["threads"]})
+	if err != nil {
+		return err
+	}
+	records, err := ipc.NewReader(stream)
+	check(t, err)
+	for records.Next() {
+		use(records.RecordBatch())
+	}
+	return records.Err()
 }
 
 func wantColumns(t *testing.T, w Worker, pushed object, want string) {
@@ -174,7 +215,6 @@ func TestRefusalsAtLoad(t *testing.T) {
 		worker Worker
 		fields object
 	}{
-		`"at" would be read in UTC`:  {Worker{}, object{"paths": paths, "isUTC": false}},
 		`"hdfs" is unsupported`:      {Worker{}, object{"paths": []string{"hdfs://name/t"}}},
 		"all local or all S3":        {Worker{}, object{"paths": append(paths, "s3a://b/t")}},
 		`unknown option "mergschema`: {Worker{}, object{"paths": paths, "options": object{"mergSchema": "true"}}},
@@ -184,8 +224,7 @@ func TestRefusalsAtLoad(t *testing.T) {
 		"no type for uuid":           {counter(schemaOf("id", vector.KindUUID)), object{"paths": paths, "isUTC": true}},
 		"both Transform and Output":  {counter(nil), object{"paths": paths}},
 	} {
-		c.fields["do"] = "describe"
-		_, err := ask(t, c.worker, c.fields)
+		_, err := describe(t, c.worker, c.fields)
 		wantError(t, err, want)
 	}
 }

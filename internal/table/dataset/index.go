@@ -30,8 +30,6 @@ type Request struct {
 	MergeSchema bool
 	// ByFieldID says that the scan will match fields by their ids.
 	ByFieldID bool
-	// SchemaOf, if not nil, gives the columns that a file adds to an inferred schema.
-	SchemaOf func(*reader.File) *vector.Schema
 
 	// These are for tables with a log. AllowOutside lets it name files outside the table's folder.
 	Past         Past

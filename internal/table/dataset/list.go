@@ -22,9 +22,7 @@ func OpenList(ctx context.Context, r Request, files []listing.File) (Index, erro
 		sample = listing.SampleOf(files, len(files))
 	}
 	stored, err := r.Schema, error(nil)
-	if stored == nil && r.SchemaOf != nil {
-		stored, err = r.InferSchema(ctx, sample.Files, r.SchemaOf)
-	} else if stored == nil {
+	if stored == nil {
 		stored, err = r.inferTolerantly(ctx, sample.Files)
 	}
 	if err != nil {

@@ -1,7 +1,9 @@
 package io.github.parqvec.spark;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
+import java.io.Serializable;
 import java.util.List;
 import java.util.OptionalLong;
 import org.apache.spark.TaskContext;
@@ -27,8 +29,14 @@ record ParqvecScan(
     PartitionReaderFactory createReaderFactory)
     implements SupportsReportStatistics, Statistics, Batch {
 
-  /** The pieces of a split, as JSON. */
-  record Split(String pieces) implements InputPartition {}
+  record Split(List<Piece> pieces) implements InputPartition {}
+
+  /** A range of a file. All its pieces share the file's JSON. */
+  record Piece(String file, long start, long end) implements Serializable {
+    ObjectNode json() {
+      return ((ObjectNode) Json.parse(file)).put("start", start).put("end", end);
+    }
+  }
 
   /** What all splits of a query share. */
   record Readers(Binary binary, String schema, String common, boolean namesFiles) implements PartitionReaderFactory {
@@ -42,8 +50,9 @@ record ParqvecScan(
       ObjectNode request = Json.object().put("do", "scan").put("threads", TaskContext.get().cpus());
       request.putRawValue("schema", new RawValue(schema));
       request.putRawValue("common", new RawValue(common));
-      request.putRawValue("pieces", new RawValue(((Split) split).pieces()));
-      return new SplitReader(new WorkerProcess(binary, request), namesFiles ? Json.parse(((Split) split).pieces()) : Json.object());
+      ArrayNode pieces = request.putArray("pieces");
+      ((Split) split).pieces().forEach(piece -> pieces.add(piece.json()));
+      return new SplitReader(new WorkerProcess(binary, request), namesFiles ? pieces : Json.object());
     }
 
     @Override

@@ -8,29 +8,26 @@ import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** The settings that Spark's Parquet scan reads. Each one that can change a result is passed to the worker, or refused. */
+/** The settings that Spark's Parquet reader reads. Each one that can change a result is passed to the worker, or refused. */
 final class Settings {
   private static final String INT96_CONVERSION = "spark.sql.parquet.int96TimestampConversion";
 
   /** A worker implements only the defaults of these. */
   private static final List<String> DEFAULT_ONLY = List.of(
       "spark.sql.caseSensitive",
-      "spark.sql.files.ignoreInvalidPartitionPaths",
       "spark.sql.legacy.parquet.returnNullStructIfAllFieldsMissing",
       "spark.sql.parquet.fieldId.read.enabled",
       "spark.sql.parquet.ignoreVariantAnnotation",
       "spark.sql.parquet.int96AsTimestamp",
       "spark.sql.parquet.reader.respectUnknownTypeAnnotation.enabled",
       "spark.sql.parquet.respectSummaryFiles",
-      "spark.sql.sources.validatePartitionColumns",
       "spark.sql.variant.allowReadingShredded");
 
   private Settings() {}
 
   /** Adds the settings that hold now to a request. */
   static ObjectNode addTo(ObjectNode request) {
-    SparkSession spark = SparkSession.active();
-    SQLConf conf = spark.sessionState().conf();
+    SQLConf conf = SparkSession.active().sessionState().conf();
     boolean isUTC = DateTimeUtils.getZoneId(conf.sessionLocalTimeZone()).normalized().equals(ZoneOffset.UTC);
     DEFAULT_ONLY.forEach(key -> requireDefault(conf, key));
     if (!isUTC) { // in UTC the conversion changes nothing
@@ -38,23 +35,15 @@ final class Settings {
     }
 
     ObjectNode settings = request.putObject("settings");
-    String parallelism = String.valueOf(spark.sparkContext().defaultParallelism());
-    settings.put("spark.sql.files.minPartitionNum", conf.getConfString("spark.sql.leafNodeDefaultParallelism", parallelism));
     CollectionConverters.asJava(conf.getAllConfs()).forEach((key, value) -> {
       if (key.startsWith("spark.sql.files.") || key.startsWith("spark.sql.parquet.")) {
         settings.put(key, value);
       }
     });
     request.putObject("inference")
-        .put("stringPartitions", !conf.partitionColumnTypeInferenceEnabled())
-        .put("ntzPartitions", conf.timestampType().typeName().equals("timestamp_ntz"))
-        .put("legacyTimeParser", conf.legacyTimeParserPolicy().toString().equals("LEGACY"))
         .put("noNTZColumns", !conf.parquetInferTimestampNTZEnabled())
         .put("nanosAsLong", conf.legacyParquetNanosAsLong());
-    if (conf.filesMaxPartitionNum().isDefined()) {
-      request.put("maxSplits", (Integer) conf.filesMaxPartitionNum().get()).put("openCost", conf.filesOpenCostInBytes());
-    }
-    return request.put("isUTC", isUTC).put("compressionFactor", conf.fileCompressionFactor());
+    return request.put("isUTC", isUTC);
   }
 
   private static void requireDefault(SQLConf conf, String key) {

@@ -69,8 +69,7 @@ final class SplitReader implements PartitionReader<ColumnarBatch> {
   private void startPiece() {
     if (pieces.hasNext()) {
       JsonNode piece = pieces.next();
-      String path = piece.get("path").asText();
-      Path file = path.startsWith("/") ? new Path("file", "", path) : new Path(path);
+      Path file = ListedIndex.hadoopPath(piece.get("path").asText());
       long start = piece.get("start").asLong();
       InputFileBlockHolder.set(file.toUri().toString(), start, piece.get("end").asLong() - start);
     }

@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 /** One run of a worker. protocol.go describes the protocol. */
 final class WorkerProcess implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(WorkerProcess.class);
-  private static final String GREETING = "parqvec spark worker, protocol 2";
+  private static final String GREETING = "parqvec spark worker, protocol 3";
   private static final int MAX_LINE_BYTES = 256 << 20;
   // Keep both ends of standard error: a panic's cause is at the start, and an error after other output is at the end.
   private static final int MESSAGE_PART_CHARS = 4 << 10;
