@@ -1,6 +1,7 @@
-"""Print the figures of docs/spark.md: PARQVEC_SPARK_SCRIPT=measure.py .ci/integration spark."""
+"""Print the figures of docs/spark.md, which has the command. The arguments name the parts to run."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -89,5 +90,6 @@ def sizing(spark: SparkSession) -> None:
 
 if __name__ == "__main__":
     with start() as session:
-        queries(session)
-        sizing(session)
+        parts = {"queries": queries, "sizing": sizing}
+        for part in sys.argv[1:] or parts:
+            parts[part](session)

@@ -7,16 +7,24 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/parqvec/parqvec/integrations/azure"
+	"github.com/parqvec/parqvec/integrations/gcs"
 	"github.com/parqvec/parqvec/integrations/s3"
-	"github.com/parqvec/parqvec/internal/file/remote"
+	"github.com/parqvec/parqvec/internal/file/cloud"
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
 
 func storageOf(ctx context.Context, path string) (storage.FS, error) {
-	if remote.IsS3(path) {
+	switch cloud.StoreOf(path) {
+	case cloud.S3:
 		return s3.New(ctx, s3.Options{})
+	case cloud.GCS:
+		return gcs.New(ctx, gcs.Options{})
+	case cloud.Azure:
+		return azure.New(ctx, azure.Options{})
+	default:
+		return storage.Local(), nil
 	}
-	return storage.Local(), nil
 }
 
 // resolvePaths makes local paths absolute, since an executor has another working directory.
@@ -25,8 +33,8 @@ func (r *request) resolvePaths() (paths []string, err error) {
 		return nil, errors.New("no path was given")
 	}
 	for _, path := range r.Paths {
-		if remote.IsS3(path) != remote.IsS3(r.Paths[0]) {
-			return nil, errors.New("the paths must be all local or all S3")
+		if cloud.StoreOf(path) != cloud.StoreOf(r.Paths[0]) {
+			return nil, errors.New("the paths must be all local, or all in one kind of object store")
 		}
 		if path, err = resolve(path); err != nil {
 			return nil, err
@@ -42,13 +50,13 @@ func (r *request) resolvePaths() (paths []string, err error) {
 }
 
 func resolve(path string) (string, error) {
-	if remote.IsS3(path) {
+	if cloud.StoreOf(path) != "" {
 		return path, nil
 	}
 	if strings.HasPrefix(path, "file:///") || strings.HasPrefix(path, "file:/") && !strings.HasPrefix(path, "file://") {
 		path = strings.TrimPrefix(path, "file:") // as in Hadoop, the rest has no escapes
 	} else if scheme, _, isURL := strings.Cut(path, "://"); isURL {
-		return "", fmt.Errorf("the scheme %q is unsupported: a worker reads S3, or paths that all executors see", scheme)
+		return "", fmt.Errorf("the scheme %q is unsupported: a worker reads S3, Google Cloud Storage, Azure, or paths that all executors see", scheme)
 	}
 	return filepath.Abs(path)
 }

@@ -153,12 +153,16 @@ func TestPushdownInSparksTypes(t *testing.T) {
 	wantColumns(t, Worker{}, object{"filter": filter.Eq("n", 3), "required": required}, "timestamp[us, tz=UTC] [1704153600000000]")
 }
 
-func TestS3(t *testing.T) {
+func TestObjectStores(t *testing.T) {
 	server := testserver.Start(t)
 	testserver.UseAsS3(t, server.URL)
-	server.Put("/bucket/t/k=1/a.parquet", testfile.Write(schemaOf("n", vector.KindInt64), [][]any{{int64(7)}}, testfile.Options{}))
-	if got, err := query(t, Worker{}, "s3a://bucket/t", object{}, func() {}); err != nil || strings.Join(got, ", ") != "int64 [7]" {
-		t.Errorf("got %q, %v", got, err)
+	testserver.UseAsGCS(t, server.URL)
+	testserver.UseAsAzure(t, server.URL)
+	server.Put("/test/t/(é) a.parquet", testfile.Write(schemaOf("n", vector.KindInt64), [][]any{{int64(7)}}, testfile.Options{}))
+	filePath := json.RawMessage(`{"type":"struct","fields":[{"name":"_metadata","type":{"type":"struct","fields":[{"name":"file_path","type":"string"}]}}]}`)
+	for _, root := range []string{"s3a://test/t", "gs://test/t", "abfss://test@account.dfs.core.windows.net/t"} {
+		wantQuery(t, Worker{}, root, object{}, "int64 [7]")
+		wantQuery(t, Worker{}, root, object{"required": filePath}, `struct<file_path: utf8 nullable> {["`+root+`/(é)%20a.parquet"]}`)
 	}
 }
 
@@ -216,7 +220,7 @@ func TestRefusalsAtLoad(t *testing.T) {
 		fields object
 	}{
 		`"hdfs" is unsupported`:      {Worker{}, object{"paths": []string{"hdfs://name/t"}}},
-		"all local or all S3":        {Worker{}, object{"paths": append(paths, "s3a://b/t")}},
+		"all local, or all in one":   {Worker{}, object{"paths": append(paths, "s3a://b/t")}},
 		`unknown option "mergschema`: {Worker{}, object{"paths": paths, "options": object{"mergSchema": "true"}}},
 		"interval day is unsupp":     {Worker{}, object{"paths": paths, "schema": typed(`"interval day"`)}},
 		"udt is unsupported":         {Worker{}, object{"paths": paths, "schema": typed(`{"type":"udt"}`)}},

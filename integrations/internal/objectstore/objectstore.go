@@ -7,12 +7,12 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/parqvec/parqvec/internal/file/cloud"
 	"github.com/parqvec/parqvec/internal/file/remote"
+	"github.com/parqvec/parqvec/internal/text/sparktext"
 	"github.com/parqvec/parqvec/reader"
 	"github.com/parqvec/parqvec/scanexec/storage"
 )
@@ -94,7 +94,7 @@ func (f *FS) Open(path, version string) (reader.Source, error) {
 func URI(path string) string {
 	scheme, rest, _ := strings.Cut(path, "://")
 	bucket, key, _ := strings.Cut(rest, "/")
-	return scheme + "://" + bucket + (&url.URL{Path: "/" + key}).EscapedPath()
+	return scheme + "://" + bucket + "/" + sparktext.EscapePath(key)
 }
 
 // SplitPath parses a path like s3://bucket/key.

@@ -111,7 +111,7 @@ func (s store) checkDataset(t *testing.T) {
 		}
 	}
 	first := must(s.load(t, s.roots[0]+"/sales").Where(filter.Eq("n", 0)))
-	want := s.roots[0] + "/sales/shop=0/city=a+b%20%2525%C3%A9/00.parquet"
+	want := s.roots[0] + "/sales/shop=0/city=a+b%20%2525é/00.parquet"
 	if got := s.files.URI(must(first.Splits(t.Context()))[0].Pieces[0].Path); got != want {
 		t.Errorf("the URI is %s, want %s", got, want)
 	}
