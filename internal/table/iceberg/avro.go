@@ -2,19 +2,23 @@ package iceberg
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/zstd"
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
 
 	"github.com/parqvec/parqvec/internal/base/cache"
 	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/table/lake"
 )
 
@@ -37,6 +41,8 @@ var headerSchema = sync.OnceValue(func() *avro.Schema { return avro.MustSchemaFo
 const (
 	maxAvroSchemas = 64
 	maxBlockBytes  = 256 << 20 // writers end a block at about 64 KiB, or put a whole manifest in one
+	// minBlockBound is the window of zstd's usual levels. Its decoder refuses a window above the bound on its output.
+	minBlockBound = 8 << 20
 )
 
 // avroSchemas caches the writers' schemas by their text.
@@ -134,8 +140,12 @@ func (f *avroFile) each(ctx context.Context, in *lake.LogReader, record any, use
 		defer codec.Close()
 	}
 	options := []avro.Opt{avro.AliasInput(), avro.SkipUnknown()}
+	most := min(max(in.Limits.Of(limit.LogBytes), minBlockBound), maxBlockBytes)
 	for len(f.blocks) > 0 && ctx.Err() == nil {
-		count, block, err := f.nextBlock(codec)
+		count, block, err := f.nextBlock(codec, most)
+		if errors.Is(err, errLargeBlock) {
+			return cmp.Or(in.Charge(most+1), errs.Limit("an Avro block expands to more than %d bytes", most))
+		}
 		if err != nil {
 			return errs.Corrupt("an Avro block: %s", err.Error())
 		}
@@ -195,7 +205,7 @@ func (z *inflater) DecompressBounded(src []byte, most int64) ([]byte, error) {
 	}
 	size, err := z.out.ReadFrom(io.LimitReader(z.decoder, most+1))
 	if size > most {
-		return nil, fmt.Errorf("it expands to more than %d bytes", most)
+		return nil, errLargeBlock
 	}
 	return bytes.Clone(z.out.Bytes()), err
 }
@@ -206,7 +216,21 @@ func (z *inflater) Close() error {
 	return nil
 }
 
-func (f *avroFile) nextBlock(codec ocf.Codec) (count int64, block []byte, err error) {
+var errLargeBlock = errors.New("the block expands beyond its bound")
+
+// decompressBlock returns errLargeBlock rather than allocate more than most bytes.
+func decompressBlock(codec ocf.Codec, block []byte, most int64) ([]byte, error) {
+	if size, _ := binary.Uvarint(block); codec.Name() == "snappy" && size > uint64(most) {
+		return nil, errLargeBlock
+	}
+	block, err := codec.(ocf.BoundedDecompressor).DecompressBounded(block, most)
+	if errors.Is(err, zstd.ErrDecoderSizeExceeded) || errors.Is(err, zstd.ErrWindowSizeExceeded) {
+		return nil, errLargeBlock
+	}
+	return block, err
+}
+
+func (f *avroFile) nextBlock(codec ocf.Codec, most int64) (count int64, block []byte, err error) {
 	count, countSize := binary.Varint(f.blocks)
 	rest := f.blocks[max(countSize, 0):]
 	size, sizeSize := binary.Varint(rest)
@@ -216,7 +240,7 @@ func (f *avroFile) nextBlock(codec ocf.Codec) (count int64, block []byte, err er
 	}
 	block, f.blocks = rest[:size], rest[int(size)+len(f.Sync):]
 	if codec != nil {
-		block, err = codec.(ocf.BoundedDecompressor).DecompressBounded(block, maxBlockBytes)
+		block, err = decompressBlock(codec, block, most)
 	}
 	if err == nil && (count < 0 || count > int64(len(block))) {
 		err = fmt.Errorf("%d bytes cannot hold %d records", len(block), count)
