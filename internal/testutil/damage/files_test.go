@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/parqvec/parqvec/filter"
@@ -58,6 +60,9 @@ func randomParquet(rng *rand.Rand) *parquet {
 		column.Encoding = encoding
 		opts.Columns["c0"] = column
 	}
+	if oneIn(rng, 8) { // its dates and timestamps are in the old calendar
+		opts.Metadata = map[string]string{"org.apache.spark.version": "2.4.0", "org.apache.spark.timeZone": "UTC"}
+	}
 	if oneIn(rng, 16) {
 		opts.Encryption = &testfile.Encryption{FooterKey: testfile.Key{Secret: key}, CTR: oneIn(rng, 2), PlaintextFooter: oneIn(rng, 2)}
 	}
@@ -75,6 +80,49 @@ func randomOptions(rng *rand.Rand, schema *vector.Schema, numRows int) testfile.
 		opts.Columns[name] = column
 	}
 	return opts
+}
+
+// inLargePages has enough text in a page for the decompressors' widest loops, in so few rows that they cost little.
+func inLargePages(rng *rand.Rand) original {
+	schema := &vector.Schema{Fields: []vector.Field{{Name: "c0", Type: vector.Type{Kind: vector.KindString}}}}
+	var text []byte
+	for size := 1500 + rng.IntN(pick(rng, 3000, 12_000)); len(text) < size; {
+		if len(text) > 0 && oneIn(rng, 12) {
+			earlier := text[rng.IntN(len(text)):]
+			text = append(text, earlier[:min(len(earlier), 4+rng.IntN(20))]...)
+		}
+		text = append(text, byte('0'+rng.IntN(1+rng.IntN(64))))
+	}
+	var rows [][]any
+	for value := range slices.Chunk(text, 1000) {
+		rows = append(rows, []any{string(value)})
+	}
+	codec := pick(rng, testfile.Snappy, testfile.Gzip, testfile.Zstd, testfile.Zstd, pick(rng, testfile.Codecs()[1:]...))
+	return fileOriginal(newParquet(schema, rows, testfile.Options{Default: testfile.ColumnOptions{Codec: codec, CRC: true}}), compressedPage)
+}
+
+// inOtherWritersFiles takes a small file from testdata, for the metadata and the compressors of real writers. It
+// damages the footer or one column chunk, and scans that column.
+func inOtherWritersFiles(rng *rand.Rand) original {
+	var file []byte
+	for paths := must(filepath.Glob("../../../testdata/*.parquet")); file == nil || len(file) > 20<<10; {
+		file = must(os.ReadFile(pick(rng, paths...)))
+	}
+	f := must(open(context.Background(), file))
+	if f.NumRows() == 0 {
+		return inOtherWritersFiles(rng)
+	}
+	chunks := must(f.RowGroup(0)).Columns
+	return func(rng *rand.Rand) input {
+		chunk := pick(rng, chunks...)
+		s := fileScan{file: slices.Clone(file), opts: reader.Options{Columns: chunk.Path[:1], SkipChecksums: true}}
+		if oneIn(rng, 2) {
+			mutateInPlace(rng, s.file[footerStart(file):len(file)-8])
+		} else {
+			mutateInPlace(rng, s.file[chunk.Offset:][:chunk.CompressedSize])
+		}
+		return s.run
+	}
 }
 
 func inVariants(rng *rand.Rand) original {
@@ -179,8 +227,8 @@ func (s fileScan) run(ctx context.Context) outcome {
 		s.opts.RowRanges, s.verifies = []reader.RowRange{{End: maxRows}}, false
 	}
 	scanner, err := f.Scan(ctx, s.opts)
-	if err != nil && s.opts.Filter != nil { // the filter may no longer fit the schema
-		s.opts.Filter = nil
+	if err != nil { // the filter or the columns may no longer fit the schema
+		s.opts.Filter, s.opts.Columns = nil, nil
 		scanner, err = f.Scan(ctx, s.opts)
 	}
 	if err != nil {

@@ -129,7 +129,8 @@ func pageHeaderBytes(p *parquet, rng *rand.Rand) []byte {
 		return nil
 	}
 	file, header := slices.Clone(p.file), pick(rng, p.pages...).Header.Encode()
-	mutateInPlace(rng, file[bytes.Index(file, header):][:len(header)])
+	before, _, _ := bytes.Cut(file, header)
+	mutateInPlace(rng, file[len(before):][:len(header)])
 	return file
 }
 
@@ -148,7 +149,9 @@ func pageHeaderFields(p *parquet, rng *rand.Rand) []byte {
 }
 
 func compressedPage(p *parquet, rng *rand.Rand) []byte {
-	codecOf := func(page *testfile.Page) testfile.Codec { return cmp.Or(p.opts.Columns[page.Column].Codec, p.opts.Default.Codec) }
+	codecOf := func(page *testfile.Page) testfile.Codec {
+		return cmp.Or(p.opts.Columns[page.Column].Codec, p.opts.Default.Codec)
+	}
 	isCompressed := func(page *testfile.Page) bool { return codecOf(page) != testfile.Uncompressed }
 	return p.withPage(rng, isCompressed, func(page *testfile.Page) {
 		compress := page.Compress

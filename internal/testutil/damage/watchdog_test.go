@@ -23,6 +23,7 @@ type watchdog struct {
 	allocated uint64 // at the start
 
 	longest time.Duration
+	slowest string // the replay of the input that took longest
 	most    uint64
 }
 
@@ -51,8 +52,9 @@ func (w *watchdog) begin(replay string) {
 func (w *watchdog) end() string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	fault := w.measure()
 	w.replay = ""
-	return w.measure()
+	return fault
 }
 
 func (w *watchdog) inspect() {
@@ -69,7 +71,10 @@ func (w *watchdog) inspect() {
 
 func (w *watchdog) measure() string {
 	took, allocated := time.Since(w.start), bytesAllocated()-w.allocated
-	w.longest, w.most = max(w.longest, took), max(w.most, allocated)
+	if took > w.longest {
+		w.longest, w.slowest = took, w.replay
+	}
+	w.most = max(w.most, allocated)
 	if took > maxTime || allocated > maxAllocated {
 		return fmt.Sprintf("the scans took %v and allocated %d MiB", took, allocated>>20)
 	}
@@ -79,7 +84,7 @@ func (w *watchdog) measure() string {
 func (w *watchdog) String() string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return fmt.Sprintf("no input took over %v or allocated over %d MiB", w.longest.Round(time.Millisecond), w.most>>20+1)
+	return fmt.Sprintf("no input allocated over %d MiB, and the slowest took %v: %s", w.most>>20+1, w.longest.Round(time.Millisecond), w.slowest)
 }
 
 func bytesAllocated() uint64 {
