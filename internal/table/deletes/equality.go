@@ -57,7 +57,17 @@ type keyGroup struct {
 
 	mu      sync.RWMutex
 	isRead  map[string]bool // by path
+	longest []File          // of the lists that have been read
 	deleted keySet
+}
+
+// unread returns the files of a list that may not have been read. A plan gives each data file a tail of one
+// shared list. Looking up each of its files for each data file would take quadratic time.
+func (g *keyGroup) unread(files []File) []File {
+	if len(files) == 0 || len(g.longest) == 0 || &files[len(files)-1] != &g.longest[len(g.longest)-1] {
+		return files
+	}
+	return files[:max(0, len(files)-len(g.longest))]
 }
 
 func (k *Keys) group(ctx context.Context, e *Equality) (*keyGroup, error) {
@@ -79,7 +89,7 @@ func (k *Keys) group(ctx context.Context, e *Equality) (*keyGroup, error) {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for _, file := range e.Files {
+	for _, file := range g.unread(e.Files) {
 		if g.isRead[file.Path] {
 			continue
 		}
@@ -87,6 +97,9 @@ func (k *Keys) group(ctx context.Context, e *Equality) (*keyGroup, error) {
 			return nil, fmt.Errorf("its equality deletes in %s: %w", file.Path, err)
 		}
 		g.isRead[file.Path] = true
+	}
+	if len(e.Files) > len(g.longest) {
+		g.longest = e.Files
 	}
 	return g, nil
 }
