@@ -81,7 +81,7 @@ func listLog(ctx context.Context, r *dataset.Request) (*log, error) {
 func (l *log) pathOf(name string) string { return l.root.Join(LogFolder + "/" + name) }
 
 func (l *log) newReader() *lake.LogReader {
-	return &lake.LogReader{FS: l.request.FS, Limits: l.request.Limits}
+	return &lake.LogReader{FS: l.request.FS, Limits: l.request.Limits, Root: l.root}
 }
 
 func (l *log) versions() []int64 { return slices.Sorted(maps.Keys(l.commits)) }

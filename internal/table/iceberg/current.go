@@ -40,6 +40,7 @@ func openMetadata(ctx context.Context, r *dataset.Request) (*metadata, error) {
 	given := r.Paths[0]
 	f := metadataFinder{request: r, in: &lake.LogReader{FS: r.FS, Limits: r.Limits}, root: lake.NewRoot(r, given)}
 	if !IsMetadataFile(given) {
+		f.in.Root = f.root // a metadata file that the user names may be a link
 		return f.current(ctx)
 	}
 	folder := listing.Join(given, "..")

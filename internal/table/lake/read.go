@@ -19,6 +19,8 @@ import (
 type LogReader struct {
 	FS     storage.FS
 	Limits limit.Limits
+	// Root, if it is set, refuses files that are links to somewhere outside it.
+	Root Root
 
 	used atomic.Int64
 }
@@ -31,9 +33,16 @@ func (r *LogReader) Charge(bytes int64) error {
 	return r.Limits.Check(limit.LogBytes, r.used.Add(max(bytes, 0)))
 }
 
+func (r *LogReader) open(ctx context.Context, path string) (reader.Source, error) {
+	if err := r.Root.links.check(path); err != nil {
+		return nil, err
+	}
+	return r.FS.Open(ctx, path, "")
+}
+
 // Read returns the size bytes at an offset of a file, which must have been charged.
 func (r *LogReader) Read(ctx context.Context, path string, offset, size int64) ([]byte, error) {
-	source, err := r.FS.Open(ctx, path, "")
+	source, err := r.open(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +65,7 @@ func (r *LogReader) ReadSized(ctx context.Context, path string, size int64) ([]b
 	if err := r.Charge(size); err != nil {
 		return nil, InFile(path, err)
 	}
-	source, err := r.FS.Open(ctx, path, "")
+	source, err := r.open(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +90,7 @@ func (r *LogReader) ReadSized(ctx context.Context, path string, size int64) ([]b
 
 // OpenParquet opens a part of the log that is in Parquet. size may be 0 if it is unknown.
 func (r *LogReader) OpenParquet(ctx context.Context, path string, size int64) (*reader.File, error) {
-	source, err := r.FS.Open(ctx, path, "")
+	source, err := r.open(ctx, path)
 	if err != nil {
 		return nil, err
 	}

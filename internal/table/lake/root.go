@@ -21,6 +21,7 @@ type Root struct {
 	Path         string
 	place        Location
 	allowOutside bool
+	links        *linkChecker
 }
 
 // NewRoot returns the root for a request's one path.
@@ -29,7 +30,11 @@ func NewRoot(r *dataset.Request, path string) Root {
 	if unescaped, err := url.PathUnescape(uri); err == nil {
 		uri = unescaped
 	}
-	return Root{Path: listing.Join(path, "."), place: ParseLocation(uri), allowOutside: r.AllowOutside}
+	root := Root{Path: listing.Join(path, "."), place: ParseLocation(uri), allowOutside: r.AllowOutside}
+	if root.place.scheme == "file" && !r.AllowOutside {
+		root.links = newLinkChecker(root.Path)
+	}
+	return root
 }
 
 // Join returns the path of something in the table's folder. The name is ours, and not from a log.
@@ -104,7 +109,8 @@ func (r Root) Resolve(name string) (string, error) {
 		return "", fmt.Errorf("the log of %s names %s, which is outside the table's folder: if you trust the log, set the option %s=true",
 			r.Path, name, dataset.AllowOutsideOption)
 	case l.IsRelative():
-		return r.Join(l.path), nil
+		path := r.Join(l.path)
+		return path, r.links.check(path)
 	case l.scheme != r.place.scheme:
 		return "", errs.Unsupported("the log of %s names %s, which is in another kind of storage", r.Path, name)
 	case l.host == "":

@@ -33,7 +33,7 @@ func Open(ctx context.Context, r dataset.Request) (dataset.Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &lake.LogReader{FS: r.FS, Limits: r.Limits}
+	in := &lake.LogReader{FS: r.FS, Limits: r.Limits, Root: root}
 	for _, batch := range batches {
 		if err := in.Charge(batch.Size); err != nil {
 			return nil, lake.InFile(root.Path, err)
