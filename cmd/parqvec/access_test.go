@@ -29,7 +29,7 @@ func TestAccessToServers(t *testing.T) {
 	server.SetFault(func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
 		bucket, sent := strings.Split(r.URL.Path, "/")[1], r.Header.Get("Authorization")
 		if bucket == "public" && sent == "" || bucket == "unlisted" && !r.URL.Query().Has("list-type") ||
-			sent == "Bearer hush" && r.Header.Get("X-Team") == "a:b" {
+			sent == "Bearer hush" && strings.Join(r.Header["X-Team"], ",") == "a:b" {
 			serve(w, r)
 		} else {
 			testserver.Refuse(w, r, http.StatusForbidden, "AccessDenied")
@@ -45,6 +45,8 @@ func TestAccessToServers(t *testing.T) {
 	}{
 		{[]string{"count", "--anonymous", "s3://public/t"}, exitOK, count.String()},
 		{[]string{"count", "s3://public/t"}, exitError, "AccessDenied"},
+		{[]string{"__complete", "cat", "--anonymous", "s3://public/t", "--columns", "c"}, exitOK, "customer\n"},
+		{[]string{"__complete", "cat", "--header", "@" + headers, url, "--columns", "c"}, exitOK, "customer\n"},
 		{[]string{"count", "--header", "@" + headers, url}, exitOK, count.String()},
 		{[]string{"count", "--header", "Authorization: Bearer hush", "--header", "X-Team: a:b", url, url + "?2"}, exitOK, ""},
 		{[]string{"count", url}, exitError, "403"},

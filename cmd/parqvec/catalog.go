@@ -22,6 +22,11 @@ func (c *catalogFlags) addTo(cmd *cobra.Command) {
 	complete(cmd, "warehouse", cobra.NoFileCompletions)
 }
 
+// catalogFlagsOf returns the flags typed so far, for shell completion.
+func catalogFlagsOf(cmd *cobra.Command) catalogFlags {
+	return catalogFlags{cmd.Flag("catalog").Value.String(), cmd.Flag("warehouse").Value.String()}
+}
+
 func (c *catalogFlags) check(paths []string) error {
 	switch {
 	case c.url == "" && c.warehouse != "":

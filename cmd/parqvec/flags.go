@@ -176,7 +176,14 @@ func completeColumns(cmd *cobra.Command, paths []string, list string) (lists []s
 		return nil, directive
 	}
 	// Completion cannot show an error. The command will report it when it runs.
-	names, _ := tool.Scan{Input: tool.NewInput(paths)}.ColumnNames(cmd.Context())
+	in, access, catalog := tool.NewInput(paths), accessFlagsOf(cmd), catalogFlagsOf(cmd)
+	if err := access.applyTo(&in); err != nil {
+		return nil, directive
+	}
+	if err := catalog.resolve(cmd.Context(), &in); err != nil {
+		return nil, directive
+	}
+	names, _ := tool.Scan{Input: in}.ColumnNames(cmd.Context())
 	before := list[:strings.LastIndex(list, ",")+1]
 	for _, name := range names {
 		// A name in backquotes is left out, since a shell would run it.
