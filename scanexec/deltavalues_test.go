@@ -65,6 +65,20 @@ func TestDeltaStatisticsKeepEveryRow(t *testing.T) {
 	}
 }
 
+// deltalake 0.18.2 gives the columns key and value the null counts of the map's fields, as here.
+func TestDeltaNullCountsOfAMapAreNotThoseOfAColumn(t *testing.T) {
+	entries := nested(vector.KindMap, vector.Field{Name: "key", Type: stringType}, field("value", int64Type))
+	schema := schemaOf(field("value", vector.Type{Kind: vector.KindBinary}), field("key", stringType), field("m", entries))
+	rows := [][]any{{[]byte{1}, "x", []vector.MapEntry{{Key: "a"}}}, {[]byte{2}, nil, []vector.MapEntry{{Key: "b"}}}}
+	table := testtable.New(schema)
+	table.AppendBytes("a", testfile.Write(schema, rows, testfile.Options{})).Add["stats"] =
+		`{"numRecords":2,"minValues":{"key":"x"},"maxValues":{"key":"x"},"nullCount":{"key":0,"value":2}}`
+	table.Commit()
+	frame := load(t, newSession(t), table.Files, scanexec.LoadOptions{})
+	wantRows(t, where(frame, "key IS NULL"), rows[1:])
+	wantRows(t, where(frame, "value IS NOT NULL"), rows)
+}
+
 func TestDeltaPartitionValues(t *testing.T) {
 	noon := time.Date(2024, 2, 29, 12, 0, 0, 1000, time.UTC)
 	read := func(typ vector.Type, values object) *testtable.Table {

@@ -26,6 +26,8 @@ type statsPruner struct {
 	partitions []int // for each input: its position among the partition columns, or -1
 	numStored  int   // of the inputs
 	wantsNulls bool
+	// hasNamesake marks the inputs whose null count may be that of another field: see namesake.
+	hasNamesake []bool
 
 	// For the current file.
 	ranges     []lake.Range
@@ -52,6 +54,7 @@ func (c *columns) newStatsPruner(where *filter.Predicate) (*statsPruner, error) 
 	p := &statsPruner{Pruner: pruner, wantsNulls: pruner.WantsNulls(), ranges: make([]lake.Range, n), nullCounts: make([]int64, n)}
 	for i, input := range pruner.Inputs() {
 		p.partitions = append(p.partitions, c.partitioning.Schema.Index(c.schema.Fields[input.Path[0]].Name))
+		p.hasNamesake = append(p.hasNamesake, len(input.Path) == 1 && c.namesake(c.physicalName(input.Field), c.schema.Fields, false))
 		if p.partitions[i] >= 0 {
 			continue
 		}
@@ -66,6 +69,17 @@ func (c *columns) newStatsPruner(where *filter.Predicate) (*statsPruner, error) 
 		return nil, nil
 	}
 	return p, nil
+}
+
+// namesake reports whether a nested list, or a field within a list or a map, has a name. delta-rs 0.18 records the nulls
+// of such a field under its bare name, over those of a top-level column: a map's "value" replaces the column "value".
+func (c *columns) namesake(name string, parents []vector.Field, isRepeated bool) bool {
+	return slices.ContainsFunc(parents, func(parent vector.Field) bool {
+		isRepeated := isRepeated || parent.Type.Kind == vector.KindList || parent.Type.Kind == vector.KindMap
+		return c.namesake(name, parent.Type.Fields, isRepeated) || slices.ContainsFunc(parent.Type.Fields, func(f vector.Field) bool {
+			return (isRepeated || f.Type.Kind == vector.KindList) && c.physicalName(&f) == name
+		})
+	})
 }
 
 func (n *statsNode) child(name string) *statsNode {
@@ -123,6 +137,9 @@ func (p *statsPruner) read(stats []byte) (ok bool) {
 	for i, input := range p.Inputs() {
 		r, numNulls := &p.ranges[i], p.nullCounts[i]
 		r.MaxIsPrefix = true
+		if p.hasNamesake[i] {
+			continue
+		}
 		// Writers miss the nulls that a field has from its struct.
 		r.NoNull = numNulls == 0 && len(input.Path) == 1
 		r.AllNull = numNulls > 0 && numNulls == numRecords && r.Min == nil && r.Max == nil

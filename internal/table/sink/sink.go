@@ -170,8 +170,8 @@ func locate(uri string, root lake.Root) (path string, pairs []listing.Pair, err 
 	if !lake.ParseLocation(name).IsRelative() {
 		name = strings.Join(elements[first:], "/")
 	}
-	if path, err = root.Resolve(name); err != nil {
-		return "", nil, fmt.Errorf("%s: %w", uri, err)
+	if path, err = root.Resolve(name); err != nil && uri != "" {
+		err = fmt.Errorf("%s: %w", uri, err)
 	}
-	return path, pairs, nil
+	return path, pairs, err
 }
