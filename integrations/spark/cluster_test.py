@@ -366,7 +366,7 @@ class Answers(unittest.TestCase):
     def test_s3_without_hadoops_client(self) -> None:
         with served_as_s3(Path(path(""))) as environment:
             binary = WORK / "with-s3"
-            binary.write_text(f'#!/bin/sh\nexec env {environment} {shlex.quote(TOOL)} "$@"\n')
+            binary.write_text(f'#!/bin/sh\nexec env -i {environment} {shlex.quote(TOOL)} "$@"\n')
             reader = spark.read.format("parqvec").option("binary", str(binary))
             sparks = spark.read.parquet(path("parts"))
             self.same_rows(rows(reader.load("s3a://parts")), rows(sparks))
