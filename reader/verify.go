@@ -19,7 +19,7 @@ import (
 // [*Error], and nothing for a sound file. A file with faults may still be
 // readable, since a scan distrusts the metadata of writers known to get it wrong.
 //
-// It goes on after a fault or a failed read, but not after a request to S3 or HTTP
+// It goes on after a fault or a failed read, but not after a request to an object store or a web server
 // that has used up its attempts. If ctx ends, its error is the last one.
 func (f *File) Verify(ctx context.Context) iter.Seq[error] {
 	return func(yield func(error) bool) {

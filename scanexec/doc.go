@@ -1,6 +1,7 @@
-// Package scanexec scans tables of many files, and returns their rows as
-// batches or as Spark's UnsafeRows. It is modelled on Spark's spark.read.load
-// and FileSourceScanExec.
+// Package scanexec reads many Parquet files as one table: a folder, a glob, a
+// Delta Lake or Iceberg table, or a Spark streaming sink. It returns the rows as
+// batches, Go structs or Spark's UnsafeRows. It is modelled on Spark's
+// spark.read.load and FileSourceScanExec.
 //
 // A [Session] holds settings, data sources and a catalog. [Session.Load] gives
 // a [Frame], which is lazy: selecting, filtering and limiting only check names
@@ -11,4 +12,6 @@
 // schema is the union of theirs, and a partition value gets a type only if that
 // does not change it. Rows come in path order, and the time zone is UTC. The file
 // scan filters exactly, so a plan has no Filter operator above it.
+//
+// A table with a log is read by that log, which gives its schema, its files and their order.
 package scanexec

@@ -24,7 +24,7 @@
 // Accessors return one slot for each row. The slot of a null is zero or empty,
 // and every field of a null struct is null. What they return is borrowed from
 // the batch: do not change it, and do not keep it longer than the batch. A
-// batch, row or vector that outlives its loan fails with [ErrExpired].
+// batch, row or vector that is used after that fails with [ErrExpired].
 //
 // Any number of goroutines may read one batch.
 package vector

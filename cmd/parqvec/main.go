@@ -1,5 +1,5 @@
-// Parqvec prints, counts, describes, verifies and times Parquet files. Run it
-// with --help for its commands, or see docs/tool.md.
+// Parqvec prints, counts, describes, verifies and times Parquet files, datasets and
+// tables. Run it with --help for its commands, or see docs/tool.md.
 package main
 
 import (
