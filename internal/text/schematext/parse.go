@@ -146,7 +146,7 @@ func (p *parser) columns() []vector.Field {
 		return nil
 	case word == "struct" && strings.HasPrefix(trimBlanks(rest), "<"):
 		return p.dataType().Fields
-	case strings.HasPrefix(head, "(") && !(hasColon && strings.Contains(head, ")")):
+	case strings.HasPrefix(head, "(") && (!hasColon || !strings.Contains(head, ")")):
 		p.expect("(")
 		defer p.expect(")")
 	}
