@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -186,6 +187,30 @@ func TestWorkersShareTheRowGroupOfASlowSource(t *testing.T) {
 			})
 		}
 	}
+}
+
+// A page index lets a worker start in the middle of a chunk, before the prefetcher has got there.
+func TestAWorkerThatIsAheadLeavesThePrefetchesOfOthers(t *testing.T) {
+	rows := bulkyRows(50_000)
+	file := bulkyFile(rows, testfile.Options{Default: testfile.ColumnOptions{PageValues: 300, PageIndex: true, Statistics: true}})
+	synctest.Test(t, func(t *testing.T) {
+		var took [2]time.Duration
+		for i, threads := range []int{1, 4} {
+			source := &distantSource{file: file, parallel: 3}
+			f, start := openDistant(t, source, reader.Limits{}), time.Now()
+			var numRows atomic.Int64
+			err := f.ForEach(t.Context(), reader.Options{Threads: threads, Filter: filter.Ge("n", 900)}, func(batch *vector.Batch, _ reader.Origin) error {
+				numRows.Add(int64(batch.NumRows()))
+				return nil
+			})
+			if took[i] = time.Since(start); err != nil || numRows.Load() != 50_000-900 || source.bytes > int64(len(file)) {
+				t.Errorf("%d threads got %d rows from %d bytes of %d, and the error %v", threads, numRows.Load(), source.bytes, len(file), err)
+			}
+		}
+		if took[1] > took[0] {
+			t.Errorf("one thread took %v, and four took %v", took[0], took[1])
+		}
+	})
 }
 
 func TestPrefetchStartsBeforeTheFirstBatch(t *testing.T) {

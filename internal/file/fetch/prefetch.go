@@ -205,11 +205,23 @@ func (g *Group) fill(byteBudget int64) bool {
 		if g.held+s.Len() > byteBudget {
 			g.dropWhere(func(s *segment) bool { return len(s.unread) == 0 })
 		}
-		if a.inFlight >= a.ParallelReads || g.held+s.Len() > byteBudget || s.claim.Raise(a.Budget, s.Len()) != nil {
+		if a.inFlight < a.ParallelReads {
+			g.startWithin(s, byteBudget)
+		}
+		if !s.started() {
 			return false
 		}
+	}
+}
+
+// startWithin starts a segment if there is memory for it.
+func (g *Group) startWithin(s *segment, byteBudget int64) {
+	if g.held+s.Len() > byteBudget {
+		return
+	}
+	if err := s.claim.Raise(g.prefetcher.Budget, s.Len()); err == nil {
 		g.held += s.Len()
-		a.start(s)
+		g.prefetcher.start(s)
 	}
 }
 
@@ -276,8 +288,10 @@ func (g *Group) read(ctx context.Context, p []byte, offset int64) error {
 
 // noteProgress records that a read has got as far as offset, which may free memory for more prefetching.
 func (g *Group) noteProgress(read Range, offset int64) {
-	for _, s := range g.segments {
-		s.pass(read, offset)
+	if !g.prefetcher.holdsAll { // otherwise another worker may still need what this one has skipped
+		for _, s := range g.segments {
+			s.pass(read, offset)
+		}
 	}
 	if g.isPlanned { // before that, a read is for pruning
 		g.confirm(read)
@@ -298,6 +312,9 @@ func (g *Group) confirm(r Range) {
 func (g *Group) readSome(ctx context.Context, p []byte, offset int64) (int, error) {
 	a := g.prefetcher
 	s, next := find(g.segments, offset)
+	if s != nil && !s.started() && a.holdsAll {
+		g.startWithin(s, a.byteBudget) // out of turn, since a read on demand would be repeated for the other workers
+	}
 	switch {
 	case s != nil && s.arrived && s.err != nil:
 		return 0, s.err
@@ -328,12 +345,12 @@ func (a *Prefetcher) waitFor(source func() error) error {
 	return source()
 }
 
-// Close frees the row group's memory for those that follow, unless the prefetcher holds all. It may be called again.
+// Close frees the row group's memory for those that follow, unless the prefetcher holds all its bytes. It may be called again.
 func (g *Group) Close() {
 	a := g.prefetcher
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.holdsAll || !g.isOpen {
+	if !g.isOpen || a.holdsAll && len(g.segments) > 0 {
 		return
 	}
 	g.isOpen = false
