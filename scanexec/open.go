@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"sync/atomic"
 
 	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/expr/eval"
@@ -35,8 +36,42 @@ func (o opener) forNewRun() *opener {
 type openFile struct {
 	*reader.File
 	footer *footer
-	// unverified says that the footer came from the cache, and that no read has yet confirmed that the file is unchanged.
-	unverified bool
+	// unverified is the file's source if the footer came from the cache, and the file may have changed since.
+	unverified *watchedSource
+}
+
+// A watchedSource records whether a read has succeeded, which shows that the file still has its version. A count of
+// requests would not: a prefetch may be cancelled, or fail unnoticed.
+type watchedSource struct {
+	reader.Source
+	hasAnswered atomic.Bool
+}
+
+func (s *watchedSource) ReadAt(ctx context.Context, p []byte, offset int64) (int, error) {
+	n, err := s.Source.ReadAt(ctx, p, offset)
+	if err == nil {
+		s.hasAnswered.Store(true)
+	}
+	return n, err
+}
+
+func (s *watchedSource) Close() error {
+	closeSource(s.Source)
+	return nil
+}
+
+// asSource returns s as a ParallelSource if the source that it watches is one.
+func (s *watchedSource) asSource() reader.Source {
+	if _, ok := s.Source.(reader.ParallelSource); ok {
+		return watchedParallelSource{s}
+	}
+	return s
+}
+
+type watchedParallelSource struct{ *watchedSource }
+
+func (s watchedParallelSource) ParallelReads() int {
+	return s.Source.(reader.ParallelSource).ParallelReads()
 }
 
 func (o *opener) open(ctx context.Context, id fileID) (f openFile, err error) {
@@ -57,8 +92,12 @@ func (o *opener) open(ctx context.Context, id fileID) (f openFile, err error) {
 	if f.footer.file == nil {
 		f.File, err = o.readFooter(ctx, source, f.footer)
 	} else {
+		var isUnverified bool
+		if isUnverified, err = checkCached(ctx, source, f.footer); isUnverified {
+			f.unverified = &watchedSource{Source: source}
+			source = f.unverified.asSource()
+		}
 		f.File = f.footer.file.WithSource(source)
-		f.unverified, err = checkCached(ctx, source, f.footer)
 	}
 	if err != nil {
 		o.footers.forget(f.footer)

@@ -115,13 +115,11 @@ func (s *pieceScan) emitAll(emit func(*vector.Batch) bool) error {
 
 // verify checks once that the file has not changed, if the scan was answered from a cached footer without any read.
 func (s *pieceScan) verify() error {
-	if !s.file.unverified {
+	source := s.file.unverified
+	if source == nil || source.hasAnswered.Load() {
 		return nil
 	}
-	s.file.unverified = false
-	if s.scanner.Stats().ReadCalls > 0 {
-		return nil
-	}
+	s.file.unverified = nil
 	_, err := s.files.currentVersion(s.ctx, s.file.footer.id)
 	return err
 }

@@ -2,9 +2,11 @@ package scanexec_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 	"testing/synctest"
@@ -161,4 +163,62 @@ func TestRemoteFilesDecodeOnNoMoreThreadsThanAllowed(t *testing.T) {
 			t.Errorf("up to %d goroutines decoded, and the error is %v", decoders.most, err)
 		}
 	})
+}
+
+// A replacedFS gives its files a new version and fails their reads, once isReplaced is set.
+type replacedFS struct {
+	distantFS
+	isReplaced atomic.Bool
+}
+
+func (f *replacedFS) Stat(ctx context.Context, path string) (storage.Entry, error) {
+	entry, err := f.distantFS.Stat(ctx, path)
+	entry.Version = fmt.Sprint(f.isReplaced.Load())
+	return entry, err
+}
+
+func (f *replacedFS) Open(ctx context.Context, path, _ string) (reader.Source, error) {
+	source, err := f.distantFS.Open(ctx, path, "")
+	if err != nil {
+		return nil, err
+	}
+	return replacedSource{source.(distantSource), &f.isReplaced}, nil
+}
+
+type replacedSource struct {
+	distantSource
+	isReplaced *atomic.Bool
+}
+
+func (s replacedSource) ReadAt(ctx context.Context, p []byte, offset int64) (int, error) {
+	n, err := s.distantSource.ReadAt(ctx, p, offset)
+	if s.isReplaced.Load() {
+		return 0, reader.ErrChanged
+	}
+	return n, err
+}
+
+// The page index, which is cached with the footer, rules out all rows while the column is still being prefetched.
+func TestAnUnusedPrefetchDoesNotVouchForACachedFooter(t *testing.T) {
+	rows := make([][]any, 40_000)
+	for i := range rows {
+		rows[i] = []any{int64(i + i/20_000*1000)}
+	}
+	columns := testfile.ColumnOptions{PageValues: 1000, Statistics: true, PageIndex: true}
+	file := &fstest.MapFile{Data: testfile.Write(schemaOf(field("id", int64Type)), rows, testfile.Options{Default: columns})}
+	for _, paths := range [][]string{{"a"}, {"a", "b"}} {
+		synctest.Test(t, func(t *testing.T) {
+			fs := &replacedFS{distantFS: distantFS{FS: storage.FromFS(fstest.MapFS{"a": file, "b": file}), delay: roundTrip}}
+			s := newSession(t, "spark.sql.files.minPartitionNum=1")
+			frame := where(must(s.Load(t.Context(), scanexec.LoadOptions{FS: fs}, paths...)), "id > 20100 AND id < 20200")
+			scan := func() error { return loop(frame.Batches(t.Context()), func() error { return errors.New("a row matches") }) }
+			if err := scan(); err != nil {
+				t.Fatal(err)
+			}
+			fs.isReplaced.Store(true)
+			if err := scan(); !errors.Is(err, reader.ErrChanged) {
+				t.Errorf("%v were replaced, and the error is %v", paths, err)
+			}
+		})
+	}
 }
