@@ -211,7 +211,9 @@ func TestAnUnusedPrefetchDoesNotVouchForACachedFooter(t *testing.T) {
 			fs := &replacedFS{distantFS: distantFS{FS: storage.FromFS(fstest.MapFS{"a": file, "b": file}), delay: roundTrip}}
 			s := newSession(t, "spark.sql.files.minPartitionNum=1")
 			frame := where(must(s.Load(t.Context(), scanexec.LoadOptions{FS: fs}, paths...)), "id > 20100 AND id < 20200")
-			scan := func() error { return loop(frame.Batches(t.Context()), func() error { return errors.New("a row matches") }) }
+			scan := func() error {
+				return loop(frame.Batches(t.Context()), func() error { return errors.New("a row matches") })
+			}
 			if err := scan(); err != nil {
 				t.Fatal(err)
 			}

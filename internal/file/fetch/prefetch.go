@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// MaxGroupBytes, prefetched for one row group, keep a fast network busy.
+	// MaxGroupBytes are prefetched for one row group, which keeps a fast network busy.
 	MaxGroupBytes = 32 << 20
 	// MaxScanBytes are prefetched for all the workers of a scan together.
 	MaxScanBytes = 256 << 20
