@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -163,7 +164,9 @@ func FuzzFile(f *testing.F) {
 
 		opts.DisablePruning = 0
 		pruned := scanAnyFile(t, file, opts)
-		if file.NumRows() <= maxFuzzedRows && isSound(t, file) {
+		// A decimal of more than 76 digits is no fault of the file, but a scan refuses it.
+		hasLongDecimal := all.err != nil && strings.Contains(all.err.Error(), "digits that can be read")
+		if file.NumRows() <= maxFuzzedRows && isSound(t, file) && !hasLongDecimal {
 			if err := errors.Join(all.err, some.err, pruned.err); err != nil || !slices.Equal(pruned.indexes, some.indexes) {
 				t.Fatalf("in a sound file, %v gives the rows %v, and %v without pruning; error %v", opts.Filter, pruned.indexes, some.indexes, err)
 			}

@@ -91,6 +91,9 @@ func TestANegativeScaleIsNotReadAsNone(t *testing.T) {
 	if rows, err := readAll(file, reader.Options{}); !errors.Is(err, reader.ErrUnsupported) {
 		t.Errorf("-50 was read as %v, %v", rows, err)
 	}
+	if faults := faultsOf(t, file); len(faults) != 1 || !errors.Is(faults[0], reader.ErrCorrupt) {
+		t.Errorf("Verify found %v", faults)
+	}
 }
 
 func TestDecimalWiderThanItsInteger(t *testing.T) {

@@ -69,6 +69,9 @@ func (f *File) Chunk(leaf *schema.Node, meta *format.Chunk, place page.Chunk, re
 		stored.Field = &vector.Field{Name: leaf.Field.Name, Nullable: leaf.Field.Nullable, Type: schema.PhysicalType(leaf.Element)}
 	}
 	c := chunk{File: f, leaf: &stored, meta: meta, cipher: place.Cipher, report: report, order: eval.OrderOf(stored.Field)}
+	if scale := leaf.Element.Logical.Scale; schema.IsTooWide(leaf) && scale < 0 {
+		c.faultf("the decimal's scale, %d, is negative", scale)
+	}
 	c.hasOrder, c.legacyOrder = prune.OrderedBounds(leaf, f.Footer, len(f.Schema.Leaves))
 	c.onlyDictionary = prune.OnlyDictionary(meta)
 	c.bounds = c.boundsOf(chunkStatistics, &meta.Statistics)
