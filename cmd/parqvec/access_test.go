@@ -23,6 +23,7 @@ func TestAccessToServers(t *testing.T) {
 	}
 	server := testserver.Start(t)
 	testserver.UseAsS3(t, server.URL)
+	testserver.UseAsAzure(t, server.URL)
 	for _, bucket := range []string{"public", "private", "unlisted"} {
 		server.Put("/"+bucket+"/t/f.parquet", data)
 	}
@@ -45,6 +46,8 @@ func TestAccessToServers(t *testing.T) {
 	}{
 		{[]string{"count", "--anonymous", "s3://public/t"}, exitOK, count.String()},
 		{[]string{"count", "s3://public/t"}, exitError, "AccessDenied"},
+		{[]string{"count", "--anonymous", "az://public/t"}, exitOK, count.String()},
+		{[]string{"count", "az://public/t"}, exitError, "403"},
 		{[]string{"__complete", "cat", "--anonymous", "s3://public/t", "--columns", "c"}, exitOK, "customer\n"},
 		{[]string{"__complete", "cat", "--header", "@" + headers, url, "--columns", "c"}, exitOK, "customer\n"},
 		{[]string{"count", "--header", "@" + headers, url}, exitOK, count.String()},

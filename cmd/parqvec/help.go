@@ -13,10 +13,11 @@ func withHelp(cmd *cobra.Command) *cobra.Command {
 var helps = map[string]struct{ summary, details, examples string }{
 	"parqvec": {"Print, count, describe, verify and time Parquet files", `
 
-A PATH is a file, a directory, a glob, an s3:// or https:// URL, or - for
-standard input. Several files are read as one dataset, with the columns of all
-of them, and one for each key of key=value directories. The folder of a Delta
-or an Iceberg table, or of a streaming sink, is read by its log.`, `
+A PATH is a file, a directory, a glob, a URL (s3://, gs://, az://, abfss://,
+https://), or - for standard input. Several files are read as one dataset, with
+the columns of all of them, and one for each key of key=value directories. The
+folder of a Delta or an Iceberg table, or of a streaming sink, is read by its
+log.`, `
   parqvec show orders.parquet
   parqvec schema orders.parquet
   parqvec count --where "price > 100" sales/

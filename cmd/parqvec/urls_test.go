@@ -17,6 +17,8 @@ func TestURLsReadAsLocalFilesDo(t *testing.T) {
 	}
 	server := testserver.Start(t)
 	testserver.UseAsS3(t, server.URL)
+	testserver.UseAsGCS(t, server.URL)
+	testserver.UseAsAzure(t, server.URL)
 	server.Put("/b/t/1.parquet", data)
 	server.Put("/b/t/2.parquet", data)
 	signed := strings.Replace(server.URL, "//", "//user:hush@", 1) + "/b/t/1.parquet?Signature=hush//"
@@ -29,13 +31,16 @@ func TestURLsReadAsLocalFilesDo(t *testing.T) {
 		return out.String()
 	}
 	for _, command := range []string{"cat", "count", "show", "schema"} {
-		for _, url := range []string{signed, "s3://b/t/1.parquet"} {
+		for _, url := range []string{signed, "s3://b/t/1.parquet", "gs://b/t/1.parquet", "az://b/t/1.parquet"} {
 			if got, want := output(exitOK, command, url), output(exitOK, command, local); got != want {
 				t.Errorf("%s %s printed %s, want %s", command, url, got, want)
 			}
 		}
 	}
-	for _, paths := range [][]string{{"s3://b/t"}, {"s3://b/t/*.parquet"}, {signed, signed + "2"}} {
+	for _, paths := range [][]string{
+		{"s3://b/t"}, {"s3://b/t/*.parquet"}, {signed, signed + "2"}, {"gs://b/t"}, {"gs://b/t/?.parquet"},
+		{"abfss://b@account.dfs.core.windows.net/t"}, {"az://b/t/1.parquet", "wasbs://b@account.blob.core.windows.net/t/2.*"},
+	} {
 		if output(exitOK, append([]string{"cat"}, paths...)...) != strings.Repeat(output(exitOK, "cat", local), 2) {
 			t.Errorf("%q do not hold the file's rows twice", paths)
 		}
@@ -45,12 +50,17 @@ func TestURLsReadAsLocalFilesDo(t *testing.T) {
 	}
 	missing := server.URL + "/b/none?Signature=hush"
 	for text, args := range map[string][]string{
-		"404":                {"cat", missing},
-		"/b/none: file does": {"cat", signed, missing},
-		"s3://b/none: file":  {"cat", "s3://b/none"},
-		"malformed":          {"meta", signed, "http://user:hush/@host/f"},
-		"credentials":        {"meta", signed, "s3://key:hush@b/f"},
-		"all local":          {"cat", local, signed},
+		"404":                   {"cat", missing},
+		"/b/none: file does":    {"cat", signed, missing},
+		"s3://b/none: file":     {"cat", "s3://b/none"},
+		"malformed":             {"meta", signed, "http://user:hush/@host/f"},
+		"credentials":           {"meta", signed, "s3://key:hush@b/f"},
+		"one cloud":             {"cat", "s3://b/t", "gs://b/t"},
+		"az://b/t: credentials": {"cat", "az://b/t?sv=1&sig=hush"},
+		"gs://b/t: credentials": {"meta", "gs://b/t?X-Goog-Signature=hush"},
+		"gs://b/none: file":     {"cat", "gs://b/none"},
+		"az://b/none: file":     {"cat", "az://b/none"},
+		"all local":             {"cat", local, signed},
 	} {
 		if got := output(exitError, args...); !strings.Contains(got, text) {
 			t.Errorf("%q printed %s, want %q", args, got, text)

@@ -9,9 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/parqvec/parqvec/integrations/s3"
 	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/base/progress"
 	"github.com/parqvec/parqvec/internal/file/fetch"
@@ -36,21 +34,15 @@ type Input struct {
 	// Warn is told of the data that a dataset leaves out.
 	Warn func(scanexec.Skipped)
 
-	stdin   borrowedFile // if the one path is StdinPath
-	buckets func() (*s3.FS, error)
+	stdin  borrowedFile // if the one path is StdinPath
+	stores stores
 }
 
-// NewInput returns an Input that loads S3 credentials once, and only if a path needs them.
-func NewInput(paths []string) Input {
-	return Input{Paths: paths, buckets: connectOnce(s3.Options{})}
-}
+// NewInput returns an Input that loads a store's credentials once, and only if a path needs them.
+func NewInput(paths []string) Input { return Input{Paths: paths, stores: newStores(false)} }
 
-// UseNoCredentials makes the requests to S3 anonymous.
-func (in *Input) UseNoCredentials() { in.buckets = connectOnce(s3.Options{Anonymous: true}) }
-
-func connectOnce(opts s3.Options) func() (*s3.FS, error) {
-	return sync.OnceValues(func() (*s3.FS, error) { return s3.New(context.Background(), opts) })
-}
+// UseNoCredentials makes the requests to object stores anonymous.
+func (in *Input) UseNoCredentials() { in.stores = newStores(true) }
 
 // withSource opens one file, calls use, and closes it.
 func (in Input) withSource(ctx context.Context, path string, use func(reader.Source) error) error {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/parqvec/parqvec/integrations/http"
 	"github.com/parqvec/parqvec/internal/base/errs"
+	"github.com/parqvec/parqvec/internal/file/cloud"
 	"github.com/parqvec/parqvec/internal/file/remote"
 	"github.com/parqvec/parqvec/internal/table/iceberg"
 	"github.com/parqvec/parqvec/reader"
@@ -24,7 +25,7 @@ type storageKind uint8
 
 const (
 	onDisk storageKind = iota
-	inS3
+	inAStore
 	onTheWeb
 	onStdin
 )
@@ -33,8 +34,8 @@ func storageKindOf(path string) storageKind {
 	switch lower := strings.ToLower(path); {
 	case path == StdinPath:
 		return onStdin
-	case remote.IsS3(path):
-		return inS3
+	case cloud.StoreOf(path) != "":
+		return inAStore
 	case strings.HasPrefix(lower, "http://") || strings.HasPrefix(lower, "https://"):
 		return onTheWeb
 	default:
@@ -53,13 +54,16 @@ func (in Input) storageOf(paths ...string) (storage.FS, []string, error) {
 		return in.FS, paths, nil
 	}
 	for _, path := range paths {
-		if storageKindOf(path) != storageKindOf(paths[0]) {
-			return nil, nil, fmt.Errorf("%s and %s cannot be read as one: paths must be all local, all S3 or all HTTP", shown(paths[0]), shown(path))
+		if storageKindOf(path) == inAStore && shown(path) != path { // an error of the library's would repeat it
+			return nil, nil, fmt.Errorf("%s: credentials have no place in a path: set them in the environment", shown(path))
+		}
+		if storageKindOf(path) != storageKindOf(paths[0]) || cloud.StoreOf(path) != cloud.StoreOf(paths[0]) {
+			return nil, nil, fmt.Errorf("%s and %s cannot be read as one: paths must be all local, all HTTP or all in one cloud", shown(paths[0]), shown(path))
 		}
 	}
 	switch storageKindOf(paths[0]) {
-	case inS3:
-		files, err := in.buckets()
+	case inAStore:
+		files, err := in.stores[cloud.StoreOf(paths[0])]()
 		return files, paths, err
 	case onTheWeb:
 		return newWebFiles(paths, http.Options{Header: in.Header})
@@ -77,8 +81,8 @@ func (in Input) isFile(ctx context.Context, path string) bool {
 		return false
 	}
 	switch storageKindOf(path) {
-	case inS3:
-		files, err := in.buckets()
+	case inAStore:
+		files, _, err := in.storageOf(path)
 		if err != nil {
 			return true
 		}
@@ -92,13 +96,14 @@ func (in Input) isFile(ctx context.Context, path string) bool {
 	}
 }
 
-var urlCredentials = regexp.MustCompile(`://[^/]*:.*@`)
+// urlCredentials matches a password, and a query with a signature. Any other question mark is a glob's.
+var urlCredentials = regexp.MustCompile(`(://)[^/]*:.*@|\?(?i:(?:.*&)?(?:sig|[\w-]*signature))=.*`)
 
 // shown returns a path without a URL's password and signature.
 func shown(path string) string {
 	switch storageKindOf(path) {
-	case inS3:
-		return urlCredentials.ReplaceAllString(path, "://")
+	case inAStore:
+		return urlCredentials.ReplaceAllString(path, "$1")
 	case onTheWeb:
 		source, err := http.NewSource(path, http.Options{})
 		if err != nil {
