@@ -6,7 +6,7 @@ replace github.com/parqvec/parqvec => ../..
 
 require (
 	github.com/apache/arrow-go/v18 v18.9.0
-	github.com/klauspost/compress v1.20.5
+	github.com/klauspost/compress v1.21.0
 	github.com/parquet-go/parquet-go v0.32.1
 	github.com/parqvec/parqvec v0.0.0-00010101000000-000000000000
 )

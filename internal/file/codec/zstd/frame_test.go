@@ -62,10 +62,6 @@ func TestFrames(t *testing.T) {
 		"dictionary 0":     {src: frame("\x01\x00\x00", abc), want: "abc"},
 		"size of 8 bytes":  {src: frame("\xe0\x03\x00\x00\x00\x00\x00\x00\x00", abc), want: "abc"},
 		"sequences":        {src: frame(smallWindow, abc, sequenceBlock("12.", 1, 3, 3+4, 3+1)), want: "abc1abc2222."},
-		"offset 0 is 1": {
-			src:  frame(smallWindow, filler, rawBlock("12345678"), sequenceBlock("", 0, 3, 3, 3, 3)),
-			want: strings.Repeat("x", 1000) + "12345678" + "888888888",
-		},
 
 		"dictionary":      {src: frame("\x01\x00\x07", abc), err: "dictionary 7"},
 		"wrong size":      {src: frame("\x20\x04", abc), err: "3 bytes states 4"},
@@ -76,6 +72,7 @@ func TestFrames(t *testing.T) {
 		"reserved block":  {src: frame(smallWindow, block(3, 0)), err: "reserved"},
 		"large block":     {src: frame(smallWindow, block(repeatedByte, 1025, 'x')), err: "larger"},
 		"too long":        {src: frame(hugeWindow, block(repeatedByte, 5000, 'x')), err: "destination"},
+		"offset 0":        {src: frame(smallWindow, filler, rawBlock("12345678"), sequenceBlock("", 0, 3, 3, 3, 3)), err: "offset 0"},
 		"beyond window":   {src: frame(smallWindow, filler, filler, sequenceBlock("", 0, 3, 3+1024, 3+1025, 3+1024)), err: "offset 1025"},
 		"few literals":    {src: frame(smallWindow, filler, sequenceBlock("1", 9, 3, 4, 4, 4, 4)), err: "more literals"},
 		"earlier frame": {

@@ -48,7 +48,7 @@ func (h *huffman) readTable(in *input, fse *fseBuilder) error {
 	if err != nil {
 		return err
 	}
-	// Two states alternate. When the bits run out, the other state gives the last weight.
+	// Two states alternate. When one needs more bits than are left, the other gives the last weight.
 	state, other := bits.read(fse.log), bits.read(fse.log)
 	var window uint64 // the next bits, at the top
 	for n, left := 0, bits.bit-bits.start; n+2 < len(h.weights) && left >= 0; n++ {
@@ -61,9 +61,8 @@ func (h *huffman) readTable(in *input, fse *fseBuilder) error {
 		first, width := transition(entry)
 		state, other = other, first+int(window>>1>>(^width&63))
 		window <<= width & 63
-		exhausted := left == 0
 		left -= width
-		if exhausted && left < 0 {
+		if left < 0 {
 			h.weights[n+1] = byte(base(h.weightTable[state]))
 			return h.build(n + 2)
 		}

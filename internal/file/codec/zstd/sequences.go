@@ -153,10 +153,10 @@ func executeSequence(s *asm.ZstdSequences, dst, literals []byte) error {
 	}
 	s.Out += copy(dst[s.Out:], literals[s.Literal:][:s.NumLiterals])
 	s.Literal += s.NumLiterals
-	// Damage can make an offset 0. klauspost's decoder, which runs where there are no kernels, takes that
-	// for 1 and gives no sign of it. Doing the same makes a page read alike on every machine.
-	s.Repeats[0] = max(s.Repeats[0], 1)
 	offset := s.Repeats[0]
+	if offset == 0 {
+		return errors.New("match has offset 0")
+	}
 	if reach := min(s.Out-s.FrameStart, s.Window); offset > reach {
 		return fmt.Errorf("match has offset %d in a window of %d bytes", offset, reach)
 	}
