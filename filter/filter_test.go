@@ -85,6 +85,9 @@ func TestConstructorsOfCompoundTests(t *testing.T) {
 	wantText(t, items.At(0).Field("a.b").At("k").Size().Between(1, 2), "size(o.items[0].`a.b`['k']) BETWEEN 1 AND 2")
 	wantText(t, filter.Col("p").Variant("user", "id").In([]int{1, 2}, 3, []byte{4}), "p:user.id IN (1, 2, 3, X'04')")
 	wantText(t, filter.Exists("l", "i", filter.Gt("i.price", filter.Col("most"))), "exists(l, i -> i.price > most)")
+	wantText(t, filter.ArrayContains("tags", "gift"), "array_contains(tags, 'gift')")
+	wantText(t, filter.MapContainsKey("attrs", 7), "map_contains_key(attrs, 7)")
+	wantText(t, filter.ILike("s", "zoë%"), "s ILIKE 'zoë%'")
 	wantText(t, filter.Eq("a[0]:b", 1), "`a[0]:b` = 1") // a string is always a column's name
 	for _, p := range []*filter.Predicate{
 		filter.RLike("a", "("), items.Size().At(0).IsNull(), filter.Operand{}.IsNull(), items.In(items), items.At(items).IsNull(),

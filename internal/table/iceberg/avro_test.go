@@ -14,6 +14,21 @@ import (
 	"github.com/parqvec/parqvec/internal/table/lake"
 )
 
+// fileOfOneBlock states that the block has one record.
+func fileOfOneBlock(codec string, block []byte) avroFile {
+	f := avroFile{avroHeader: avroHeader{Meta: map[string][]byte{"avro.codec": []byte(codec)}}}
+	f.blocks = append(append(binary.AppendVarint([]byte{2}, int64(len(block))), block...), f.Sync[:]...)
+	return f
+}
+
+func TestAvroBlocksHaveAFixedLimit(t *testing.T) {
+	f := fileOfOneBlock("snappy", binary.AppendUvarint(nil, 256<<20+1)) // a Snappy block starts with its size
+	err := f.each(t.Context(), new(lake.LogReader), new(entryRecord), func() error { return nil })
+	if !errors.Is(err, errs.ErrLimit) || !strings.Contains(err.Error(), "more than 268435456 bytes") {
+		t.Errorf("got the error %v", err)
+	}
+}
+
 func TestAvroBlocksExpandOnlyAsFarAsLogBytes(t *testing.T) {
 	zeros := make([]byte, 64<<20)
 	zstandard, err := ocf.ZstdCodec(nil, nil)
@@ -26,8 +41,7 @@ func TestAvroBlocksExpandOnlyAsFarAsLogBytes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		f := avroFile{avroHeader: avroHeader{Meta: map[string][]byte{"avro.codec": []byte(codec.Name())}}}
-		f.blocks = append(append(binary.AppendVarint([]byte{2}, int64(len(block))), block...), f.Sync[:]...)
+		f := fileOfOneBlock(codec.Name(), block)
 
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
