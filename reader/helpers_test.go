@@ -83,6 +83,7 @@ func scanRows(f *reader.File, opts reader.Options) (rows [][]any, stats reader.S
 	for {
 		batch, err := s.Next()
 		if err == io.EOF { //nolint:errorlint // only the bare value is the end
+			s.Close() // waits for prefetches, so that the counters are final
 			return rows, s.Stats(), nil
 		}
 		if err != nil {

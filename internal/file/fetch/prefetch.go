@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/parqvec/parqvec/internal/base/limit"
 	"github.com/parqvec/parqvec/internal/base/mem"
@@ -28,17 +29,17 @@ type Planner func() (sequence int, reads []Read, ok bool)
 // are read on demand, and a failed prefetch is an error only for a worker that needs its bytes.
 type Prefetcher struct {
 	PrefetchOptions
+	source  countedSource
 	slots   Slots
 	working sync.WaitGroup
 
-	mu           sync.Mutex
-	byteBudget   int64
-	holdsAll     bool
-	groups       []*Group // by sequence number
-	lastPlanned  int      // a sequence number
-	inFlight     int
-	needed       Speculation // the most speculative kind of read that the last row group needed
-	calls, bytes int64
+	mu          sync.Mutex
+	byteBudget  int64
+	holdsAll    bool
+	groups      []*Group // by sequence number
+	lastPlanned int      // a sequence number
+	inFlight    int
+	needed      Speculation // the most speculative kind of read that the last row group needed
 }
 
 // PrefetchOptions describe a scan.
@@ -58,7 +59,7 @@ type PrefetchOptions struct {
 // NewPrefetcher returns a prefetcher that must be closed. It reads nothing until it is started, or a row group is opened.
 func NewPrefetcher(opts PrefetchOptions) *Prefetcher {
 	byteBudget := opts.Budget.Allow(min(MaxGroupBytes, MaxScanBytes/int64(opts.Workers)))
-	return &Prefetcher{PrefetchOptions: opts, slots: slotsOf(opts.Context), byteBudget: byteBudget}
+	return &Prefetcher{PrefetchOptions: opts, source: countedSource{Source: opts.Source}, slots: slotsOf(opts.Context), byteBudget: byteBudget}
 }
 
 // Start begins to read the first row groups.
@@ -150,9 +151,19 @@ func (a *Prefetcher) heldAfter(i int) (n int64) {
 
 // Counts returns the reads from the source so far.
 func (a *Prefetcher) Counts() (calls, bytes int64) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.calls, a.bytes
+	return a.source.calls.Load(), a.source.bytes.Load()
+}
+
+// A countedSource counts the reads that reach it. A prefetch may be cancelled before it does.
+type countedSource struct {
+	Source
+	calls, bytes atomic.Int64
+}
+
+func (s *countedSource) ReadAt(ctx context.Context, p []byte, offset int64) (int, error) {
+	s.calls.Add(1)
+	s.bytes.Add(int64(len(p)))
+	return s.Source.ReadAt(ctx, p, offset)
 }
 
 // Close cancels the reads in flight, and waits for them. No worker may be reading.
@@ -229,12 +240,12 @@ func (a *Prefetcher) start(s *segment) {
 	var ctx context.Context
 	ctx, s.cancel = context.WithCancel(a.Context)
 	s.done = make(chan struct{})
-	a.inFlight, a.calls, a.bytes = a.inFlight+1, a.calls+1, a.bytes+s.Len()
+	a.inFlight++
 	a.working.Go(func() {
 		defer s.cancel()
 		a.slots.Reads.Acquire()
 		bytes := mem.Get[byte](int(s.Len()))
-		err := ReadFull(ctx, a.Source, bytes, s.Start)
+		err := ReadFull(ctx, &a.source, bytes, s.Start)
 		a.slots.Reads.Release()
 
 		a.mu.Lock()
@@ -332,8 +343,7 @@ func (g *Group) readSome(ctx context.Context, p []byte, offset int64) (int, erro
 		next = s.End
 	}
 	p = p[:min(int64(len(p)), next-offset)]
-	a.calls, a.bytes = a.calls+1, a.bytes+int64(len(p))
-	return len(p), a.waitFor(func() error { return ReadFull(ctx, a.Source, p, offset) })
+	return len(p), a.waitFor(func() error { return ReadFull(ctx, &a.source, p, offset) })
 }
 
 // waitFor gives up the lock and the worker's decoder slot while it waits for the source.
