@@ -129,6 +129,35 @@ func TestImpossibleLevels(t *testing.T) {
 	wantRefusal(t, testfile.WriteColumns(pairs, uneven, testfile.Options{}), reader.ErrCorrupt, "disagree")
 }
 
+// In each case the two fields have as many values, but in other rows or other inner lists.
+func TestFieldsOfAListMustHaveOneShape(t *testing.T) {
+	x, y, ys := intLeaf(testfile.Required, "x"), intLeaf(testfile.Required, "y"), intLeaf(testfile.Repeated, "y")
+	pairs := testfile.Group(testfile.Repeated, "p", x, y)
+	three := []int32{1, 2, 3}
+	for name, c := range map[string]struct {
+		root testfile.Node
+		x, y testfile.Column
+	}{
+		"lengths": {pairs, testfile.Column{Rep: []uint16{0, 1, 0}, Values: three}, testfile.Column{Rep: []uint16{0, 0, 1}, Values: three}},
+		"empty lists": {
+			pairs, testfile.Column{Def: []uint16{0, 1, 1, 1}, Values: three}, testfile.Column{Def: []uint16{1, 1, 1, 0}, Values: three},
+		},
+		"inner lists": {
+			testfile.Group(testfile.Repeated, "outer", pairs),
+			testfile.Column{Rep: []uint16{0, 2, 1}, Values: three}, testfile.Column{Rep: []uint16{0, 1, 2}, Values: three},
+		},
+		"a field that is a list": {
+			testfile.Group(testfile.Repeated, "p", x, ys),
+			testfile.Column{Rep: []uint16{0, 1, 0}, Values: three}, testfile.Column{Rep: []uint16{0, 2, 0, 1}, Values: []int32{1, 2, 3, 4}},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			file := testfile.WriteColumns([]testfile.Node{c.root}, []testfile.Column{c.x, c.y}, testfile.Options{})
+			wantRefusal(t, file, reader.ErrCorrupt, "disagree on the lengths")
+		})
+	}
+}
+
 func TestUnambiguousSpecViolationsAreRead(t *testing.T) {
 	const plain, dictionary = testfile.Plain, testfile.RLEDictionary
 	withDictionary := func(opts testfile.Options) testfile.Options {

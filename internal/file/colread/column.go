@@ -211,6 +211,9 @@ func (g group) finish() error {
 				g.node.Field.Name, child.Len, numChildSlots))
 		}
 	}
+	if other := firstLeaf.findOtherShape(g.leaves[1:], &g.node.Children[0]); other != nil {
+		return other.fault(errs.Corrupt("the fields of %q disagree on the lengths of the lists that hold them", g.node.Field.Name))
+	}
 	if g.variants != nil {
 		if err := g.variants.Assemble(); err != nil {
 			return &Error{Column: g.variants.ErrorColumn, Err: err}

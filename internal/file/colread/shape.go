@@ -1,6 +1,8 @@
 package colread
 
 import (
+	"slices"
+
 	"github.com/parqvec/parqvec/internal/base/errs"
 	"github.com/parqvec/parqvec/internal/base/mem"
 	"github.com/parqvec/parqvec/internal/columnar/column"
@@ -72,4 +74,37 @@ func (l *leaf) findOffsets(d *column.Data, node *schema.Node) error {
 	kernel.Ranks(d.Offsets[:d.Len], s.slots, s.elements)
 	d.Offsets[d.Len] = int32(numElements)
 	return nil
+}
+
+// findOtherShape returns a leaf that divides the node's slots among its lists otherwise than l does, or nil.
+// The offsets come from l alone, so that leaf's values would move to other rows.
+func (l *leaf) findOtherShape(others []*leaf, node *schema.Node) *leaf {
+	if node.Rep == 0 || len(others) == 0 {
+		return nil
+	}
+	for depth := range node.Rep + 1 {
+		want := l.shapeAt(node, depth)
+		for _, other := range others {
+			if !slices.Equal(other.shapeAt(node, depth), want) {
+				return other
+			}
+		}
+	}
+	return nil
+}
+
+// shapeAt returns a bit for each entry that does not continue a list within the node. Above the node's own depth, the
+// bit says that the entry starts a row or an element at that depth, and at its own, that the entry is one of its slots.
+func (l *leaf) shapeAt(node *schema.Node, depth uint16) []uint64 {
+	s := l.lists
+	if depth < node.Rep {
+		s.rep.atMost(&s.elements, depth)
+	} else {
+		l.def.atLeast(&s.elements, node.SlotDef)
+	}
+	if s.rep.max == node.Rep {
+		return s.elements
+	}
+	s.rep.atMost(&s.scratch, node.Rep)
+	return s.elements[:kernel.Words(kernel.CompactBits(s.elements, s.elements, s.scratch))]
 }
