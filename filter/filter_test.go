@@ -24,13 +24,18 @@ func wantText(t *testing.T, p *filter.Predicate, want string) {
 	if p.String() != want {
 		t.Fatalf("got  %v\nwant %s", p, want)
 	}
-	if parsed, err := filter.Parse(want); err != nil || parsed.String() != want {
-		t.Errorf("%s parsed back as %v (%v)", want, parsed, err)
-	}
+	wantParsesBack(t, want)
 	var decoded *filter.Predicate
 	encoded, err := json.Marshal(p)
 	if err = errors.Join(err, json.Unmarshal(encoded, &decoded)); err != nil || decoded.String() != want {
 		t.Errorf("%s came back from %s as %v (%v)", want, encoded, decoded, err)
+	}
+}
+
+func wantParsesBack(t *testing.T, text string) {
+	t.Helper()
+	if parsed, err := filter.Parse(text); err != nil || parsed.String() != text {
+		t.Errorf("%s parsed back as %v (%v)", text, parsed, err)
 	}
 }
 

@@ -3,6 +3,7 @@ package filter_test
 import (
 	"encoding/json"
 	"errors"
+	"strings"
 	"testing"
 	"unicode/utf8"
 
@@ -46,10 +47,10 @@ func FuzzTextAndJSON(f *testing.F) {
 				return
 			}
 		}
-		for node := range p.Walk() {
-			if !utf8.ValidString(node.Column()) {
-				return // JSON refuses such a name
-			}
+		// JSON cannot hold a name that is not UTF-8, and refuses it. Text can.
+		if _, err := p.MarshalJSON(); err != nil && !utf8.ValidString(text) && strings.Contains(err.Error(), "is not UTF-8") {
+			wantParsesBack(t, p.String())
+			return
 		}
 		wantText(t, p, p.String())
 	})
