@@ -188,7 +188,6 @@ type inflater struct {
 	ocf.Codec
 	src     bytes.Reader
 	decoder io.ReadCloser
-	out     bytes.Buffer
 }
 
 var inflaters = sync.Pool{New: func() any {
@@ -199,15 +198,14 @@ var inflaters = sync.Pool{New: func() any {
 
 func (z *inflater) DecompressBounded(src []byte, most int64) ([]byte, error) {
 	z.src.Reset(src)
-	z.out.Reset()
 	if err := z.decoder.(flate.Resetter).Reset(&z.src, nil); err != nil {
 		return nil, err
 	}
-	size, err := z.out.ReadFrom(io.LimitReader(z.decoder, most+1))
-	if size > most {
+	block, err := io.ReadAll(io.LimitReader(z.decoder, most+1))
+	if int64(len(block)) > most {
 		return nil, errLargeBlock
 	}
-	return bytes.Clone(z.out.Bytes()), err
+	return block, err
 }
 
 func (z *inflater) Close() error {
