@@ -64,6 +64,9 @@ func (distantSource) ParallelReads() int { return 32 }
 func (s distantSource) ReadAt(ctx context.Context, p []byte, offset int64) (int, error) {
 	s.fs.reads.add(1)
 	defer s.fs.reads.add(-1)
+	if s.fs.delay == 0 { // in a synctest bubble, concurrent timers that are due at once crash Go's race detector
+		return s.Source.ReadAt(ctx, p, offset)
+	}
 	select {
 	case <-time.After(s.fs.delay):
 		return s.Source.ReadAt(ctx, p, offset)
